@@ -1,0 +1,3 @@
+//! Real servers, a simulator and a fault proxy for the provider's tests.
+
+pub mod wire;

@@ -1,0 +1,23 @@
+//! Argo CD's messages, clients and servers, generated from `proto/`.
+
+macro_rules! packages {
+    ($($package:ident),*) => {$(
+        pub mod $package {
+            include!(concat!(env!("OUT_DIR"), "/", stringify!($package), ".rs"));
+        }
+    )*};
+}
+
+packages!(
+    account,
+    application,
+    applicationset,
+    cluster,
+    kubernetes,
+    project,
+    repocreds,
+    repository,
+    session,
+    v1alpha1,
+    version
+);
