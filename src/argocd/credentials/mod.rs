@@ -1,0 +1,94 @@
+//! Where the token for a call comes from.
+
+mod azure;
+mod lockout;
+mod login;
+mod secret;
+
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+use tokio::time::Instant;
+
+use self::{azure::Azure, login::Login};
+pub use self::{
+    azure::AzureIdentity,
+    lockout::Accounts,
+    secret::{Scrubber, Secret, Token},
+};
+use super::{Error, SetupError, channel::Channel, environment::Environment, latest::Latest};
+
+/// How long a token file's content stands before the file is read again.
+const FILE_REREAD: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Credentials {
+    None,
+    Token(Secret),
+    /// A file that holds a token, and may be rewritten at any time.
+    TokenFile(PathBuf),
+    /// A local Argo CD account.
+    Password {
+        username: String,
+        password: Secret,
+    },
+    Azure(AzureIdentity),
+}
+
+/// Credentials in use.
+pub enum TokenSource {
+    None,
+    Fixed(Token),
+    File { path: PathBuf, content: Latest<(Instant, Result<Token, String>)> },
+    Login(Login),
+    Azure(Azure),
+}
+
+impl TokenSource {
+    pub fn new(
+        credentials: Credentials,
+        channel: &Arc<Channel>,
+        accounts: &Accounts,
+        environment: &Environment,
+    ) -> Result<Self, SetupError> {
+        Ok(match credentials {
+            Credentials::None => Self::None,
+            Credentials::Token(token) => Self::Fixed(
+                Token::parse(token.expose()).map_err(|problem| invalid(format!("give a token that {problem}")))?,
+            ),
+            Credentials::TokenFile(path) => Self::File { path, content: Latest::default() },
+            Credentials::Password { username, password } => {
+                Self::Login(Login::new(&username, &password, channel.clone(), accounts)?)
+            }
+            Credentials::Azure(identity) => Self::Azure(Azure::new(identity, environment)?),
+        })
+    }
+
+    pub async fn token(&self) -> Result<Option<Token>, Error> {
+        match self {
+            Self::None => Ok(None),
+            Self::Fixed(token) => Ok(Some(token.clone())),
+            Self::File { path, content } => {
+                let read = || {
+                    let path = path.clone();
+                    async move { (Instant::now(), Token::read(&path).await) }
+                };
+                let (_, token) = content.get(|(at, _)| at.elapsed() < FILE_REREAD, read).await;
+                token.map(Some).map_err(|problem| Error::NoCredentials(format!("{problem}; check credentials.fs.path")))
+            }
+            Self::Login(login) => login.token(None).await.map(Some),
+            Self::Azure(azure) => azure.token().await.map(Some),
+        }
+    }
+
+    /// Another token to try in place of one that Argo CD did not accept, if there is a way to get one.
+    pub async fn replace(&self, rejected: Option<&Token>) -> Result<Option<Token>, Error> {
+        match self {
+            Self::Login(login) => Ok(Some(login.token(rejected).await?).filter(|token| Some(token) != rejected)),
+            _ => Ok(None),
+        }
+    }
+}
+
+fn invalid(problem: impl Into<String>) -> SetupError {
+    SetupError::new("credentials", problem)
+}

@@ -1,0 +1,123 @@
+//! How to reach one Argo CD.
+
+use http::{HeaderMap, HeaderName, HeaderValue};
+
+use super::{Address, SetupError};
+
+/// A server and the way to it. It has no `Debug`, since it holds a private key.
+#[derive(Clone, PartialEq)]
+pub struct Endpoint {
+    pub address: Address,
+    /// Use no TLS.
+    pub plain_text: bool,
+    /// Use TLS, and accept any certificate.
+    pub insecure: bool,
+    /// Use gRPC-Web without first trying native gRPC.
+    pub grpc_web: bool,
+    /// The path under which a proxy serves Argo CD. It implies gRPC-Web.
+    pub root_path: Option<String>,
+    /// The certificates to trust in place of the system's.
+    pub ca_pem: Option<Vec<u8>>,
+    pub client_certificate: Option<ClientCertificate>,
+    pub headers: Headers,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct ClientCertificate {
+    pub cert_pem: Vec<u8>,
+    pub key_pem: Vec<u8>,
+}
+
+/// Headers to add to every call, for a gateway in front of Argo CD. Their values are secret.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Headers(pub(super) HeaderMap);
+
+/// Headers that carry the protocol or the session, beside those that start with `grpc-`.
+const RESERVED: [&str; 12] = [
+    "connection",
+    "content-length",
+    "content-type",
+    "host",
+    "keep-alive",
+    "proxy-connection",
+    "te",
+    "token",
+    "trailer",
+    "transfer-encoding",
+    "upgrade",
+    "x-grpc-web",
+];
+const MAX_HEADERS: usize = 64;
+
+impl Headers {
+    /// Reads one `Name: value` from each line that is not blank. Errors give the line's number, never its value.
+    pub fn parse(text: &str) -> Result<Self, SetupError> {
+        let mut headers = HeaderMap::new();
+        let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
+        for (number, line) in lines.filter(|(_, line)| !line.trim().is_empty()) {
+            let invalid = |problem: &str| SetupError::new("headersSecretRef", format!("line {number} {problem}"));
+            let (name, value) = parse_header(line).ok_or_else(|| invalid("is not of the form `Name: value`"))?;
+            if RESERVED.contains(&name.as_str()) || name.as_str().starts_with("grpc-") {
+                return Err(invalid(&format!("sets {name}, which is reserved: remove it")));
+            }
+            if value.is_empty() {
+                return Err(invalid("has an empty value: fill it in or remove it"));
+            }
+            if headers.len() == MAX_HEADERS {
+                return Err(invalid(&format!("is past the limit of {MAX_HEADERS} headers")));
+            }
+            headers.append(name, value);
+        }
+        Ok(Self(headers))
+    }
+}
+
+fn parse_header(line: &str) -> Option<(HeaderName, HeaderValue)> {
+    let (name, value) = line.split_once(':')?;
+    let mut value = HeaderValue::from_str(value.trim()).ok()?;
+    value.set_sensitive(true);
+    Some((name.trim().parse().ok()?, value))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn line_ends_case_and_spacing_make_no_difference() {
+        let clean = Headers::parse("x-team: a:b\nx-team: c").unwrap();
+        assert_eq!(clean.0.get_all("x-team").iter().collect::<Vec<_>>(), ["a:b", "c"]);
+        assert_eq!(Headers::parse("\u{feff}X-Team:a:b \r\n\r\n X-TEAM :  c\r\n").unwrap(), clean);
+    }
+
+    #[test]
+    fn a_bad_line_is_named_by_number_and_not_quoted() {
+        for (text, expected) in [
+            ("a: b\nmarked", "line 2 is not of the form"),
+            ("a marked: b", "line 1 is not of the form"),
+            ("a: marked\rtoken: b", "line 1 is not of the form"),
+            ("Token: marked", "line 1 sets token"),
+            ("Grpc-Timeout: marked", "line 1 sets grpc-timeout"),
+            ("a:", "line 1 has an empty value"),
+            (&"a: marked\n".repeat(65), "line 65 is past the limit"),
+        ] {
+            let message = Headers::parse(text).unwrap_err().to_string();
+            assert!(message.contains(expected) && !message.contains("marked"), "{message}");
+        }
+    }
+
+    #[test]
+    fn whatever_is_accepted_is_secret_and_leaves_the_token_alone() {
+        let pieces = ["a", "a: b\n", "Token", ":", " ", "\n", "\r", "\0", "é", "\u{feff}"];
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut accepted = 0;
+        for _ in 0..20_000 {
+            let text: String = (0..random.usize(..7)).map(|_| random.choice(pieces).unwrap()).collect();
+            for (name, value) in &Headers::parse(&text).unwrap_or_default().0 {
+                assert!(name != "token" && value.is_sensitive() && !value.as_bytes().contains(&b'\r'), "{text:?}");
+                accepted += 1;
+            }
+        }
+        assert!(accepted > 500);
+    }
+}

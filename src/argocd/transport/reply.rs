@@ -1,0 +1,193 @@
+//! Reads gRPC and gRPC-Web replies, which differ only in where the closing status is.
+//!
+//! tonic's client is not used here. It turns HTTP statuses and broken connections into gRPC codes, which would let a
+//! proxy's 403 pass for Argo CD's PermissionDenied, and it panics on malformed status details.
+
+use bytes::{Buf, BufMut, Bytes};
+use http::{HeaderMap, Response, StatusCode, header::CONTENT_TYPE};
+use http_body_util::{BodyExt, combinators::UnsyncBoxBody};
+use percent_encoding::percent_decode;
+use tonic::Code;
+use tower::BoxError;
+
+use crate::argocd::{Error, Fault, credentials::Scrubber};
+
+/// The largest message that we read. A larger one is refused on its length, before any of it is buffered.
+pub const MAX_REPLY_BYTES: usize = 64 << 20;
+/// The most that headers or trailers may take. A status can quote the whole output of a failed Helm run.
+pub const MAX_HEADER_BYTES: u32 = 1 << 20;
+
+/// Each frame starts with a byte of flags and a four-byte length.
+const PREFIX_BYTES: usize = 5;
+const MESSAGE: u8 = 0;
+const WEB_TRAILERS: u8 = 0x80;
+
+pub type Body = UnsyncBoxBody<Bytes, BoxError>;
+
+pub fn frame(message: &[u8]) -> Bytes {
+    let mut frame = Vec::with_capacity(PREFIX_BYTES + message.len());
+    frame.put_u8(MESSAGE);
+    frame.put_u32(message.len().try_into().unwrap_or(u32::MAX));
+    frame.put_slice(message);
+    frame.into()
+}
+
+/// The messages that a server sends in answer to one call.
+pub struct Reply {
+    body: Body,
+    /// What has arrived and has not been read.
+    chunk: Bytes,
+    status: Option<(Code, String)>,
+    scrubber: Scrubber,
+}
+
+impl Reply {
+    /// Fails if the response came from something that does not speak gRPC.
+    pub fn new(response: Response<Body>, scrubber: Scrubber) -> Result<Self, Fault> {
+        let (head, body) = response.into_parts();
+        let content_type = head.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let status = status_in_headers(&head.headers);
+        if head.status != StatusCode::OK || !(status.is_some() || content_type.starts_with("application/grpc")) {
+            return Err(Fault::NotGrpc { status: head.status, html: content_type.starts_with("text/html") });
+        }
+        Ok(Self { body, chunk: Bytes::new(), status, scrubber })
+    }
+
+    /// The one message of a call that is not a stream.
+    pub async fn single(mut self) -> Result<Bytes, Error> {
+        let message = self.next().await?.ok_or_else(|| undecodable("it holds no message"))?;
+        match self.next().await? {
+            None => Ok(message),
+            Some(_) => Err(undecodable("it holds more than one message")),
+        }
+    }
+
+    /// The next message, or `None` once the server has closed the call with OK.
+    ///
+    /// It reads on past a status to the end of the body, or an HTTP/1.1 connection could not be used again.
+    pub async fn next(&mut self) -> Result<Option<Bytes>, Error> {
+        while self.fill().await? {
+            let mut prefix = self.read(PREFIX_BYTES).await?;
+            let (flags, length) = (prefix.get_u8(), prefix.get_u32());
+            match flags {
+                MESSAGE if length as usize <= MAX_REPLY_BYTES => return self.read(length as usize).await.map(Some),
+                WEB_TRAILERS if length <= MAX_HEADER_BYTES => {
+                    self.status = status_in_text(&self.read(length as usize).await?);
+                }
+                MESSAGE | WEB_TRAILERS => return Err(Error::TooLarge),
+                _ => return Err(undecodable("it is compressed, or not gRPC")),
+            }
+        }
+        match &self.status {
+            Some((Code::Ok, _)) => Ok(None),
+            Some((code, message)) => Err(Error::Refused { code: *code, message: self.scrubber.scrub(message) }),
+            None => Err(Error::Interrupted),
+        }
+    }
+
+    /// Waits until `chunk` holds something. False at the end of the body.
+    async fn fill(&mut self) -> Result<bool, Error> {
+        while self.chunk.is_empty() {
+            let Some(frame) = self.body.frame().await else { return Ok(false) };
+            match frame.map_err(|_| Error::Interrupted)?.into_data() {
+                Ok(data) => self.chunk = data,
+                Err(frame) => self.status = frame.trailers_ref().and_then(status_in_headers).or(self.status.take()),
+            }
+        }
+        Ok(true)
+    }
+
+    async fn read(&mut self, length: usize) -> Result<Bytes, Error> {
+        if self.chunk.len() >= length {
+            return Ok(self.chunk.split_to(length));
+        }
+        let mut bytes = Vec::with_capacity(length);
+        while bytes.len() < length {
+            if !self.fill().await? {
+                return Err(Error::Interrupted);
+            }
+            bytes.put((&mut self.chunk).take(length - bytes.len()));
+        }
+        Ok(bytes.into())
+    }
+}
+
+fn status_in_headers(headers: &HeaderMap) -> Option<(Code, String)> {
+    status(|name| headers.get(name).map(|value| value.as_bytes()))
+}
+
+fn status_in_text(trailers: &[u8]) -> Option<(Code, String)> {
+    let trailers = String::from_utf8_lossy(trailers);
+    status(|wanted| {
+        let mut fields = trailers.lines().filter_map(|line| line.split_once(':'));
+        fields.find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value.trim().as_bytes())
+    })
+}
+
+fn status<'a>(field: impl Fn(&str) -> Option<&'a [u8]>) -> Option<(Code, String)> {
+    let code = Code::from_bytes(field("grpc-status")?);
+    Some((code, percent_decode(field("grpc-message").unwrap_or_default()).decode_utf8_lossy().into_owned()))
+}
+
+fn undecodable(reason: &str) -> Error {
+    Error::Undecodable(reason.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::{FutureExt, stream};
+    use http_body_util::StreamBody;
+    use hyper::body::Frame;
+
+    use super::*;
+
+    fn trailers(text: &str) -> Vec<u8> {
+        [&[WEB_TRAILERS], &frame(text.as_bytes())[1..]].concat()
+    }
+
+    /// The messages in `bytes` and how the call ends, when they arrive in pieces of the given size.
+    fn read(bytes: &[u8], piece: usize) -> (Vec<Bytes>, Result<(), Error>) {
+        let pieces: Vec<_> = bytes.chunks(piece).map(|piece| Ok(Frame::data(Bytes::copy_from_slice(piece)))).collect();
+        let body = StreamBody::new(stream::iter(pieces)).boxed_unsync();
+        let response = Response::builder().header(CONTENT_TYPE, "application/grpc-web+proto").body(body).unwrap();
+        let mut reply = Reply::new(response, Scrubber::default()).unwrap();
+        let mut messages = Vec::new();
+        loop {
+            match reply.next().now_or_never().unwrap() {
+                Ok(Some(message)) => messages.push(message),
+                end => return (messages, end.map(drop)),
+            }
+        }
+    }
+
+    #[test]
+    fn a_status_in_the_body_is_decoded() {
+        let error = read(&trailers("Grpc-Message:caf%C3%A9: gone%\r\nGrpc-Status: 5\r\n"), 3).1.unwrap_err();
+        assert_eq!((error.code(), error.message()), (Some(Code::NotFound), "café: gone%"));
+    }
+
+    #[test]
+    fn messages_survive_any_split_and_a_cut_reply_is_never_taken_for_a_whole_one() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..2_000 {
+            let sent: Vec<Bytes> =
+                (0..random.usize(..4)).map(|_| vec![random.u8(..); random.usize(..40)].into()).collect();
+            let bytes: Vec<u8> = sent.iter().flat_map(|m| frame(m)).chain(trailers("grpc-status: 0\r\n")).collect();
+            let (messages, end) = read(&bytes, random.usize(1..50));
+            assert!(messages == sent && end.is_ok());
+
+            let (messages, end) = read(&bytes[..random.usize(..bytes.len())], random.usize(1..50));
+            assert!(sent.starts_with(&messages) && matches!(end, Err(Error::Interrupted)));
+        }
+    }
+
+    #[test]
+    fn noise_never_becomes_a_status() {
+        let mut random = fastrand::Rng::with_seed(4);
+        for _ in 0..20_000 {
+            let noise: Vec<u8> =
+                (0..random.usize(..24)).map(|_| random.choice([0, 0, 0, 0, 1, 3, 0x80, 0xff, b':']).unwrap()).collect();
+            assert_eq!(read(&noise, random.usize(1..9)).1.unwrap_err().code(), None, "{noise:?}");
+        }
+    }
+}
