@@ -1,0 +1,6 @@
+//! End-to-end tests: the built provider between a real Kubernetes API server and Argo CD.
+//!
+//! They form one binary so that they share one control plane. `support` explains how to write one.
+
+pub mod support;
+mod testbed_itself;

@@ -1,0 +1,223 @@
+//! One Argo CD for the tests: the real one where its binary is at hand, else the simulator.
+
+mod by_hand;
+mod channel;
+mod real;
+mod target;
+
+use std::{env, net::SocketAddr, path::PathBuf, sync::Arc};
+
+use anyhow::{Context, Result, ensure};
+pub use channel::Channel;
+use real::Real;
+pub use target::TargetCluster;
+
+use crate::{
+    ControlPlane, announce, eventually,
+    net::{http::Upstream, tls::Authority},
+    tools,
+    wire::{
+        v1alpha1::{Cluster, Repository},
+        version::VersionQuery,
+    },
+};
+
+const TOKEN_SECONDS: i64 = 24 * 60 * 60;
+
+/// A part of Argo CD that can be stopped.
+#[derive(Clone, Copy, Debug)]
+pub enum Role {
+    Server,
+    RepoServer,
+    Controller,
+    SetController,
+}
+
+/// A running Argo CD, which speaks native gRPC and gRPC-Web over TLS. It ends when the last clone is dropped.
+///
+/// The real one syncs ConfigMaps, Namespaces, Deployments and kinds whose group ends in `.test`, and no others.
+#[derive(Clone)]
+pub struct ArgoCd {
+    backend: Arc<Backend>,
+    plane: ControlPlane,
+    authority: Authority,
+    upstream: Upstream,
+    admin: Channel,
+    version: String,
+}
+
+enum Backend {
+    Real(Real),
+}
+
+impl ArgoCd {
+    /// The control-plane namespace.
+    pub const NAMESPACE: &str = "argocd";
+
+    /// The other namespaces in which Applications and ApplicationSets may live.
+    pub const APP_NAMESPACES: &str = "apps-*";
+
+    /// The real binary, if `ARGOCD_BIN` names one or `argocd` is on `PATH`.
+    pub fn binary() -> Option<PathBuf> {
+        env::var_os("ARGOCD_BIN")
+            .filter(|path| !path.is_empty())
+            .map(PathBuf::from)
+            .or_else(|| tools::on_path("argocd"))
+    }
+
+    /// Starts Argo CD on `plane`, and says which one it is.
+    pub async fn launch(plane: &ControlPlane) -> Result<Self> {
+        let authority = Authority::new()?;
+        let binary = Self::binary().context("no argocd binary")?;
+        let binary = binary.canonicalize().with_context(|| format!("ARGOCD_BIN: {}", binary.display()))?;
+        let real = Real::launch(&binary, plane, &authority).await?;
+        let (address, admin_token) = (real.address(), real.accounts.admin_token());
+        let backend = Backend::Real(real);
+
+        let upstream = Upstream::new(address, &authority)?;
+        let admin = Channel::anonymous(upstream.clone()).with_token(&admin_token);
+        let version = admin.versions().version(VersionQuery {}).await?.into_inner().version;
+        let argocd = Self { backend: Arc::new(backend), plane: plane.clone(), authority, upstream, admin, version };
+        announce(&format!("using {}", argocd.description()));
+        Ok(argocd)
+    }
+
+    pub fn is_real(&self) -> bool {
+        matches!(*self.backend, Backend::Real(_))
+    }
+
+    /// Which Argo CD this is, in words.
+    pub fn description(&self) -> String {
+        match *self.backend {
+            Backend::Real(_) => format!("the real Argo CD {}", self.version),
+        }
+    }
+
+    /// The version that the server reports, such as `v3.5.1+abcdef0`.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// Whether the server is of this release or a later one.
+    pub fn at_least(&self, major: u32, minor: u32) -> bool {
+        let mut numbers = self.version.trim_start_matches('v').split('.').map(|number| number.parse().ok());
+        (numbers.next().flatten(), numbers.next().flatten()) >= (Some(major), Some(minor))
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.upstream.address()
+    }
+
+    /// The issuer of the server's certificate, and of its proxies' certificates.
+    pub fn authority(&self) -> &Authority {
+        &self.authority
+    }
+
+    pub fn ca_pem(&self) -> String {
+        self.authority.pem()
+    }
+
+    /// Typed clients with every right.
+    pub fn admin(&self) -> &Channel {
+        &self.admin
+    }
+
+    /// Typed clients that present `token`.
+    pub fn caller(&self, token: &str) -> Channel {
+        self.admin.with_token(token)
+    }
+
+    /// Typed clients that present no token.
+    pub fn anonymous(&self) -> Channel {
+        Channel::anonymous(self.upstream.clone())
+    }
+
+    /// Creates an account with these lines of `policy.csv`, and returns a token for it.
+    pub async fn account(&self, name: &str, policy: &[&str]) -> Result<String> {
+        self.add_account(name, None, policy).await
+    }
+
+    /// Like [`Self::account`], for an account that can also log in with a password.
+    pub async fn password_account(&self, name: &str, password: &str, policy: &[&str]) -> Result<String> {
+        self.add_account(name, Some(password), policy).await
+    }
+
+    async fn add_account(&self, name: &str, password: Option<&str>, policy: &[&str]) -> Result<String> {
+        match &*self.backend {
+            Backend::Real(real) => real.accounts.add(name, password).await?,
+        }
+        self.set_policy(name, policy).await?;
+        let token = self.token(name, TOKEN_SECONDS);
+        eventually(&format!("Argo CD to know the account {name}"), || async {
+            ensure!(self.accepts(&token).await?, "its token is not accepted");
+            Ok(())
+        })
+        .await?;
+        Ok(token)
+    }
+
+    /// A further token for an account. With a negative lifetime it has expired already.
+    pub fn token(&self, account: &str, expires_in_seconds: i64) -> String {
+        match &*self.backend {
+            Backend::Real(real) => real.accounts.token(account, expires_in_seconds),
+        }
+    }
+
+    /// Replaces the lines of `policy.csv` that were given for an account, and waits until they are in force.
+    pub async fn set_policy(&self, account: &str, policy: &[&str]) -> Result<()> {
+        match &*self.backend {
+            Backend::Real(real) => real.accounts.set_policy(account, &policy.join("\n")).await,
+        }
+    }
+
+    /// Lets callers with no valid token in, with no rights. This affects every test that shares the server.
+    pub async fn set_anonymous(&self, enabled: bool) -> Result<()> {
+        match &*self.backend {
+            Backend::Real(real) => real.accounts.set_anonymous(enabled).await,
+        }
+    }
+
+    /// Kills a role. This affects every test that shares the server.
+    pub async fn stop(&self, role: Role) {
+        match &*self.backend {
+            Backend::Real(real) => real.process(role).kill(),
+        }
+    }
+
+    /// Starts a role, unless it is running.
+    pub async fn start(&self, role: Role) -> Result<()> {
+        match &*self.backend {
+            Backend::Real(real) => real.start(role).await,
+        }
+    }
+
+    /// The end of a role's log. The simulator keeps none.
+    pub fn log_tail(&self, role: Role) -> String {
+        match &*self.backend {
+            Backend::Real(real) => real.process(role).log_tail(),
+        }
+    }
+
+    /// A new cluster that passes Argo CD's connection test and can be synced to.
+    pub async fn target_cluster(&self) -> Result<TargetCluster> {
+        let target = TargetCluster::open(&self.plane).await?;
+        if let Backend::Real(real) = &*self.backend {
+            real.admit(target.access().address)?;
+        }
+        Ok(target)
+    }
+
+    /// What Argo CD stored of a cluster's identity and `config`, credentials included.
+    pub async fn stored_cluster(&self, server: &str) -> Result<Option<Cluster>> {
+        match &*self.backend {
+            Backend::Real(real) => real.stored.cluster(server).await,
+        }
+    }
+
+    /// What Argo CD stored of a repository's identity and credentials. `project` is empty for none.
+    pub async fn stored_repository(&self, url: &str, project: &str) -> Result<Option<Repository>> {
+        match &*self.backend {
+            Backend::Real(real) => real.stored.repository(url, project).await,
+        }
+    }
+}

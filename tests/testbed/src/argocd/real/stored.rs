@@ -1,0 +1,101 @@
+//! Reads the credentials that Argo CD's replies hide out of its Secrets.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use base64::{Engine, prelude::BASE64_STANDARD};
+use k8s_openapi::api::core::v1::Secret;
+use kube::{Api, api::ListParams};
+use serde_json::Value;
+
+use crate::{
+    ArgoCd, ControlPlane,
+    wire::v1alpha1::{AwsAuthConfig, Cluster, ClusterConfig, ExecProviderConfig, Repository, TlsClientConfig},
+};
+
+type Fields = BTreeMap<String, String>;
+
+pub struct Stored(Api<Secret>);
+
+impl Stored {
+    pub fn new(plane: &ControlPlane) -> Self {
+        Self(Api::namespaced(plane.client(), ArgoCd::NAMESPACE))
+    }
+
+    pub async fn cluster(&self, server: &str) -> Result<Option<Cluster>> {
+        let Some(mut fields) = self.find("cluster", &[("server", server)]).await? else { return Ok(None) };
+        let config = serde_json::from_str(&fields.remove("config").unwrap_or_default())?;
+        Ok(Some(Cluster {
+            server: fields.remove("server"),
+            name: fields.remove("name"),
+            project: fields.remove("project"),
+            config: Some(cluster_config(&config)?),
+            ..Default::default()
+        }))
+    }
+
+    pub async fn repository(&self, url: &str, project: &str) -> Result<Option<Repository>> {
+        Ok(self.find("repository", &[("url", url), ("project", project)]).await?.map(|mut fields| Repository {
+            repo: fields.remove("url"),
+            name: fields.remove("name"),
+            project: fields.remove("project"),
+            username: fields.remove("username"),
+            password: fields.remove("password"),
+            bearer_token: fields.remove("bearerToken"),
+            ssh_private_key: fields.remove("sshPrivateKey"),
+            tls_client_cert_data: fields.remove("tlsClientCertData"),
+            tls_client_cert_key: fields.remove("tlsClientCertKey"),
+            github_app_private_key: fields.remove("githubAppPrivateKey"),
+            gcp_service_account_key: fields.remove("gcpServiceAccountKey"),
+            azure_service_principal_client_secret: fields.remove("azureServicePrincipalClientSecret"),
+            ..Default::default()
+        }))
+    }
+
+    async fn find(&self, secret_type: &str, identity: &[(&str, &str)]) -> Result<Option<Fields>> {
+        let selector = format!("argocd.argoproj.io/secret-type={secret_type}");
+        let secrets = self.0.list(&ListParams::default().labels(&selector)).await?;
+        let matches = |fields: &Fields| {
+            identity.iter().all(|&(key, value)| fields.get(key).map(String::as_str).unwrap_or_default() == value)
+        };
+        Ok(secrets.into_iter().map(fields).find(matches))
+    }
+}
+
+fn fields(secret: Secret) -> Fields {
+    secret.data.into_iter().flatten().map(|(key, value)| (key, String::from_utf8_lossy(&value.0).into())).collect()
+}
+
+fn cluster_config(config: &Value) -> Result<ClusterConfig> {
+    let text = |value: &Value| value.as_str().map(String::from);
+    let bytes = |value: &Value| value.as_str().map(|encoded| BASE64_STANDARD.decode(encoded)).transpose();
+    let tls = &config["tlsClientConfig"];
+    Ok(ClusterConfig {
+        username: text(&config["username"]),
+        password: text(&config["password"]),
+        bearer_token: text(&config["bearerToken"]),
+        proxy_url: text(&config["proxyUrl"]),
+        disable_compression: config["disableCompression"].as_bool(),
+        tls_client_config: Some(TlsClientConfig {
+            insecure: tls["insecure"].as_bool(),
+            server_name: text(&tls["serverName"]),
+            cert_data: bytes(&tls["certData"])?,
+            key_data: bytes(&tls["keyData"])?,
+            ca_data: bytes(&tls["caData"])?,
+        }),
+        aws_auth_config: config.get("awsAuthConfig").map(|aws| AwsAuthConfig {
+            cluster_name: text(&aws["clusterName"]),
+            role_arn: text(&aws["roleARN"]),
+            profile: text(&aws["profile"]),
+        }),
+        exec_provider_config: config.get("execProviderConfig").map(|exec| ExecProviderConfig {
+            command: text(&exec["command"]),
+            args: serde_json::from_value(exec["args"].clone()).unwrap_or_default(),
+            env: serde_json::from_value(exec["env"].clone()).unwrap_or_default(),
+            api_version: text(&exec["apiVersion"]),
+            install_hint: text(&exec["installHint"]),
+            provide_cluster_info: exec["provideClusterInfo"].as_bool(),
+            ..Default::default()
+        }),
+    })
+}

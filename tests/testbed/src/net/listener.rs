@@ -1,0 +1,106 @@
+use std::{
+    net::{self, SocketAddr},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+use anyhow::Result;
+use futures::{FutureExt, future::BoxFuture};
+use tokio::{
+    io::copy_bidirectional,
+    net::{TcpListener, TcpStream},
+    sync::Mutex,
+    task::JoinSet,
+};
+
+use super::Port;
+use crate::{
+    eventually,
+    runtime::{self, Task},
+};
+
+type Handler = Arc<dyn Fn(TcpStream) -> BoxFuture<'static, Result<()>> + Send + Sync>;
+
+/// A server on a loopback port that can be cut off and restored. Dropping it closes its connections.
+pub struct Listener {
+    port: Port,
+    handler: Handler,
+    accepted: Arc<AtomicUsize>,
+    task: Mutex<Option<Task<Result<()>>>>,
+}
+
+impl Listener {
+    /// Hands each connection to `serve`.
+    pub async fn open<F>(serve: impl Fn(TcpStream) -> F + Send + Sync + 'static) -> Result<Self>
+    where
+        F: Future<Output = Result<()>> + Send + 'static,
+    {
+        let accepted = Arc::<AtomicUsize>::default();
+        let counter = accepted.clone();
+        let handler = Arc::new(move |stream| {
+            counter.fetch_add(1, Ordering::SeqCst);
+            serve(stream).boxed()
+        });
+        let listener = Self { port: Port::reserve()?, handler, accepted, task: Mutex::default() };
+        listener.restore().await?;
+        Ok(listener)
+    }
+
+    /// Passes each connection on to `target`, byte for byte.
+    pub async fn relay(target: SocketAddr) -> Result<Self> {
+        Self::open(move |client| async move { splice(client, TcpStream::connect(target).await?).await }).await
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.port.address()
+    }
+
+    /// How many connections were ever accepted.
+    pub fn connections(&self) -> usize {
+        self.accepted.load(Ordering::SeqCst)
+    }
+
+    /// Closes every connection, and refuses new ones.
+    pub async fn cut_off(&self) {
+        if let Some(task) = self.task.lock().await.take() {
+            task.cancel().await;
+        }
+    }
+
+    /// Accepts connections again.
+    pub async fn restore(&self) -> Result<()> {
+        let mut task = self.task.lock().await;
+        if task.is_none() {
+            // A child that is being spawned holds a copy of every socket for a moment, a closed one included.
+            let socket = eventually("the port", || async { Ok(net::TcpListener::bind(self.address())?) }).await?;
+            let handler = self.handler.clone();
+            *task = Some(runtime::spawn(accept(socket, move |stream| handler(stream))));
+        }
+        Ok(())
+    }
+}
+
+/// Serves connections until it is dropped, which ends them too.
+pub(super) async fn accept<F>(socket: net::TcpListener, serve: impl Fn(TcpStream) -> F) -> Result<()>
+where
+    F: Future<Output = Result<()>> + Send + 'static,
+{
+    socket.set_nonblocking(true)?;
+    let socket = TcpListener::from_std(socket)?;
+    let mut connections = JoinSet::new();
+    loop {
+        let (stream, _) = socket.accept().await?;
+        if stream.set_nodelay(true).is_ok() {
+            connections.spawn(serve(stream));
+        }
+        while connections.try_join_next().is_some() {}
+    }
+}
+
+pub(super) async fn splice(mut client: TcpStream, mut server: TcpStream) -> Result<()> {
+    server.set_nodelay(true)?;
+    copy_bidirectional(&mut client, &mut server).await?;
+    Ok(())
+}
