@@ -62,15 +62,17 @@ pub enum Hold {
 }
 
 impl Account {
-    /// Each password gets one try in a window. The one that last worked is not held up by the others' failures.
+    /// Each password gets one try in a window. One try is saved for the password that last worked, so the others'
+    /// failures neither keep it out nor, should it have been changed since, add up with its own to a lock.
     pub fn admit(&mut self, password: &Fingerprint) -> Result<(), Hold> {
         if !self.has_recent_failure() {
             self.failures = 0;
             self.wrong.clear();
         }
+        let saved = usize::from(self.right.is_some());
         if self.wrong.contains(password) {
             Err(Hold::WrongPassword)
-        } else if self.failures >= MAX_FAILURES && self.right.as_ref() != Some(password) {
+        } else if self.failures + saved >= MAX_FAILURES && self.right.as_ref() != Some(password) {
             Err(Hold::TooManyFailures)
         } else {
             Ok(())
