@@ -2,5 +2,6 @@
 //!
 //! They form one binary so that they share one control plane. `support` explains how to write one.
 
+mod client;
 pub mod support;
 mod testbed_itself;
