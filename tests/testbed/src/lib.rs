@@ -10,6 +10,7 @@ pub mod provider;
 pub mod proxy;
 pub mod repositories;
 pub mod runtime;
+pub mod simulator;
 pub mod tools;
 mod wait;
 pub mod wire;

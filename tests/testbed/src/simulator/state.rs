@@ -1,0 +1,82 @@
+//! All that the simulator knows, behind one lock.
+
+use std::collections::BTreeSet;
+
+use tonic::Status;
+
+use super::{
+    NAMESPACE, Options, Role, WeakSimulator, accounts::Accounts, clock::Clock, clusters::Clusters,
+    controllers::Workers, matching::glob, project_rules::default_project, rbac::Policy, repositories::Repositories,
+    shape::Release, store::Store,
+};
+use crate::wire::v1alpha1::{AppProject, Application, ApplicationSet};
+
+pub struct State {
+    pub options: Options,
+    pub release: Release,
+    pub clock: Clock,
+    pub accounts: Accounts,
+    pub anonymous: bool,
+    pub policy: Policy,
+    pub default_role: String,
+    pub applications: Store<Application>,
+    pub sets: Store<ApplicationSet>,
+    pub projects: Store<AppProject>,
+    pub clusters: Clusters,
+    pub repositories: Repositories,
+    pub workers: Workers,
+    stopped: BTreeSet<Role>,
+    ids: u64,
+}
+
+impl State {
+    pub fn new(options: Options, simulator: WeakSimulator) -> Self {
+        let (release, clock) = (Release::parse(&options.version), Clock::new(options.start));
+        let mut projects = Store::new(release, clock);
+        projects.admit(default_project());
+        Self {
+            release,
+            clock,
+            accounts: Accounts::new(options.start),
+            anonymous: false,
+            policy: Policy::default(),
+            default_role: String::new(),
+            applications: Store::new(release, clock),
+            sets: Store::new(release, clock),
+            projects,
+            clusters: Clusters::new(release),
+            repositories: Repositories::default(),
+            workers: Workers::new(simulator),
+            stopped: BTreeSet::new(),
+            ids: 0,
+            options,
+        }
+    }
+
+    pub fn is_running(&self, role: Role) -> bool {
+        !self.stopped.contains(&role)
+    }
+
+    pub fn set_running(&mut self, role: Role, running: bool) {
+        if !running {
+            self.stopped.insert(role);
+        } else if self.stopped.remove(&role) && role == Role::Controller {
+            self.clusters.needs_survey = true;
+        }
+        self.workers.wake_all();
+    }
+
+    /// An id in the form of a UUID.
+    pub fn new_id(&mut self) -> String {
+        self.ids += 1;
+        format!("00000000-0000-4000-8000-{:012x}", self.ids)
+    }
+
+    pub fn check_namespace(&self, namespace: &str) -> Result<(), Status> {
+        if namespace == NAMESPACE || self.options.application_namespaces.iter().any(|pattern| glob(pattern, namespace))
+        {
+            return Ok(());
+        }
+        Err(Status::unknown(format!("namespace '{namespace}' is not permitted")))
+    }
+}
