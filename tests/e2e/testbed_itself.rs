@@ -1,10 +1,11 @@
 //! The testbed does what the other tests rely on. No provider runs here.
 
 use futures::StreamExt;
+use http_body_util::BodyExt;
 use testbed::{
     argocd::Channel,
     kubernetes::{Access, Objects},
-    net::http::Upstream,
+    net::http::{Upstream, body},
     proxy::{ArgoCdProxy, KubernetesProxy, WriteCounter},
     repositories::{GitRepository, RepositoryServer},
     wire::{
@@ -190,6 +191,29 @@ async fn the_proxy_drops_events_from_an_open_watch() -> Result<()> {
         }
     }
     bail!("the watch did not survive the dropped events")
+}
+
+#[tokio::test]
+async fn an_http1_ingress_carries_only_grpc_web_under_its_root_path() -> Result<()> {
+    let Stage { argocd, .. } = &Stage::shared().await?;
+    let ingress = Ingress { http1_only: true, root_path: Some("/argo"), ..Ingress::default() };
+    let proxy = ArgoCdProxy::open(argocd, ingress, &WriteCounter::default()).await?;
+    let upstream = Upstream::new(proxy.address(), argocd.authority())?;
+    let call = async |path: &str| {
+        let empty_message = body(vec![0; 5]);
+        let request = http::Request::post(path).header("content-type", "application/grpc-web+proto");
+        upstream.send(request.body(empty_message)?).await
+    };
+
+    let reply = call("/argo/version.VersionService/Version").await?.into_body().collect().await?.to_bytes();
+    assert!(String::from_utf8_lossy(&reply).contains(argocd.version()));
+    call("/argo/project.ProjectService/List").await?;
+    assert_eq!(call("/version.VersionService/Version").await?.status(), 404);
+    assert!(Channel::anonymous(upstream.clone()).projects().list(ProjectQuery::default()).await.is_err());
+
+    let codes = Vec::from_iter(proxy.calls().iter().map(|call| call.code));
+    assert_eq!(codes, [Some(Code::Ok), Some(Code::Unauthenticated)]);
+    Ok(())
 }
 
 #[tokio::test]

@@ -3,6 +3,7 @@
 mod by_hand;
 mod channel;
 mod real;
+mod simulated;
 mod target;
 
 use std::{env, net::SocketAddr, path::PathBuf, sync::Arc};
@@ -10,6 +11,7 @@ use std::{env, net::SocketAddr, path::PathBuf, sync::Arc};
 use anyhow::{Context, Result, ensure};
 pub use channel::Channel;
 use real::Real;
+use simulated::Simulated;
 pub use target::TargetCluster;
 
 use crate::{
@@ -47,7 +49,8 @@ pub struct ArgoCd {
 }
 
 enum Backend {
-    Real(Real),
+    Real(Box<Real>),
+    Simulated(Simulated),
 }
 
 impl ArgoCd {
@@ -68,12 +71,18 @@ impl ArgoCd {
     /// Starts Argo CD on `plane`, and says which one it is.
     pub async fn launch(plane: &ControlPlane) -> Result<Self> {
         let authority = Authority::new()?;
-        let binary = Self::binary().context("no argocd binary")?;
-        let binary = binary.canonicalize().with_context(|| format!("ARGOCD_BIN: {}", binary.display()))?;
-        let real = Real::launch(&binary, plane, &authority).await?;
-        let (address, admin_token) = (real.address(), real.accounts.admin_token());
-        let backend = Backend::Real(real);
-
+        let (address, admin_token, backend) = match Self::binary() {
+            Some(binary) => {
+                let binary = binary.canonicalize().with_context(|| format!("ARGOCD_BIN: {}", binary.display()))?;
+                let real = Real::launch(&binary, plane, &authority).await?;
+                (real.address(), real.accounts.admin_token(), Backend::Real(Box::new(real)))
+            }
+            None => {
+                let simulated = Simulated::launch(plane, &authority).await?;
+                let token = simulated.simulator.mint_token("admin", TOKEN_SECONDS);
+                (simulated.address(), token, Backend::Simulated(simulated))
+            }
+        };
         let upstream = Upstream::new(address, &authority)?;
         let admin = Channel::anonymous(upstream.clone()).with_token(&admin_token);
         let version = admin.versions().version(VersionQuery {}).await?.into_inner().version;
@@ -90,6 +99,7 @@ impl ArgoCd {
     pub fn description(&self) -> String {
         match *self.backend {
             Backend::Real(_) => format!("the real Argo CD {}", self.version),
+            Backend::Simulated(_) => "the Argo CD simulator (set ARGOCD_BIN to use a real one)".into(),
         }
     }
 
@@ -145,6 +155,7 @@ impl ArgoCd {
     async fn add_account(&self, name: &str, password: Option<&str>, policy: &[&str]) -> Result<String> {
         match &*self.backend {
             Backend::Real(real) => real.accounts.add(name, password).await?,
+            Backend::Simulated(simulated) => simulated.simulator.add_account(name, password),
         }
         self.set_policy(name, policy).await?;
         let token = self.token(name, TOKEN_SECONDS);
@@ -160,27 +171,34 @@ impl ArgoCd {
     pub fn token(&self, account: &str, expires_in_seconds: i64) -> String {
         match &*self.backend {
             Backend::Real(real) => real.accounts.token(account, expires_in_seconds),
+            Backend::Simulated(simulated) => simulated.simulator.mint_token(account, expires_in_seconds),
         }
     }
 
     /// Replaces the lines of `policy.csv` that were given for an account, and waits until they are in force.
     pub async fn set_policy(&self, account: &str, policy: &[&str]) -> Result<()> {
+        let csv = policy.join("\n");
         match &*self.backend {
-            Backend::Real(real) => real.accounts.set_policy(account, &policy.join("\n")).await,
+            Backend::Real(real) => real.accounts.set_policy(account, &csv).await?,
+            Backend::Simulated(simulated) => simulated.set_policy(account, csv),
         }
+        Ok(())
     }
 
     /// Lets callers with no valid token in, with no rights. This affects every test that shares the server.
     pub async fn set_anonymous(&self, enabled: bool) -> Result<()> {
         match &*self.backend {
-            Backend::Real(real) => real.accounts.set_anonymous(enabled).await,
+            Backend::Real(real) => real.accounts.set_anonymous(enabled).await?,
+            Backend::Simulated(simulated) => simulated.simulator.set_anonymous(enabled),
         }
+        Ok(())
     }
 
     /// Kills a role. This affects every test that shares the server.
     pub async fn stop(&self, role: Role) {
         match &*self.backend {
             Backend::Real(real) => real.process(role).kill(),
+            Backend::Simulated(simulated) => simulated.stop(role).await,
         }
     }
 
@@ -188,6 +206,7 @@ impl ArgoCd {
     pub async fn start(&self, role: Role) -> Result<()> {
         match &*self.backend {
             Backend::Real(real) => real.start(role).await,
+            Backend::Simulated(simulated) => simulated.start(role).await,
         }
     }
 
@@ -195,6 +214,7 @@ impl ArgoCd {
     pub fn log_tail(&self, role: Role) -> String {
         match &*self.backend {
             Backend::Real(real) => real.process(role).log_tail(),
+            Backend::Simulated(_) => String::new(),
         }
     }
 
@@ -211,6 +231,7 @@ impl ArgoCd {
     pub async fn stored_cluster(&self, server: &str) -> Result<Option<Cluster>> {
         match &*self.backend {
             Backend::Real(real) => real.stored.cluster(server).await,
+            Backend::Simulated(simulated) => Ok(simulated.simulator.stored_cluster(server)),
         }
     }
 
@@ -218,6 +239,7 @@ impl ArgoCd {
     pub async fn stored_repository(&self, url: &str, project: &str) -> Result<Option<Repository>> {
         match &*self.backend {
             Backend::Real(real) => real.stored.repository(url, project).await,
+            Backend::Simulated(simulated) => Ok(simulated.simulator.stored_repository(url, project)),
         }
     }
 }
