@@ -249,8 +249,11 @@ impl Scene {
 
 impl Drop for Scene {
     fn drop(&mut self) {
-        self.provider.kill();
         // The test harness shows this only if the test has failed.
+        if !self.provider.is_running() {
+            eprintln!("--- the provider is not running");
+        }
+        self.provider.kill();
         let calls = self.proxy.calls();
         let last_calls = &calls[calls.len().saturating_sub(20)..];
         eprintln!("{}\n--- its last calls to Argo CD: {last_calls:#?}", self.provider.log_tail());

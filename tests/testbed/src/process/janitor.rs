@@ -52,3 +52,27 @@ pub fn scratch(name: &str) -> io::Result<TempDir> {
 pub(super) fn adopt(command: &mut Command) {
     command.process_group(JANITOR.group_leader.id().cast_signed());
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{fs, os::unix::process::ExitStatusExt};
+
+    use rustix::process::Signal;
+
+    use super::*;
+
+    #[test]
+    fn children_and_files_go_when_the_pipe_closes() -> io::Result<()> {
+        let Janitor { root, mut group_leader, _sweeper: mut sweeper } = Janitor::start()?;
+        fs::write(root.join("log"), "")?;
+        let mut child = Command::new("sleep").arg("600").process_group(group_leader.id().cast_signed()).spawn()?;
+
+        // Waiting closes the pipe, as the end of this process would.
+        sweeper.wait()?;
+        group_leader.wait()?;
+
+        assert_eq!(child.wait()?.signal(), Some(Signal::KILL.as_raw()));
+        assert!(!root.exists());
+        Ok(())
+    }
+}
