@@ -61,6 +61,30 @@ async fn proxied(argocd: &ArgoCd, writes: &WriteCounter) -> Result<(ArgoCdProxy,
 }
 
 #[tokio::test]
+async fn the_control_plane_collects_garbage_and_empties_namespaces() -> Result<()> {
+    let Stage { plane, .. } = &Stage::shared().await?;
+    plane.start(Component::ControllerManager).await?;
+    let namespace = unique_name();
+    plane.create_namespace(&namespace).await?;
+    let secret = async |name: &str, owners: Value| {
+        let metadata = json!({"name": name, "namespace": namespace, "ownerReferences": owners});
+        plane.objects().apply(&json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata})).await
+    };
+    let owner = secret("owner", json!([])).await?;
+    let uid = &owner.get().await?["metadata"]["uid"];
+    let owned = secret("owned", json!([{"apiVersion": "v1", "kind": "Secret", "name": "owner", "uid": uid}])).await?;
+    let bystander = secret("bystander", json!([])).await?;
+
+    owner.delete().await?;
+    owned.gone().await?;
+    assert!(bystander.find().await?.is_some());
+
+    plane.objects().object("v1", "Namespace", "", &namespace).await?.remove().await?;
+    assert_eq!(bystander.find().await?, None);
+    Ok(())
+}
+
+#[tokio::test]
 async fn argo_cd_syncs_each_commit_to_a_target_cluster() -> Result<()> {
     let Stage { argocd, plane, .. } = &Stage::shared().await?;
     let (name, git, target) = (unique_name(), GitRepository::new().await?, argocd.target_cluster().await?);

@@ -10,7 +10,7 @@ use k8s_openapi::api::core::v1 as core;
 use kube::{
     Api, Client,
     api::{ApiResource, DeleteParams, DynamicObject, ListParams, Patch, PatchParams},
-    core::GroupVersion,
+    core::{GroupVersion, GroupVersionKind},
     discovery::{self, Scope},
 };
 use serde_json::Value;
@@ -42,7 +42,7 @@ pub fn read_manifests(folder: &Path) -> Result<Vec<Value>> {
 #[derive(Clone)]
 pub struct Objects {
     client: Client,
-    kinds: Arc<Mutex<HashMap<(String, String), (ApiResource, Scope)>>>,
+    kinds: Arc<Mutex<HashMap<GroupVersionKind, (ApiResource, Scope)>>>,
 }
 
 impl Objects {
@@ -90,15 +90,14 @@ impl Objects {
     }
 
     async fn api(&self, api_version: &str, kind: &str, namespace: &str) -> Result<Api<DynamicObject>> {
-        let key = (api_version.to_owned(), kind.to_owned());
-        let known = self.kinds.lock().unwrap().get(&key).cloned();
+        let gvk = api_version.parse::<GroupVersion>()?.with_kind(kind);
+        let known = self.kinds.lock().unwrap().get(&gvk).cloned();
         let (resource, scope) = match known {
             Some(known) => known,
             None => {
-                let gvk = api_version.parse::<GroupVersion>()?.with_kind(kind);
                 let found = discovery::pinned_kind(&self.client, &gvk).await;
                 let (resource, traits) = found.with_context(|| format!("{api_version} {kind} is not served"))?;
-                self.kinds.lock().unwrap().insert(key, (resource.clone(), traits.scope.clone()));
+                self.kinds.lock().unwrap().insert(gvk, (resource.clone(), traits.scope.clone()));
                 (resource, traits.scope)
             }
         };
