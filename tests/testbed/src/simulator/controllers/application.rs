@@ -127,7 +127,8 @@ impl Simulator {
         for seen in &application.status.or_empty().resources {
             comparison.resources.entry(ConfigMapId::new(seen.namespace(), seen.name())).or_default();
         }
-        self.connect(cluster).await.map_err(|cause| {
+        let will_write = application.is_terminating() || application.operation.is_some();
+        self.connect(cluster, will_write).await.map_err(|cause| {
             format!("failed to get cluster info for {:?}: error synchronizing cache state : {cause}", cluster.server())
         })?;
         for (id, resource) in &mut comparison.resources {
@@ -161,14 +162,15 @@ impl Simulator {
         Ok(())
     }
 
-    /// Checks that the cluster answers, at most once a second while it does.
-    async fn connect(&self, cluster: &Cluster) -> Result<(), String> {
+    /// Checks that the cluster answers: before every write, and otherwise once a second while it does.
+    async fn connect(&self, cluster: &Cluster, will_write: bool) -> Result<(), String> {
         let (now, needs_survey) = {
             let state = self.state();
             (state.clock.time(), state.clusters.needs_survey)
         };
         let last = cluster.info.as_ref().and_then(|info| info.connection_state.as_ref());
-        if !needs_survey && last.is_some_and(|last| last.status() == "Successful" && last.attempted_at == Some(now)) {
+        let is_fresh = last.is_some_and(|last| last.status() == "Successful" && last.attempted_at == Some(now));
+        if is_fresh && !will_write && !needs_survey {
             return Ok(());
         }
         let mut outcome =

@@ -93,10 +93,8 @@ impl State {
                 Some(cause) => Err(("ApplicationValidationError", cause)),
                 None => self.put_member(set, application).map_err(|cause| ("UpdateApplicationError", cause)),
             };
-            match outcome {
-                Ok(()) => drop(members.insert(key)),
-                Err(cause) => failure = Some(cause),
-            }
+            members.extend(outcome.is_ok().then_some(key));
+            failure = outcome.err().or(failure);
         }
         members.difference(&wanted).for_each(|unwanted| self.delete_member(unwanted.clone()));
         failure

@@ -79,8 +79,9 @@ impl SessionService for Simulator {
 
 #[tonic::async_trait]
 impl SettingsService for Simulator {
-    async fn get(&self, _: Request<SettingsQuery>) -> Reply<Settings> {
-        reply(Settings { controller_namespace: NAMESPACE.into() })
+    async fn get(&self, request: Request<SettingsQuery>) -> Reply<Settings> {
+        let is_logged_in = self.open(request).is_ok_and(|(caller, _)| caller.subject().is_some());
+        reply(Settings { controller_namespace: if is_logged_in { NAMESPACE } else { "" }.into() })
     }
 }
 

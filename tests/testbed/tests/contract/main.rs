@@ -1,0 +1,16 @@
+//! What the provider relies on Argo CD to do.
+//!
+//! The same tests run against the real server, where `ARGOCD_BIN` names one, and against the simulator.
+//! Where the two differ, the real server is right.
+
+mod access;
+mod application_sets;
+mod applications;
+mod clusters;
+mod controller;
+mod fixture;
+mod paused_clock;
+mod projects;
+mod repositories;
+mod tokens;
+mod watches;
