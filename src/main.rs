@@ -1,1 +1,78 @@
-fn main() {}
+//! Flags, logs, signals and wiring.
+
+#![deny(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic)]
+
+use std::{
+    error::Error,
+    io::{self, Write},
+    process::ExitCode,
+    sync::Arc,
+};
+
+use prometheus_client::registry::Registry;
+use provider_argocd::{
+    flags::{Command, Flags},
+    kinds, probes,
+    provider::Provider,
+};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, fmt, prelude::*};
+
+// One thread is plenty for work that is nearly all waiting, and each more would cost memory.
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    let flags = Flags::read(std::env::args_os()).unwrap_or_else(|error| error.exit());
+    start_logs(flags.debug);
+    let outcome = match flags.command {
+        Some(Command::Crds) => print_crds(),
+        None => run(flags).await,
+    };
+    outcome.map_or_else(
+        |error| {
+            tracing::error!("{error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn start_logs(debug: bool) {
+    // Libraries log whole requests and answers at their lower levels, credentials included.
+    let ours = if debug { Level::DEBUG } else { Level::INFO };
+    let logs = tracing_subscriber::registry().with(Targets::new().with_target(env!("CARGO_CRATE_NAME"), ours));
+    let layer = fmt::layer().with_target(false).with_writer(io::stderr);
+    if debug { logs.with(layer).init() } else { logs.with(layer.json().flatten_event(true)).init() }
+}
+
+fn print_crds() -> Result<(), Box<dyn Error>> {
+    for (_, yaml) in kinds::crd_files()? {
+        write!(io::stdout(), "---\n{yaml}")?;
+    }
+    Ok(())
+}
+
+async fn run(flags: Flags) -> Result<(), Box<dyn Error>> {
+    let stop = CancellationToken::new();
+    for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
+        let (mut signal, stop) = (signal(kind)?, stop.clone());
+        tokio::spawn(async move { signal.recv().await.inspect(|()| stop.cancel()) });
+    }
+    let address = flags.metrics_bind_address.clone();
+    let client = kube::Client::try_default()
+        .await
+        .map_err(|error| format!("cannot find Kubernetes; set KUBECONFIG: {error}"))?;
+    let mut registry = Registry::default();
+    let provider = Arc::new(Provider::new(flags, client, None, &mut registry)?);
+    if address != "0" {
+        let listener =
+            probes::listen(&address).await.map_err(|error| format!("--metrics-bind-address {address}: {error}"))?;
+        let provider = provider.clone();
+        tokio::spawn(probes::serve(listener, registry, move || provider.is_ready()));
+    }
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), "started");
+    provider.run(&stop).await?;
+    tracing::info!("stopped");
+    Ok(())
+}

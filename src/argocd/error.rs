@@ -8,7 +8,7 @@ use std::time::Duration;
 use http::StatusCode;
 use tonic::Code;
 
-use super::{Address, MAX_REPLY_BYTES};
+use super::{Address, Denial, MAX_REPLY_BYTES};
 
 /// A setting that cannot work, found without any I/O.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -47,6 +47,9 @@ pub enum Error {
     TooLarge,
     #[error("Argo CD's reply cannot be read: {0}")]
     Undecodable(String),
+    /// A PermissionDenied, explained.
+    #[error("{0}")]
+    Denied(Denial),
     /// No token could be had, so the call was not sent.
     #[error("{0}")]
     NoCredentials(String),

@@ -55,7 +55,7 @@ impl Metrics {
             Some(Error::Busy(_)) => "Busy".into(),
             Some(Error::TooLarge) => "TooLarge".into(),
             Some(Error::Undecodable(_)) => "Undecodable".into(),
-            Some(Error::NoCredentials(_)) => "NoCredentials".into(),
+            Some(Error::NoCredentials(_) | Error::Denied(_)) => "NoCredentials".into(),
         };
         self.calls.get_or_create(&Outcome { method: path.trim_start_matches('/'), code }).inc();
     }

@@ -60,6 +60,11 @@ impl Shape {
         Ok(schema::paths(&self.descriptor()?, &inner.descriptor()?))
     }
 
+    /// Whether a manifest can have a value at this path of keys, where lists add no step.
+    pub fn has_path(self, path: &[&str]) -> Result<bool, Error> {
+        Ok(schema::has_path(&self.descriptor()?, path))
+    }
+
     fn descriptor(self) -> Result<MessageDescriptor, Error> {
         descriptor::message(self.0)
     }

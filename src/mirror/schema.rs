@@ -84,3 +84,15 @@ pub fn paths(from: &MessageDescriptor, to: &MessageDescriptor) -> Vec<Vec<String
     }
     found
 }
+
+pub fn has_path(message: &MessageDescriptor, path: &[&str]) -> bool {
+    let Some((key, rest)) = path.split_first() else { return true };
+    fields(message).any(|field| match field.form() {
+        Form::Object(inner) if field.inline => has_path(&inner, path),
+        _ if field.key != *key => false,
+        _ if field.descriptor.is_map() => true,
+        Form::Object(inner) => has_path(&inner, rest),
+        Form::Raw(_) => true,
+        _ => rest.is_empty(),
+    })
+}

@@ -1,0 +1,523 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusters.cluster.argocd.crossplane.io
+spec:
+  group: cluster.argocd.crossplane.io
+  names:
+    categories:
+    - crossplane
+    - managed
+    - argocd
+    kind: Cluster
+    listKind: ClusterList
+    plural: clusters
+    singular: cluster
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=='Ready')].status
+      name: READY
+      priority: 0
+      type: string
+    - jsonPath: .status.conditions[?(@.type=='Synced')].status
+      name: SYNCED
+      priority: 0
+      type: string
+    - jsonPath: .status.atProvider.connectionState.connectionState.status
+      name: CONNECTION
+      priority: 0
+      type: string
+    - jsonPath: .spec.forProvider.server
+      name: SERVER
+      priority: 0
+      type: string
+    - jsonPath: .status.atProvider.connectionState.serverVersion
+      name: VERSION
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: AGE
+      priority: 0
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: >-
+          A cluster that Argo CD may deploy to. A field that the manifest has never
+          declared is left as it is.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: The desired state.
+            properties:
+              deletionPolicy:
+                default: Delete
+                description: >-
+                  Whether deleting this resource deletes the external object, while
+                  managementPolicies is "*".
+                enum:
+                - Orphan
+                - Delete
+                type: string
+              forProvider:
+                description: The external object as it should be.
+                properties:
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    description: Annotations for the cluster's Secret.
+                    type: object
+                  clusterResources:
+                    description: Manage cluster-scoped resources even though `namespaces` is set.
+                    type: boolean
+                  config:
+                    description: How Argo CD connects to a cluster.
+                    properties:
+                      awsAuthConfig:
+                        description: Authenticate to EKS with AWS IAM.
+                        properties:
+                          clusterName:
+                            description: The cluster's name in EKS.
+                            type: string
+                          profile:
+                            description: The AWS profile to take credentials from.
+                            type: string
+                          roleARN:
+                            description: A role to assume. Without one, Argo CD uses its own AWS identity.
+                            type: string
+                        type: object
+                      bearerTokenSecretRef:
+                        description: The bearer token.
+                        properties:
+                          key:
+                            description: The key that holds the value.
+                            type: string
+                          name:
+                            description: The Secret's name.
+                            type: string
+                          namespace:
+                            description: The Secret's namespace. For a namespaced object, its own.
+                            type: string
+                        required:
+                        - name
+                        - namespace
+                        - key
+                        type: object
+                      disableCompression:
+                        description: Do not ask the API server to compress its replies.
+                        type: boolean
+                      execProviderConfig:
+                        description: Get credentials from a command that Argo CD runs.
+                        properties:
+                          apiVersion:
+                            description: The version of ExecCredential that the program speaks.
+                            type: string
+                          args:
+                            description: The program's arguments.
+                            items:
+                              type: string
+                            type: array
+                          command:
+                            description: The program to run, which must be installed in Argo CD's pods.
+                            type: string
+                          config:
+                            description: Free-form settings that the program receives with the cluster's description.
+                            x-kubernetes-preserve-unknown-fields: true
+                          env:
+                            additionalProperties:
+                              type: string
+                            description: Extra environment variables for the program.
+                            type: object
+                          installHint:
+                            description: What to tell the user if the program is missing.
+                            type: string
+                          provideClusterInfo:
+                            description: Describe the cluster to the program in `KUBERNETES_EXEC_INFO`.
+                            type: boolean
+                        type: object
+                      kubeconfigSecretRef:
+                        description: >-
+                          A kubeconfig. Its current context gives the server, the credentials and the TLS
+                          settings, over those here.
+                        properties:
+                          key:
+                            description: The key that holds the value.
+                            type: string
+                          name:
+                            description: The Secret's name.
+                            type: string
+                          namespace:
+                            description: The Secret's namespace. For a namespaced object, its own.
+                            type: string
+                        required:
+                        - name
+                        - namespace
+                        - key
+                        type: object
+                      passwordSecretRef:
+                        description: The password for basic authentication.
+                        properties:
+                          key:
+                            description: The key that holds the value.
+                            type: string
+                          name:
+                            description: The Secret's name.
+                            type: string
+                          namespace:
+                            description: The Secret's namespace. For a namespaced object, its own.
+                            type: string
+                        required:
+                        - name
+                        - namespace
+                        - key
+                        type: object
+                      proxyUrl:
+                        description: A proxy for all requests to the cluster.
+                        type: string
+                      tlsClientConfig:
+                        description: How TLS to the cluster is set up.
+                        properties:
+                          caData:
+                            description: "The certificate authorities to trust: PEM, in base64."
+                            format: byte
+                            type: string
+                          caDataSecretRef:
+                            description: The certificate authorities to trust, in PEM. It beats caData.
+                            properties:
+                              key:
+                                description: The key that holds the value.
+                                type: string
+                              name:
+                                description: The Secret's name.
+                                type: string
+                              namespace:
+                                description: The Secret's namespace. For a namespaced object, its own.
+                                type: string
+                            required:
+                            - name
+                            - namespace
+                            - key
+                            type: object
+                          certDataSecretRef:
+                            description: The client certificate, in PEM.
+                            properties:
+                              key:
+                                description: The key that holds the value.
+                                type: string
+                              name:
+                                description: The Secret's name.
+                                type: string
+                              namespace:
+                                description: The Secret's namespace. For a namespaced object, its own.
+                                type: string
+                            required:
+                            - name
+                            - namespace
+                            - key
+                            type: object
+                          insecure:
+                            description: Do not verify the server's certificate.
+                            type: boolean
+                          keyDataSecretRef:
+                            description: The key of the client certificate, in PEM.
+                            properties:
+                              key:
+                                description: The key that holds the value.
+                                type: string
+                              name:
+                                description: The Secret's name.
+                                type: string
+                              namespace:
+                                description: The Secret's namespace. For a namespaced object, its own.
+                                type: string
+                            required:
+                            - name
+                            - namespace
+                            - key
+                            type: object
+                          serverName:
+                            description: >-
+                              The name to send by SNI and to expect in the certificate. Defaults to the URL's
+                              host.
+                            type: string
+                        type: object
+                      username:
+                        description: The user for basic authentication.
+                        type: string
+                    type: object
+                  dropCredentials:
+                    description: >-
+                      Allows an update that erases the credentials of an adopted object, when the
+                      manifest declares none.
+                    type: boolean
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: Labels for the cluster's Secret, which cluster generators can select.
+                    type: object
+                  name:
+                    description: The name by which destinations can refer to the cluster. Defaults to the URL.
+                    type: string
+                  namespaces:
+                    description: Manage only these namespaces. Empty means the whole cluster.
+                    items:
+                      type: string
+                    type: array
+                  project:
+                    description: The project that the cluster is scoped to. Empty makes it global.
+                    type: string
+                  projectRef:
+                    description: Names the Project resource to take project from.
+                    properties:
+                      name:
+                        description: The resource's name.
+                        type: string
+                      policy:
+                        description: When to resolve, and whether it must succeed.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: >-
+                              Required fails the pass when the reference does not resolve; Optional goes on
+                              without a value.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: >-
+                              IfNotPresent, the default, resolves while the field is empty; Always resolves
+                              on every pass.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    required:
+                    - name
+                    type: object
+                  projectSelector:
+                    description: Selects the Project resource to take project from.
+                    properties:
+                      matchControllerRef:
+                        description: >-
+                          Whether the resource must have the same controller as this one, such as the
+                          same composite.
+                        type: boolean
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: Labels that the resource must have.
+                        type: object
+                      policy:
+                        description: When to resolve, and whether it must succeed.
+                        properties:
+                          resolution:
+                            default: Required
+                            description: >-
+                              Required fails the pass when the reference does not resolve; Optional goes on
+                              without a value.
+                            enum:
+                            - Required
+                            - Optional
+                            type: string
+                          resolve:
+                            description: >-
+                              IfNotPresent, the default, resolves while the field is empty; Always resolves
+                              on every pass.
+                            enum:
+                            - Always
+                            - IfNotPresent
+                            type: string
+                        type: object
+                    type: object
+                  readiness:
+                    description: "What Ready means. Exists: it is there. Connected, the default: its connection has not failed."
+                    enum:
+                    - Exists
+                    - Connected
+                    type: string
+                  server:
+                    description: The URL of the API server.
+                    type: string
+                  shard:
+                    description: The controller shard that handles the cluster. Unset lets Argo CD choose.
+                    format: int64
+                    type: integer
+                type: object
+              managementPolicies:
+                default:
+                - "*"
+                description: >-
+                  What the provider may do to the external object. "*" is everything; an empty
+                  list pauses.
+                items:
+                  enum:
+                  - Observe
+                  - Create
+                  - Update
+                  - Delete
+                  - LateInitialize
+                  - "*"
+                  type: string
+                type: array
+              providerConfigRef:
+                default:
+                  name: default
+                description: The config that says how to reach the server.
+                properties:
+                  name:
+                    description: Its name.
+                    type: string
+                  policy:
+                    description: When to resolve, and whether it must succeed.
+                    properties:
+                      resolution:
+                        default: Required
+                        description: >-
+                          Required fails the pass when the reference does not resolve; Optional goes on
+                          without a value.
+                        enum:
+                        - Required
+                        - Optional
+                        type: string
+                      resolve:
+                        description: >-
+                          IfNotPresent, the default, resolves while the field is empty; Always resolves
+                          on every pass.
+                        enum:
+                        - Always
+                        - IfNotPresent
+                        type: string
+                    type: object
+                required:
+                - name
+                type: object
+              writeConnectionSecretToRef:
+                description: The Secret that receives this resource's connection details.
+                properties:
+                  name:
+                    description: Its name.
+                    type: string
+                  namespace:
+                    description: Its namespace.
+                    type: string
+                required:
+                - name
+                - namespace
+                type: object
+            required:
+            - forProvider
+            type: object
+          status:
+            description: The observed state.
+            properties:
+              atProvider:
+                description: The external object as it was last seen.
+                properties:
+                  connectionState:
+                    description: What Argo CD last observed of a cluster.
+                    properties:
+                      applicationsCount:
+                        description: How many Applications deploy to the cluster.
+                        format: int64
+                        type: integer
+                      cacheInfo:
+                        description: The size and age of Argo CD's cache of the cluster.
+                        properties:
+                          apisCount:
+                            description: How many resource types are watched.
+                            format: int64
+                            type: integer
+                          lastCacheSyncTime:
+                            description: When the cache was last rebuilt.
+                            format: date-time
+                            type: string
+                          resourcesCount:
+                            description: How many resources are cached.
+                            format: int64
+                            type: integer
+                        type: object
+                      connectionState:
+                        description: Whether Argo CD could connect.
+                        properties:
+                          attemptedAt:
+                            description: When the attempt was made.
+                            format: date-time
+                            type: string
+                          message:
+                            description: Details, such as the cause of a failure.
+                            type: string
+                          status:
+                            description: Successful, Failed or Unknown.
+                            type: string
+                        type: object
+                      serverVersion:
+                        description: The cluster's Kubernetes version.
+                        type: string
+                    type: object
+                  kubeconfig:
+                    properties:
+                      secret:
+                        properties:
+                          resourceVersion:
+                            type: string
+                        type: object
+                    type: object
+                type: object
+              conditions:
+                description: The object's state, aspect by aspect.
+                items:
+                  description: One aspect of the object's state.
+                  properties:
+                    lastTransitionTime:
+                      description: When the status or the reason last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: Why, in a sentence.
+                      type: string
+                    observedGeneration:
+                      description: The metadata.generation that the condition is about.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: Why, in one word.
+                      type: string
+                    status:
+                      description: True, False or Unknown.
+                      type: string
+                    type:
+                      description: The aspect. Each type is listed once.
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              lastHandledReconcileAt:
+                description: The last crossplane.io/reconcile-requested-at value that was acted on.
+                type: string
+              observedGeneration:
+                description: The metadata.generation that was last reconciled.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

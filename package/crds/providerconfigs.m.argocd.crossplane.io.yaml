@@ -1,0 +1,271 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: providerconfigs.m.argocd.crossplane.io
+spec:
+  group: m.argocd.crossplane.io
+  names:
+    categories:
+    - crossplane
+    - provider
+    - argocd
+    kind: ProviderConfig
+    listKind: ProviderConfigList
+    plural: providerconfigs
+    singular: providerconfig
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=='Ready')].status
+      name: READY
+      priority: 0
+      type: string
+    - jsonPath: .spec.serverAddr
+      name: SERVER
+      priority: 0
+      type: string
+    - jsonPath: .status.serverVersion
+      name: VERSION
+      priority: 0
+      type: string
+    - jsonPath: .status.account
+      name: ACCOUNT
+      priority: 0
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: AGE
+      priority: 0
+      type: date
+    - jsonPath: .spec.credentials.secretRef.name
+      name: SECRET-NAME
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: How to reach an Argo CD, and as whom.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: The address, the transport and the credentials.
+            properties:
+              caSecretRef:
+                description: The certificate authorities to trust instead of the system's, in PEM.
+                properties:
+                  key:
+                    description: The key that holds the value.
+                    type: string
+                  name:
+                    description: The Secret's name.
+                    type: string
+                  namespace:
+                    description: The Secret's namespace. For a namespaced object, its own.
+                    type: string
+                required:
+                - name
+                - key
+                type: object
+              clientCertSecretRef:
+                description: A client certificate for a proxy in front of Argo CD, in PEM.
+                properties:
+                  key:
+                    description: The key that holds the value.
+                    type: string
+                  name:
+                    description: The Secret's name.
+                    type: string
+                  namespace:
+                    description: The Secret's namespace. For a namespaced object, its own.
+                    type: string
+                required:
+                - name
+                - key
+                type: object
+              clientKeySecretRef:
+                description: The key of the client certificate, in PEM.
+                properties:
+                  key:
+                    description: The key that holds the value.
+                    type: string
+                  name:
+                    description: The Secret's name.
+                    type: string
+                  namespace:
+                    description: The Secret's namespace. For a namespaced object, its own.
+                    type: string
+                required:
+                - name
+                - key
+                type: object
+              credentials:
+                description: Who the provider is to Argo CD.
+                properties:
+                  audiences:
+                    description: The scopes to ask for, for the source AzureWorkloadIdentity.
+                    items:
+                      type: string
+                    type: array
+                  azureWorkloadIdentityOptions:
+                    description: Settings for the source AzureWorkloadIdentity.
+                    properties:
+                      clientID:
+                        description: The identity's client ID. By default, AZURE_CLIENT_ID.
+                        type: string
+                      tenantID:
+                        description: The identity's tenant ID. By default, AZURE_TENANT_ID.
+                        type: string
+                      tokenFilePath:
+                        description: The file with the federated token. By default, AZURE_FEDERATED_TOKEN_FILE.
+                        type: string
+                    type: object
+                  env:
+                    description: The value, for the source Environment.
+                    properties:
+                      name:
+                        description: The name of an environment variable of the provider.
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  fs:
+                    description: The value, for the source Filesystem.
+                    properties:
+                      path:
+                        description: The path of a file in the provider's pod.
+                        type: string
+                    required:
+                    - path
+                    type: object
+                  secretRef:
+                    description: The value, for the source Secret.
+                    properties:
+                      key:
+                        description: The key that holds the value.
+                        type: string
+                      name:
+                        description: The Secret's name.
+                        type: string
+                      namespace:
+                        description: The Secret's namespace. For a namespaced object, its own.
+                        type: string
+                    required:
+                    - name
+                    - key
+                    type: object
+                  source:
+                    description: >-
+                      Where the token comes from. A namespaced ProviderConfig may use only Secret and
+                      None.
+                    enum:
+                    - None
+                    - Secret
+                    - Environment
+                    - Filesystem
+                    - AzureWorkloadIdentity
+                    type: string
+                  username:
+                    description: >-
+                      Logs in as this local account. The value from the source is then its password,
+                      not a token.
+                    type: string
+                required:
+                - source
+                type: object
+              grpcWeb:
+                description: >-
+                  Uses gRPC-Web over HTTP/1.1 from the start. Otherwise it is chosen when native
+                  gRPC cannot pass.
+                type: boolean
+              grpcWebRootPath:
+                description: The path that Argo CD is served under. It implies grpcWeb.
+                type: string
+              headersSecretRef:
+                description: "Headers to add to every call, one `Name: value` a line."
+                properties:
+                  key:
+                    description: The key that holds the value.
+                    type: string
+                  name:
+                    description: The Secret's name.
+                    type: string
+                  namespace:
+                    description: The Secret's namespace. For a namespaced object, its own.
+                    type: string
+                required:
+                - name
+                - key
+                type: object
+              insecure:
+                description: Accepts any certificate from the server.
+                type: boolean
+              plainText:
+                description: Connects without TLS.
+                type: boolean
+              serverAddr:
+                description: The host of Argo CD's API server, with a port unless that is 443.
+                type: string
+            required:
+            - serverAddr
+            - credentials
+            type: object
+          status:
+            description: The config's health, and its users.
+            properties:
+              account:
+                description: The account that Argo CD takes the provider for.
+                type: string
+              conditions:
+                description: The object's state, aspect by aspect.
+                items:
+                  description: One aspect of the object's state.
+                  properties:
+                    lastTransitionTime:
+                      description: When the status or the reason last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: Why, in a sentence.
+                      type: string
+                    observedGeneration:
+                      description: The metadata.generation that the condition is about.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: Why, in one word.
+                      type: string
+                    status:
+                      description: True, False or Unknown.
+                      type: string
+                    type:
+                      description: The aspect. Each type is listed once.
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              serverVersion:
+                description: The version of Argo CD.
+                type: string
+              users:
+                description: How many resources name this config.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

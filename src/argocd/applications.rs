@@ -1,0 +1,185 @@
+//! Calls about Applications.
+
+use std::fmt;
+
+use futures::{StreamExt, stream::BoxStream};
+use prost::Message;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Error, Object, Presence, Right, Server, Session, Standing,
+    object::undecodable,
+    verdict::Verdict,
+    wire::{
+        application::{
+            ApplicationCreateRequest, ApplicationDeleteRequest, ApplicationQuery, ApplicationUpdateRequest,
+            OperationTerminateRequest, application_service as service,
+        },
+        kubernetes::ObjectMeta,
+        v1alpha1::{Application, ApplicationWatchEvent},
+    },
+};
+
+/// Names an Application or an ApplicationSet. An empty namespace is Argo CD's own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AppName {
+    pub name: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub namespace: String,
+}
+
+impl AppName {
+    pub fn of(metadata: Option<&ObjectMeta>) -> Self {
+        let (name, namespace) = metadata.map(|metadata| (metadata.name(), metadata.namespace())).unwrap_or_default();
+        Self { name: name.to_owned(), namespace: namespace.to_owned() }
+    }
+
+    /// The name as Argo CD's RBAC and CLI write it.
+    pub fn qualified(&self, server: &Server) -> String {
+        match server.short_namespace(&self.namespace) {
+            "" => self.name.clone(),
+            namespace => format!("{namespace}/{}", self.name),
+        }
+    }
+
+    pub(super) fn right(&self, server: &Server, resource: &str, action: &str, project: &str) -> Right {
+        Right::new(resource, action, &format!("{project}/{}", self.qualified(server)))
+    }
+}
+
+impl fmt::Display for AppName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let separator = if self.namespace.is_empty() { "" } else { "/" };
+        write!(f, "{}{separator}{}", self.namespace, self.name)
+    }
+}
+
+/// An Application's name and the project that it is in, which every call about it needs.
+pub struct Placed<'a> {
+    pub name: &'a AppName,
+    pub project: &'a str,
+}
+
+impl Application {
+    pub fn name(&self) -> AppName {
+        AppName::of(self.metadata.as_ref())
+    }
+
+    pub fn project(&self) -> &str {
+        project_or_default(self.spec.as_ref().map_or("", |spec| spec.project()))
+    }
+
+    /// The ApplicationSet that generated this Application.
+    pub fn generator(&self) -> Option<&str> {
+        let owners = &self.metadata.as_ref()?.owner_references;
+        owners.iter().find(|owner| owner.kind() == "ApplicationSet").map(|owner| owner.name())
+    }
+}
+
+pub fn project_or_default(project: &str) -> &str {
+    if project.is_empty() { "default" } else { project }
+}
+
+impl Session {
+    fn app_right(&self, action: &str, app: &Placed) -> Right {
+        app.name.right(&self.server, "applications", action, app.project)
+    }
+
+    /// Looks in each project that the Application may be in. Argo CD says NotFound only when asked with a project.
+    pub async fn find_application(&self, name: &AppName, projects: &[&str]) -> Result<Presence<Application>, Error> {
+        let mut denied = None;
+        for project in projects.iter().copied().map(Some).chain([None]) {
+            let query = ApplicationQuery {
+                name: Some(name.name.clone()),
+                app_namespace: Some(name.namespace.clone()),
+                projects: project.into_iter().map(str::to_owned).collect(),
+                ..ApplicationQuery::default()
+            };
+            let error = match self.client.get(service::GET, &query).await {
+                Ok(app) => {
+                    let standing = Standing::of(app.view.metadata.as_ref());
+                    return Ok(Presence::Present(app, standing));
+                }
+                Err(error) => error,
+            };
+            match (error.verdict(), project) {
+                (Verdict::NotFound, _) | (Verdict::GoneOrHidden, None) => {}
+                (Verdict::GoneOrHidden, Some(project)) => denied = denied.or(Some((error, project))),
+                (Verdict::Stranded, _) => return Ok(Presence::Stranded { cause: error.message().to_owned() }),
+                _ => return Err(error),
+            }
+        }
+        let Some((error, project)) = denied else { return Ok(Presence::NotFound) };
+        Ok(Presence::Denied(self.denial(&error, self.app_right("get", &Placed { name, project })).await?))
+    }
+
+    /// Never overwrites. With `validate`, Argo CD renders the manifests first.
+    pub async fn create_application(
+        &self,
+        place: &Placed<'_>,
+        app: &impl Message,
+        validate: bool,
+    ) -> Result<Object<Application>, Error> {
+        let request = ApplicationCreateRequest { validate: Some(validate), ..Default::default() };
+        self.needing(self.app_right("create", place), self.client.put(service::CREATE, app, &request)).await
+    }
+
+    /// The last writer wins, and validation would widen the gap between Argo CD's own read and write. So this never
+    /// validates, and `app` should come straight from a Get.
+    pub async fn update_application(&self, now: &Placed<'_>, app: &impl Message) -> Result<Object<Application>, Error> {
+        let request = ApplicationUpdateRequest {
+            validate: Some(false),
+            project: Some(now.project.to_owned()),
+            application: None,
+        };
+        self.needing(self.app_right("update", now), self.client.put(service::UPDATE, app, &request)).await
+    }
+
+    pub async fn delete_application(
+        &self,
+        app: &Placed<'_>,
+        cascade: bool,
+        propagation: Option<&str>,
+    ) -> Result<(), Error> {
+        let request = ApplicationDeleteRequest {
+            name: Some(app.name.name.clone()),
+            app_namespace: Some(app.name.namespace.clone()),
+            project: Some(app.project.to_owned()),
+            cascade: Some(cascade),
+            propagation_policy: propagation.filter(|_| cascade).map(str::to_owned),
+        };
+        match self.needing(self.app_right("delete", app), self.client.call(service::DELETE, &request)).await {
+            Err(error) if error.verdict() != Verdict::NotFound => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    pub async fn terminate_operation(&self, app: &Placed<'_>) -> Result<(), Error> {
+        let request = OperationTerminateRequest {
+            name: Some(app.name.name.clone()),
+            app_namespace: Some(app.name.namespace.clone()),
+            project: Some(app.project.to_owned()),
+        };
+        match self.needing(self.app_right("sync", app), self.client.call(service::TERMINATE_OPERATION, &request)).await
+        {
+            Err(error) if !matches!(error.verdict(), Verdict::NotFound | Verdict::NoOperation) => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// The Applications that we may read, in every namespace, decoded one at a time.
+    pub async fn list_applications(
+        &self,
+        project: Option<&str>,
+    ) -> Result<impl Iterator<Item = Application> + use<>, Error> {
+        let query =
+            ApplicationQuery { projects: project.into_iter().map(str::to_owned).collect(), ..Default::default() };
+        Ok(self.client.list(service::LIST, &query).await?.into_iter().filter_map(|item| Application::decode(item).ok()))
+    }
+
+    /// Starts with every Application that we may read. Argo CD drops events silently, so they are only hints.
+    pub async fn watch_applications(&self) -> Result<BoxStream<'static, Result<ApplicationWatchEvent, Error>>, Error> {
+        let events = self.client.stream_raw(service::WATCH.path, Default::default()).await?;
+        Ok(events.map(|event| ApplicationWatchEvent::decode(event?).map_err(undecodable)).boxed())
+    }
+}

@@ -1,0 +1,98 @@
+//! Calls about Repositories, each of which is one URL in one project, or in none.
+
+use prost::Message;
+
+use super::{
+    Error, Object, Presence, Right, Session, Standing,
+    object::url_of,
+    verdict::Verdict,
+    wire::{
+        repository::{RepoQuery, repository_service as service},
+        v1alpha1::Repository,
+    },
+};
+
+/// A URL as Argo CD compares it: in lower case, without `.git`, and with both spellings of SSH alike.
+pub fn normalize(url: &str) -> String {
+    let url = url.trim().to_lowercase();
+    let url = match url.strip_prefix("ssh://") {
+        Some(rest) => rest.to_owned(),
+        None if url.split(['/', ':']).next().is_some_and(|authority| authority.contains('@')) => {
+            url.replacen(':', "/", 1)
+        }
+        None => url,
+    };
+    url.strip_suffix(".git").unwrap_or(&url).to_owned()
+}
+
+/// Argo CD unescapes the URL in a query and in an update, though not in a create, even over gRPC.
+pub fn escape(url: &str) -> String {
+    url.replace('%', "%25").replace('+', "%2B")
+}
+
+fn right(action: &str, project: &str, url: &str) -> Right {
+    Right::on_url("repositories", action, project, url)
+}
+
+fn query(url: &str, project: &str) -> RepoQuery {
+    RepoQuery { repo: escape(url), app_project: project.to_owned(), force_refresh: false }
+}
+
+impl Session {
+    /// `retest` has Argo CD test the connection anew, of every repository, instead of reporting what it cached.
+    pub async fn find_repository(&self, url: &str, project: &str, retest: bool) -> Result<Presence<Repository>, Error> {
+        // Asked for no project, Argo CD answers with a project's entry if that is the only one.
+        match self.client.get(service::GET, &RepoQuery { force_refresh: retest, ..query(url, project) }).await {
+            Ok(entry) if entry.view.project() == project => return Ok(Presence::Present(entry, Standing::Ordinary)),
+            Err(error) if !matches!(error.verdict(), Verdict::GoneOrHidden | Verdict::OnlyInOtherProjects) => {
+                return Err(error);
+            }
+            _ => {}
+        }
+        let wanted = normalize(url);
+        self.prove(&[right("get", project, url)], async {
+            for item in self.client.list(service::LIST_REPOSITORIES, &RepoQuery::default()).await? {
+                if normalize(&url_of(&item)?) == wanted {
+                    let entry = Object::<Repository>::decode(item)?;
+                    if entry.view.project() == project {
+                        return Ok(Some(Presence::Present(entry, Standing::Ordinary)));
+                    }
+                }
+            }
+            Ok(None)
+        })
+        .await
+    }
+
+    pub async fn create_repository(&self, url: &str, project: &str, entry: &impl Message) -> Result<(), Error> {
+        let request = Default::default();
+        self.needing(right("create", project, url), self.client.put(service::CREATE_REPOSITORY, entry, &request))
+            .await
+            .map(drop)
+    }
+
+    /// Replaces every field, credentials too. The URL in `entry` must have gone through `escape`.
+    pub async fn update_repository(&self, now: &Repository, entry: &impl Message) -> Result<(), Error> {
+        let (right, request) = (right("update", now.project(), now.repo()), Default::default());
+        self.needing(right, self.client.put(service::UPDATE_REPOSITORY, entry, &request)).await.map(drop)
+    }
+
+    /// Takes an entry that was just seen, because for an unscoped one that is gone Argo CD would delete a project's.
+    pub async fn delete_repository(&self, entry: &Repository) -> Result<(), Error> {
+        let (right, query) = (right("delete", entry.project(), entry.repo()), query(entry.repo(), entry.project()));
+        self.needing(right, self.client.call(service::DELETE_REPOSITORY, &query)).await.map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_url_are_alike_and_no_others() {
+        assert_eq!(normalize(" HTTPS://Host/R.git\n"), normalize("https://host/r"));
+        assert_eq!(normalize("git@host:team/r.git"), normalize("ssh://git@host/team/r"));
+        assert_eq!(normalize("https://user@host:8443/r"), "https://user@host:8443/r");
+        assert_ne!(normalize("https://host/r/"), normalize("https://host/r"));
+    }
+}

@@ -1,0 +1,66 @@
+//! A client together with what is known of its server. The calls for each kind are methods on it.
+
+use super::{
+    Client, Error,
+    wire::{
+        cluster::{SettingsQuery, settings_service},
+        session::{GetUserInfoRequest, session_service},
+        version::{VersionQuery, version_service},
+    },
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Server {
+    pub version: String,
+    /// Argo CD's own namespace. Only an account that is logged in is told.
+    pub namespace: String,
+}
+
+#[derive(Clone)]
+pub struct Session {
+    pub client: Client,
+    pub server: Server,
+    /// Whether we send no credentials on purpose, so that not being logged in is no fault.
+    pub anonymous: bool,
+}
+
+impl Server {
+    pub async fn ask(client: &Client) -> Result<Self, Error> {
+        let version = client.call(version_service::VERSION, &VersionQuery {}).await?.version;
+        let namespace = client.call(settings_service::GET, &SettingsQuery {}).await?.controller_namespace;
+        Ok(Self { version, namespace })
+    }
+
+    /// The major and minor version. A build that does not say is taken for the newest.
+    pub fn release(&self) -> (u32, u32) {
+        let mut numbers = self.version.trim_start_matches('v').split('.').map(|number| number.parse().ok());
+        numbers.next().flatten().zip(numbers.next().flatten()).unwrap_or((u32::MAX, 0))
+    }
+
+    /// One spelling for each namespace: Argo CD's own is the empty one.
+    pub fn short_namespace<'a>(&self, namespace: &'a str) -> &'a str {
+        if namespace == self.namespace { "" } else { namespace }
+    }
+}
+
+impl Session {
+    /// The account that Argo CD takes us for, or `None` if it does not accept our token. With anonymous access on,
+    /// this is the only way to find that out.
+    pub async fn account(&self) -> Result<Option<String>, Error> {
+        let user = self.client.call(session_service::GET_USER_INFO, &GetUserInfoRequest {}).await?;
+        Ok(if user.logged_in { Some(user.username) } else { self.anonymous.then(|| "anonymous".to_owned()) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_release_is_read_from_any_build() {
+        let release = |version: &str| Server { version: version.into(), namespace: String::new() }.release();
+        assert_eq!(release("v2.14.21+abc"), (2, 14));
+        assert_eq!(release("3.5.0-rc1"), (3, 5));
+        assert!(release("unknown") > (3, 5));
+    }
+}

@@ -1,0 +1,141 @@
+//! A pass over a resource that is being deleted. It needs only the record, the config and the server.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use tokio::time::Instant;
+
+use super::{
+    changelog::{self, Operation},
+    decide::{self, Parting},
+    identity,
+    memory::Farewell,
+    pass::{During, Halt, Pass, Stage},
+    policies::Policies,
+    reconciler::until_listed,
+    record::Record,
+};
+use crate::crossplane::{
+    Failure, Result,
+    events::Event,
+    kind::{Connector, Context, Deletion, Kind, Observation},
+    runtime::Next,
+};
+
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
+
+pub async fn run<C: Connector, K: Kind<C>>(
+    pass: &mut Pass<'_>,
+    connector: &C,
+    policies: Policies,
+) -> Result<Next, Halt> {
+    pass.set_ready(false, "Deleting", None);
+    let way_out = if pass.key.api.namespaced {
+        "set managementPolicies to [Observe]"
+    } else {
+        "set managementPolicies to [Observe], or deletionPolicy to Orphan"
+    };
+    part::<C, K>(pass, connector, policies).await.map_err(|mut halt| {
+        halt.failure =
+            halt.failure.reworded(|cause| format!("{cause}. To orphan the external object instead, {way_out}"));
+        halt
+    })
+}
+
+async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, policies: Policies) -> Result<Next, Halt> {
+    until_listed(pass.engine, &pass.definition.types).await.during(Stage::OBSERVE)?;
+    let connection = &connector.connect(&pass.config().during(Stage::CONNECT)?).await.during(Stage::CONNECT)?;
+    let mut subject = pass.subject(policies, None);
+    let mut record = subject.record.clone();
+    subject.record.server = C::server(connection);
+    let cx = Context { subject: &subject, connection };
+    let id = match K::Id::deserialize(&record.id) {
+        Ok(recorded) => recorded,
+        Err(_) => K::identify(&cx).await.during(Stage::OBSERVE)?,
+    };
+    clear_superseded::<C, K>(pass, &cx, &mut record).await?;
+    if identity::rival(&subject, &K::canonical(connection, &id)).is_some() {
+        return pass.release().await;
+    }
+
+    let mut deleted_in_this_pass = false;
+    loop {
+        let observation = K::observe(&cx, &id).await.during(Stage::OBSERVE)?;
+        let live = match decide::parting(observation, pass.memory.farewell) {
+            Parting::Release => return pass.release().await,
+            Parting::Stay(denial) => return Err(Stage::OBSERVE.failed(denial)),
+            Parting::LookAgain(delay) => {
+                if pass.memory.farewell == Farewell::NotBegun {
+                    pass.memory.farewell = Farewell::AbsentSince(Instant::now());
+                }
+                return Ok(Next::Recheck(delay));
+            }
+            Parting::Delete(live) => live,
+        };
+        // Seen again, so whatever was concluded from an earlier delete or absence no longer holds.
+        if pass.memory.farewell != Farewell::Started {
+            pass.memory.farewell = Farewell::NotBegun;
+        }
+        if deleted_in_this_pass {
+            return Ok(wait(pass, &format!("waiting for {id} to go")));
+        }
+        pass.memory.farewell = match delete::<C, K>(pass, &cx, &id, live).await? {
+            Deletion::Kept => return pass.release().await,
+            Deletion::Waiting(why) => return Ok(wait(pass, &why)),
+            Deletion::Started => Farewell::Started,
+            Deletion::Done => Farewell::Done,
+        };
+        deleted_in_this_pass = true;
+    }
+}
+
+/// Deletes the objects that the resource has moved away from, unless another resource has taken them since.
+pub async fn clear_superseded<C: Connector, K: Kind<C>>(
+    pass: &mut Pass<'_>,
+    cx: &Context<'_, C>,
+    record: &mut Record,
+) -> Result<(), Halt> {
+    while let Some(old) = record.superseded.pop() {
+        let old = K::Id::deserialize(old).ok();
+        if let Some(old) = old.filter(|old| identity::rival(cx, &K::canonical(cx.connection, old)).is_none()) {
+            let cannot =
+                |cause| Stage::DELETE.failed(Failure::new(format!("{old} was replaced but is still there: {cause}")));
+            match K::observe(cx, &old).await.during(Stage::DELETE)? {
+                Observation::Absent => {}
+                Observation::Denied(denial) | Observation::Unconfirmed(denial) => {
+                    return Err(cannot(denial.to_string()));
+                }
+                Observation::Present(live) => {
+                    if let Deletion::Waiting(why) = delete::<C, K>(pass, cx, &old, live).await? {
+                        return Err(cannot(why));
+                    }
+                }
+            }
+        }
+        pass.save(record).await?;
+    }
+    Ok(())
+}
+
+async fn delete<C: Connector, K: Kind<C>>(
+    pass: &mut Pass<'_>,
+    cx: &Context<'_, C>,
+    id: &K::Id,
+    live: K::Live,
+) -> Result<Deletion, Halt> {
+    let deletion = K::delete(cx, live).await;
+    pass.events.append(&mut cx.warnings.lock());
+    if !matches!(deletion, Ok(Deletion::Waiting(_) | Deletion::Kept)) {
+        changelog::record(cx, Operation::Delete, deletion.as_ref().err()).await;
+    }
+    if matches!(deletion, Ok(Deletion::Done | Deletion::Started)) {
+        pass.events.push(Event::normal("DeletedExternalResource", format!("Requested the deletion of {id}")));
+    }
+    deletion.during(Stage::DELETE)
+}
+
+fn wait(pass: &mut Pass, why: &str) -> Next {
+    pass.set_ready(false, "Deleting", Some(why));
+    pass.memory.waits = pass.memory.waits.saturating_add(1);
+    pass.succeed(Next::Recheck(Duration::from_secs(pass.memory.waits.into()).min(LONGEST_WAIT)))
+}

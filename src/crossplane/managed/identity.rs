@@ -1,0 +1,77 @@
+//! Which external object a resource stands for: whether that has changed, and whether it is another's.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::{
+    Subject, annotations,
+    record::{Record, claim_name},
+};
+use crate::crossplane::{
+    Failure, Result,
+    events::Event,
+    kind::{Connector, Kind},
+    object::Key,
+};
+
+/// Points the subject's record at `id`, and takes that object unless the resource only observes.
+/// Returns the warning to give if an earlier object is being left behind.
+pub fn adopt<C: Connector, K: Kind<C>>(
+    subject: &mut Subject,
+    config: &Key,
+    connection: &C::Connection,
+    id: &K::Id,
+) -> Result<Option<Event>> {
+    let (server, canonical) = (C::server(connection), K::canonical(connection, id));
+    let before = std::mem::take(&mut subject.record);
+    let names_it = |recorded: &serde_json::Value| {
+        K::Id::deserialize(recorded).is_ok_and(|recorded| K::canonical(connection, &recorded) == canonical)
+    };
+    // An edited address is the same server under a new name. Another config with another address is not.
+    let same_server = before.server == server || before.config == config.to_string();
+    let mut left = None;
+    let mut record = match K::Id::deserialize(&before.id) {
+        // A provider that kept no record may have created the object, and then sent all that is hidden in it.
+        Err(_) => {
+            Record { owns_hidden: subject.annotation(annotations::CREATE_SUCCEEDED).is_some(), ..Record::default() }
+        }
+        Ok(_) if same_server && names_it(&before.id) => before,
+        Ok(old) => {
+            let (owned, moves) = (before.owned_since.is_some(), K::DEFINITION.moves && subject.policies.delete);
+            let mut superseded = if same_server { before.superseded } else { Vec::new() };
+            if owned && moves && same_server {
+                superseded.push(before.id);
+            } else if owned {
+                let message = format!("This resource now names another object; {old} is left on {}", before.server);
+                left = Some(Event::warning("LeftExternalResource", message));
+            }
+            superseded.retain(|old| !names_it(old));
+            // Others go on resolving to the old object until the new one exists.
+            Record { superseded, exports: before.exports, external_name: before.external_name, ..Record::default() }
+        }
+    };
+    record.resource = subject.key.to_string();
+    record.config = config.to_string();
+    record.id = serde_json::to_value(id).map_err(Failure::new)?;
+    record.owned_since = subject.policies.writes().then(|| record.owned_since.unwrap_or_else(Timestamp::now));
+    (record.server, record.canonical) = (server, canonical);
+    subject.record = record;
+
+    if subject.policies.writes()
+        && let Some(owner) = rival(subject, &subject.record.canonical)
+    {
+        return Err(Failure::new(format!(
+            "{id} already belongs to {owner} ({}); delete one of the two resources, or let this one only Observe",
+            owner.api.group
+        )));
+    }
+    Ok(left)
+}
+
+/// The other resource that owns an object. If there is none, the object is the subject's until its pass ends.
+pub fn rival(subject: &Subject, canonical: &str) -> Option<Key> {
+    let Subject { engine, key, record, .. } = subject;
+    let owner = engine.index.reserve(key, &claim_name(key.api, &record.server, canonical)).err()?;
+    engine.dependencies.add(key, owner.clone());
+    Some(owner)
+}

@@ -1,0 +1,120 @@
+//! The start of every pass: read the resource afresh and take the course that its state and policies call for.
+
+use std::{marker::PhantomData, sync::Arc, time::Duration};
+
+use futures::future::BoxFuture;
+use jiff::Timestamp;
+
+use super::{
+    Managed, Reference, annotations,
+    decide::{self, Course},
+    deletion,
+    pass::{Halt, Pass, Stage},
+    sync,
+};
+use crate::crossplane::{
+    Failure, Result,
+    conditions::{Condition, SYNCED},
+    events::Event,
+    kind::{Connector, Kind},
+    object::{ApiType, Key},
+    runtime::{Controller, Engine, Next},
+};
+
+/// How long a pass waits for the first listing of the types that it consults, before it says so.
+const LISTING_PATIENCE: Duration = Duration::from_secs(30);
+
+pub struct Reconciler<C, K> {
+    connector: Arc<C>,
+    references: Vec<Reference>,
+    kind: PhantomData<fn() -> K>,
+}
+
+impl<C: Connector, K: Kind<C>> Reconciler<C, K> {
+    pub fn new(connector: Arc<C>) -> Result<Self> {
+        Ok(Self { connector, references: (K::DEFINITION.references)()?, kind: PhantomData })
+    }
+
+    async fn run(&self, pass: &mut Pass<'_>) -> Result<Next, Halt> {
+        match decide::course(&pass.resource, pass.engine.settings.management_policies) {
+            Course::Stand => Ok(Next::Stop),
+            Course::Pause => Ok(pause(pass)),
+            Course::RefusePolicies(why) => Err(Stage::POLICIES.stalled(why, Next::Stop)),
+            Course::Orphan => pass.release().await,
+            Course::Delete(policies) => Box::pin(deletion::run::<C, K>(pass, &self.connector, policies)).await,
+            Course::Sync(policies) => {
+                Box::pin(sync::run::<C, K>(pass, &self.connector, &self.references, policies)).await
+            }
+        }
+    }
+}
+
+impl<C: Connector, K: Kind<C>> Controller for Reconciler<C, K> {
+    fn types(&self) -> Vec<&'static ApiType> {
+        K::DEFINITION.types.to_vec()
+    }
+
+    fn reconcile<'a>(&'a self, engine: &'a Arc<Engine>, key: &'a Key) -> BoxFuture<'a, Next> {
+        Box::pin(async move {
+            let resource = match read(engine, key).await {
+                Ok(resource) => resource,
+                Err(next) => return next,
+            };
+            let mut pass = Pass::new(engine, key, K::DEFINITION, resource);
+            greet(&mut pass);
+            let outcome = self.run(&mut pass).await;
+            pass.finish(outcome).await
+        })
+    }
+}
+
+/// The resource as it is now, if it is this shard's. A cached copy could justify a write that is no longer wanted.
+async fn read(engine: &Engine, key: &Key) -> Result<Managed, Next> {
+    let is_ours = || engine.index.read(key, |entry| entry.in_shard) == Some(true);
+    if !is_ours() {
+        return Err(Next::Stop);
+    }
+    match engine.kubernetes.get::<Managed>(key).await {
+        Ok(Some(resource)) => {
+            engine.saw(key, &resource);
+            if is_ours() { Ok(resource) } else { Err(Next::Stop) }
+        }
+        // The watch will confirm it. Until then, a 404 may also come from an API server that is still starting.
+        Ok(None) => Err(Next::Backoff),
+        Err(error) => {
+            tracing::warn!(resource = %key, %error, "cannot read the resource");
+            Err(Next::Backoff)
+        }
+    }
+}
+
+fn greet(pass: &mut Pass) {
+    let Managed { metadata, status, .. } = &pass.resource;
+    if status.conditions.get(SYNCED).is_none() && !pass.memory.awaits_readiness {
+        let age = Timestamp::now().duration_since(metadata.creation_timestamp);
+        pass.engine.metrics.first_reconcile.observe(pass.key.api, age.as_secs_f64());
+        pass.memory.awaits_readiness = true;
+    }
+    let request = metadata.annotation(annotations::RECONCILE_REQUESTED);
+    if let Some(token) = request.filter(|_| request != status.last_handled_reconcile_at.as_deref()) {
+        pass.events.push(Event::normal("ReconcileRequestHandled", format!("Handling the reconcile request {token:?}")));
+    }
+}
+
+fn pause(pass: &mut Pass) -> Next {
+    const REASON: &str = "ReconcilePaused";
+    if pass.resource.status.conditions.get(SYNCED).is_none_or(|synced| synced.reason != REASON) {
+        pass.events
+            .push(Event::normal("ReconciliationPaused", "Paused by the annotation or by empty managementPolicies"));
+    }
+    pass.report.conditions.push(Condition::new(SYNCED, false, REASON));
+    Next::Stop
+}
+
+pub(super) async fn until_listed(engine: &Engine, types: &[&'static ApiType]) -> Result<()> {
+    tokio::time::timeout(LISTING_PATIENCE, engine.index.until_listed(types)).await.map_err(|_| {
+        let unlisted: Vec<_> =
+            types.iter().filter(|api| !engine.index.has_listed(&[api])).map(|api| api.full_name()).collect();
+        Failure::new(format!("the provider has not been able to list {}; its log says why", unlisted.join(", ")))
+    })
+}

@@ -1,0 +1,59 @@
+//! What was last applied, kept in one annotation because a restore drops status. `docs/formats.md` describes it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::crossplane::{
+    object::{ApiType, Key, Metadata},
+    runtime::{ProviderApi, index::Claim},
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Record {
+    /// The resource that wrote this, so that a copy of its manifest ignores it.
+    pub resource: String,
+    pub config: String,
+    pub server: String,
+    /// The external object, in the kind's own terms.
+    pub id: Value,
+    /// The same as the server compares it.
+    pub canonical: String,
+    /// When this resource took the object. Missing while it only observes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owned_since: Option<Timestamp>,
+    /// Objects that this one replaces and that are still to be deleted.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub superseded: Vec<Value>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub declared: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<String>,
+    /// Whether all that the server hides of the object came from us.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub owns_hidden: bool,
+    /// The external name that the kind last gave.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub external_name: String,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub exports: BTreeMap<String, String>,
+}
+
+impl Record {
+    pub fn read(provider: &ProviderApi, key: &Key, metadata: &Metadata) -> Option<Self> {
+        let record: Self = serde_json::from_str(metadata.annotation(provider.record_annotation)?).ok()?;
+        (record.resource == key.to_string()).then_some(record)
+    }
+
+    pub fn claim(&self, api: &ApiType) -> Option<Claim> {
+        Some(Claim { object: claim_name(api, &self.server, &self.canonical).into(), since: self.owned_since? })
+    }
+}
+
+/// Names an external object among all kinds and servers, alike from both scopes.
+pub fn claim_name(api: &ApiType, server: &str, canonical: &str) -> String {
+    format!("{} {server} {canonical}", api.kind)
+}

@@ -1,0 +1,253 @@
+//! References and selectors: fields of `forProvider` that take their value from other resources.
+//!
+//! A reference resolves once its target's external object exists. Results are written to the spec, as Crossplane
+//! does, but not inside a list item: a Composition owns a list whole, and would undo the write for ever.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use crate::crossplane::{
+    Failure, Result,
+    crd::{properties_at, schema_of, with},
+    kind::Types,
+    kubernetes::merge,
+    object::{ApiType, Key},
+    runtime::{Engine, index::Entry},
+};
+
+/// Gives `field` the siblings `<field>Ref` (or `<field>Refs`, for a list) and `<field>Selector`.
+pub struct Reference {
+    /// The path to the objects that hold the field. A list stands for each of its items.
+    pub at: Vec<String>,
+    pub field: &'static str,
+    pub many: bool,
+    pub target: Types,
+    /// The target's export that is the value.
+    pub export: &'static str,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Named {
+    /// The resource's name.
+    name: String,
+    /// The resource's namespace. By default, this one's.
+    namespace: Option<String>,
+    #[serde(default)]
+    policy: Policy,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Selector {
+    /// Labels that the resource must have.
+    #[serde(default)]
+    match_labels: BTreeMap<String, String>,
+    /// Whether the resource must have the same controller as this one, such as the same composite.
+    #[serde(default)]
+    match_controller_ref: bool,
+    /// The namespace to look in. By default, this resource's.
+    namespace: Option<String>,
+    #[serde(default)]
+    policy: Policy,
+}
+
+/// When to resolve, and whether it must succeed.
+#[derive(Default, Deserialize, JsonSchema)]
+struct Policy {
+    /// Required fails the pass when the reference does not resolve; Optional goes on without a value.
+    #[schemars(extend("enum" = ["Required", "Optional"]))]
+    resolution: Option<String>,
+    /// IfNotPresent, the default, resolves while the field is empty; Always resolves on every pass.
+    #[schemars(extend("enum" = ["Always", "IfNotPresent"]))]
+    resolve: Option<String>,
+}
+
+impl Policy {
+    fn is_optional(&self) -> bool {
+        self.resolution.as_deref() == Some("Optional")
+    }
+
+    fn is_always(&self) -> bool {
+        self.resolve.as_deref() == Some("Always")
+    }
+}
+
+pub fn policy_schema() -> Value {
+    with(schema_of::<Policy>(), json!({"properties": {"resolution": {"default": "Required"}}}))
+}
+
+impl Reference {
+    fn ref_name(&self) -> String {
+        format!("{}Ref{}", self.field, if self.many { "s" } else { "" })
+    }
+
+    fn selector_name(&self) -> String {
+        format!("{}Selector", self.field)
+    }
+
+    /// The two properties that stand beside the field in the CRD.
+    pub fn schemas(&self, namespaced: bool) -> [(String, Value); 2] {
+        let [named, selector] = [schema_of::<Named>(), schema_of::<Selector>()].map(|mut schema| {
+            if let Some(properties) = properties_at(&mut schema, &[]) {
+                properties.insert("policy".to_owned(), policy_schema());
+                properties.retain(|name, _| namespaced || name != "namespace");
+            }
+            schema
+        });
+        let named = if self.many { json!({"type": "array", "items": named}) } else { named };
+        let ([target, _], field) = (self.target, self.field);
+        let whom =
+            if self.many { format!("the {} resources", target.kind) } else { format!("the {} resource", target.kind) };
+        let described =
+            |schema, verb| with(schema, json!({"description": format!("{verb} {whom} to take {field} from.")}));
+        [(self.ref_name(), described(named, "Names")), (self.selector_name(), described(selector, "Selects"))]
+    }
+
+    pub(super) fn target_type(&self, from: &Key) -> &'static ApiType {
+        let [cluster_scoped, namespaced] = self.target;
+        if from.api.namespaced { namespaced } else { cluster_scoped }
+    }
+}
+
+/// Resolves every reference in `parameters`. Returns the merge patch that writes the results to `forProvider`.
+pub(super) fn resolve(engine: &Engine, key: &Key, references: &[Reference], parameters: &mut Value) -> Result<Value> {
+    let mut patch = json!({});
+    for reference in references {
+        let resolver = Resolver { engine, key, reference };
+        each_holder(parameters, &reference.at, false, &mut |holder, in_list| {
+            let edits = resolver.resolve(holder)?;
+            if !in_list && !edits.is_empty() {
+                merge(&mut patch, reference.at.iter().rfold(Value::Object(edits), |inner, step| json!({step: inner})));
+            }
+            Ok(())
+        })
+        .map_err(|failure| failure.reworded(|cause| [&reference.at[..], &[cause]].concat().join(".")))?;
+    }
+    Ok(patch)
+}
+
+type Holder = Map<String, Value>;
+
+fn each_holder(
+    value: &mut Value,
+    path: &[String],
+    in_list: bool,
+    visit: &mut dyn FnMut(&mut Holder, bool) -> Result<()>,
+) -> Result<()> {
+    match (value, path.split_first()) {
+        (Value::Array(items), _) => items.iter_mut().try_for_each(|item| each_holder(item, path, true, visit)),
+        (Value::Object(holder), None) => visit(holder, in_list),
+        (Value::Object(object), Some((step, rest))) => {
+            object.get_mut(step).map_or(Ok(()), |inner| each_holder(inner, rest, in_list, visit))
+        }
+        _ => Ok(()),
+    }
+}
+
+struct Resolver<'a> {
+    engine: &'a Engine,
+    key: &'a Key,
+    reference: &'a Reference,
+}
+
+impl Resolver<'_> {
+    /// Fills in one holder: a value beats a reference, which beats a selector, unless a policy says `Always`.
+    fn resolve(&self, holder: &mut Holder) -> Result<Holder> {
+        let Reference { field, many, .. } = *self.reference;
+        let (ref_name, selector_name) = (self.reference.ref_name(), self.reference.selector_name());
+        let selector: Option<Selector> = parse(holder, &selector_name)?;
+        let named: Vec<Named> = if many {
+            parse(holder, &ref_name)?.unwrap_or_default()
+        } else {
+            Vec::from_iter(parse(holder, &ref_name)?)
+        };
+        let reselects = selector.as_ref().is_some_and(|selector| selector.policy.is_always());
+        let rereads = selector.is_none() && named.iter().any(|named| named.policy.is_always());
+        let declared_empty = holder.get(field).is_some_and(|value| value == "" || *value == json!([]));
+        if holder.contains_key(field) && !declared_empty && !reselects && !rereads {
+            return Ok(Holder::new());
+        }
+
+        let mut results = Holder::new();
+        let shaped =
+            |items: Vec<Value>| if many && !items.is_empty() { items.into() } else { items.into_iter().next().into() };
+        let in_field = |name: &str, failure: Failure| failure.reworded(|cause| format!("{name}: {cause}"));
+        match selector {
+            Some(selector) if reselects || named.is_empty() => {
+                let (chosen, values) = self.select(&selector).map_err(|failure| in_field(&selector_name, failure))?;
+                results.insert(ref_name, shaped(chosen));
+                results.insert(field.to_owned(), shaped(values));
+            }
+            _ if named.is_empty() => {}
+            _ => {
+                let values = named.iter().filter_map(|named| {
+                    let target = self.target(named.namespace.as_deref(), &named.name);
+                    self.value(&target, &named.policy).map_err(|failure| in_field(&ref_name, failure)).transpose()
+                });
+                results.insert(
+                    field.to_owned(),
+                    shaped(values.map(|value| value.map(Value::from)).collect::<Result<_>>()?),
+                );
+            }
+        }
+        results.retain(|name, value: &mut Value| holder.get(name).unwrap_or(&Value::Null) != value);
+        holder.extend(results.clone());
+        holder.retain(|_, value| !value.is_null());
+        // Whoever wrote the empty value owns the field, and would write it again.
+        results.retain(|name, _| !(declared_empty && name == field));
+        Ok(results)
+    }
+
+    fn target(&self, namespace: Option<&str>, name: &str) -> Key {
+        let namespace = namespace.filter(|namespace| !namespace.is_empty()).unwrap_or(&self.key.namespace);
+        Key::new(self.reference.target_type(self.key), namespace, name)
+    }
+
+    fn value(&self, target: &Key, policy: &Policy) -> Result<Option<String>> {
+        self.engine.dependencies.add(self.key, target.clone());
+        let export = |entry: &Entry| entry.profile.exports.get(self.reference.export).map(str::to_owned);
+        match self.engine.index.read(target, export) {
+            Some(Some(value)) => Ok(Some(value)),
+            _ if policy.is_optional() => Ok(None),
+            Some(None) => Err(Failure::new(format!("waiting for the external object of {target} to exist"))),
+            None => Err(Failure::new(format!("{target} ({}) does not exist", target.api.full_name()))),
+        }
+    }
+
+    /// The references that a selector comes to, and their values.
+    fn select(&self, selector: &Selector) -> Result<(Vec<Value>, Vec<Value>)> {
+        let scope = self.target(selector.namespace.as_deref(), "");
+        self.engine.dependencies.add(self.key, Key::any(scope.api));
+        let controller = self.engine.index.read(self.key, |own| own.profile.controller_uid.clone()).flatten();
+        let mut matches = Vec::new();
+        self.engine.index.each(scope.api, |key, Entry { profile, created, .. }| {
+            let labelled = selector.match_labels.iter().all(|(name, value)| profile.labels.get(name) == Some(value));
+            let related =
+                !selector.match_controller_ref || controller.is_some() && profile.controller_uid == controller;
+            if labelled && related && key.namespace == scope.namespace {
+                matches.push((*created, key.clone()));
+            }
+        });
+        if matches.is_empty() && !selector.policy.is_optional() {
+            return Err(Failure::new(format!("no {} ({}) matches", scope.api.kind, scope.api.full_name())));
+        }
+        // The oldest, so that the choice holds from pass to pass even where it is not written down.
+        matches.sort();
+        let mut found = BTreeMap::new();
+        for (_, key) in matches.iter().take(if self.reference.many { usize::MAX } else { 1 }) {
+            let mut chosen = json!({"name": key.name});
+            if key.namespace != self.key.namespace {
+                merge(&mut chosen, json!({"namespace": key.namespace}));
+            }
+            found.extend(self.value(key, &selector.policy)?.map(|value| (value, chosen)));
+        }
+        Ok(found.into_iter().map(|(value, chosen)| (chosen, value.into())).unzip())
+    }
+}
+
+fn parse<'a, T: Deserialize<'a>>(holder: &'a Holder, name: &str) -> Result<Option<T>> {
+    holder.get(name).map(T::deserialize).transpose().map_err(|error| Failure::new(format!("{name}: {error}")))
+}

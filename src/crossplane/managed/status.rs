@@ -1,0 +1,75 @@
+//! The status that a pass leads to, and whether it is worth a write. Each write wakes the resource's composite.
+
+use serde_json::{Value, value::to_raw_value};
+
+use super::resource::{Managed, Status, annotations};
+use crate::crossplane::conditions::{Change, Condition, UP_TO_DATE};
+
+/// What a pass found out. Whatever it did not find out stays as it was.
+#[derive(Default)]
+pub struct Report {
+    pub conditions: Vec<Condition>,
+    pub at_provider: Option<Value>,
+    /// Set once the object is seen and is ours to update, where `UpToDate` has nothing to add.
+    pub drops_up_to_date: bool,
+}
+
+pub fn next(resource: &Managed, report: Report, volatile: &[&str]) -> (Status, Change) {
+    let (mut status, generation) = (resource.status.clone(), resource.metadata.generation);
+    let mut change = Change::None;
+    for condition in report.conditions {
+        change = change.max(status.conditions.set(condition, generation));
+    }
+    if report.drops_up_to_date {
+        change = change.max(status.conditions.remove(UP_TO_DATE));
+    }
+    if let Some(seen) = report.at_provider {
+        let stored = status.at_provider.as_ref().and_then(|stored| serde_json::from_str(stored.get()).ok());
+        if !stored.is_some_and(|stored| alike(&stored, &seen, volatile)) {
+            change = change.max(Change::Detail);
+        }
+        status.at_provider = to_raw_value(&seen).ok();
+    }
+    let request = resource.metadata.annotation(annotations::RECONCILE_REQUESTED).map(str::to_owned);
+    if request.is_some() && request != status.last_handled_reconcile_at {
+        (status.last_handled_reconcile_at, change) = (request, Change::Transition);
+    }
+    status.observed_generation = Some(generation);
+    (status, change)
+}
+
+fn alike(stored: &Value, seen: &Value, volatile: &[&str]) -> bool {
+    match (stored, seen) {
+        (Value::Object(stored), Value::Object(seen)) => {
+            let same = |(name, value): (&String, &Value)| {
+                seen.get(name).is_some_and(|new| volatile.contains(&name.as_str()) || alike(value, new, volatile))
+            };
+            stored.len() == seen.len() && stored.iter().all(same)
+        }
+        (Value::Array(stored), Value::Array(seen)) => {
+            stored.len() == seen.len() && stored.iter().zip(seen).all(|(stored, seen)| alike(stored, seen, volatile))
+        }
+        _ => stored == seen,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn change(seen: Value) -> Change {
+        let at_provider = json!({"health": "Healthy", "history": [{"id": 1, "at": "noon"}]});
+        let resource = json!({"metadata": {}, "spec": {"forProvider": {}}, "status": {"atProvider": at_provider}});
+        let report = Report { at_provider: Some(seen), ..Report::default() };
+        next(&serde_json::from_str(&resource.to_string()).unwrap(), report, &["at"]).1
+    }
+
+    #[test]
+    fn a_timestamp_that_moves_alone_is_no_change() {
+        assert_eq!(change(json!({"health": "Healthy", "history": [{"id": 1, "at": "night"}]})), Change::None);
+        assert_eq!(change(json!({"health": "Healthy", "history": [{"id": 2, "at": "night"}]})), Change::Detail);
+        assert_eq!(change(json!({"health": "Healthy"})), Change::Detail);
+    }
+}

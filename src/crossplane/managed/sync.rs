@@ -1,0 +1,282 @@
+//! A pass over a live resource: resolve, connect, observe, and then create or update.
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::{
+    Reference, Subject, annotations,
+    changelog::{self, Operation},
+    connection_secret,
+    decide::{self, Step},
+    deletion, identity,
+    pass::{During, Halt, Pass, Stage},
+    policies::Policies,
+    reconciler::until_listed,
+    record::Record,
+    references,
+};
+use crate::crossplane::{
+    Failure, Result,
+    conditions::{Condition, UP_TO_DATE},
+    events::Event,
+    kind::{Assessment, Connector, Context, Intent, Kind, Observation},
+    object::{Key, now_rfc3339},
+    runtime::Next,
+};
+
+pub async fn run<C: Connector, K: Kind<C>>(
+    pass: &mut Pass<'_>,
+    connector: &C,
+    references: &[Reference],
+    policies: Policies,
+) -> Result<Next, Halt> {
+    let (mut subject, config) = prepare(pass, references, policies).await?;
+    let connection = &connector.connect(&config).await.during(Stage::CONNECT)?;
+    let id = K::identify(&Context { subject: &subject, connection }).await.during(Stage::OBSERVE)?;
+    let left = identity::adopt::<C, K>(&mut subject, &config, connection, &id).during(Stage::OBSERVE)?;
+
+    let cx = Context { subject: &subject, connection };
+    let (wanted, intent) = K::want(&cx, &id).await.during(Stage::OBSERVE)?;
+    let observation = match K::observe(&cx, &id).await.during(Stage::OBSERVE)? {
+        Observation::Present(live) => {
+            let found = K::assess(&cx, &wanted, &live).during(Stage::OBSERVE)?;
+            Observation::Present((live, found))
+        }
+        Observation::Absent => Observation::Absent,
+        Observation::Denied(denial) => Observation::Denied(denial),
+        Observation::Unconfirmed(doubt) => Observation::Unconfirmed(doubt),
+    };
+
+    let generation = pass.resource.metadata.generation;
+    let step = decide::step(policies, observation, |drift| pass.memory.repair_pause(generation, drift));
+    let mut sync = Sync { record: subject.record.clone(), pass, subject: &subject, intent, left };
+    let found = match step {
+        Step::Refuse(denial) => return Err(Stage::OBSERVE.failed(denial)),
+        Step::Missing => return Err(sync.missing(&id.to_string()).await),
+        Step::Yield(found, pause) => return Err(sync.give_way(found, pause)),
+        Step::Accept(found) => found,
+        Step::Create { doubt } => {
+            sync.before_create(doubt.is_none()).await?;
+            let created = K::create(&cx, &wanted).await.and_then(|live| K::assess(&cx, &wanted, &live));
+            sync.after_create(created, doubt).await?
+        }
+        Step::Update(live, found) => {
+            sync.before_update(&found).await?;
+            let updated = K::update(&cx, &wanted, live).await.and_then(|live| K::assess(&cx, &wanted, &live));
+            sync.after_update(found, updated).await?
+        }
+    };
+    let next = sync.conclude(found).await?;
+    let Sync { mut record, pass, .. } = sync;
+    deletion::clear_superseded::<C, K>(pass, &cx, &mut record).await?;
+    Ok(pass.succeed(next))
+}
+
+/// Resolves references and records the use of the config.
+async fn prepare(pass: &mut Pass<'_>, references: &[Reference], policies: Policies) -> Result<(Subject, Key), Halt> {
+    let (engine, key) = (pass.engine, pass.key);
+    let mut consulted: Vec<_> = references.iter().map(|reference| reference.target_type(key)).collect();
+    consulted.extend(pass.definition.types);
+    consulted.push(if key.api.namespaced { engine.provider.usage } else { engine.provider.legacy_usage });
+    until_listed(engine, &consulted).await.during(Stage::RESOLVE)?;
+
+    let parameters = serde_json::from_str(pass.resource.spec.for_provider.get());
+    let unreadable = |error| Failure::new(format!("cannot read forProvider: {error}; flatten its free-form values"));
+    let mut parameters: Value = parameters.map_err(unreadable).during(Stage::OBSERVE)?;
+    pass.edit_parameters(references::resolve(engine, key, references, &mut parameters).during(Stage::RESOLVE)?);
+
+    let config = pass.config().during(Stage::CONNECT)?;
+    let usage =
+        engine.usages.ensure(&engine.kubernetes, engine.provider, (key, &pass.resource.metadata), &config).await;
+    usage
+        .map_err(|it| it.reworded(|cause| format!("cannot record the use of {config}: {cause}")))
+        .during(Stage::CONNECT)?;
+    Ok((pass.subject(policies, Some(parameters)), config))
+}
+
+/// The bookkeeping around a create or an update, which is the same for every kind.
+struct Sync<'a, 'p> {
+    pass: &'a mut Pass<'p>,
+    subject: &'a Subject,
+    intent: Intent,
+    record: Record,
+    /// The warning about an object that the resource no longer names, due once the record says so.
+    left: Option<Event>,
+}
+
+impl Sync<'_, '_> {
+    async fn save(&mut self) -> Result<(), Halt> {
+        self.pass.save(&self.record).await?;
+        self.pass.events.extend(self.left.take());
+        Ok(())
+    }
+
+    /// Readies the connection Secret first, since a detail that cannot be published may be lost for good.
+    async fn before_write(&mut self) -> Result<(), Halt> {
+        self.record.declared.extend(self.intent.declared.iter().cloned());
+        connection_secret::publish(self.subject, &Default::default()).await.during(Stage::PUBLISH)?;
+        self.save().await
+    }
+
+    async fn before_create(&mut self, proven_absent: bool) -> Result<(), Halt> {
+        self.record.owns_hidden |= proven_absent;
+        self.pass.annotate(annotations::CREATE_PENDING, &now_rfc3339());
+        self.before_write().await
+    }
+
+    async fn after_create(&mut self, created: Result<Assessment>, doubt: Option<Failure>) -> Result<Assessment, Halt> {
+        changelog::record(self.subject, Operation::Create, created.as_ref().err()).await;
+        self.pass.wrote = created.is_ok();
+        match created {
+            Ok(found) => {
+                self.record.owns_hidden = true;
+                self.pass.annotate(annotations::CREATE_SUCCEEDED, &now_rfc3339());
+                // Another provider may have left the resource's own name there as a placeholder.
+                if self.subject.external_name() == &*self.pass.key.name {
+                    self.pass.annotate(annotations::EXTERNAL_NAME, &found.external_name);
+                }
+                self.pass.events.push(Event::normal("CreatedExternalResource", "Created the external object"));
+                Ok(Assessment { renewal: None, ..found })
+            }
+            Err(failure) => {
+                if !matches!(failure, Failure::Unanswered(_)) {
+                    // If the object turns up now, someone else made it.
+                    self.record.owns_hidden &= doubt.is_some();
+                }
+                self.pass.annotate(annotations::CREATE_FAILED, &now_rfc3339());
+                self.save().await?;
+                let with_doubt = |cause| match doubt {
+                    Some(doubt) => format!("{cause}; it may exist already: {doubt}"),
+                    None => cause,
+                };
+                self.pass.set_ready(false, "Creating", None);
+                Err(Stage::CREATE.failed(failure.reworded(with_doubt)))
+            }
+        }
+    }
+
+    async fn before_update(&mut self, found: &Assessment) -> Result<(), Halt> {
+        self.report(found);
+        self.before_write().await
+    }
+
+    async fn after_update(&mut self, before: Assessment, updated: Result<Assessment>) -> Result<Assessment, Halt> {
+        changelog::record(self.subject, Operation::Update, updated.as_ref().err()).await;
+        let found = updated.during(Stage::UPDATE)?;
+        let pass = &mut *self.pass;
+        pass.wrote = true;
+        if !before.drift.is_empty() {
+            pass.memory.note_repair(pass.resource.metadata.generation, &before.drift);
+        }
+        if let Some(since) = pass.memory.in_sync {
+            pass.engine.metrics.drift.observe(pass.key.api, since.elapsed().as_secs_f64());
+        }
+        pass.events.push(Event::normal("UpdatedExternalResource", format!("Updated {}", differences(&before))));
+        Ok(Assessment { renewal: None, ..found })
+    }
+
+    /// Publishes, records and reports an object that exists.
+    async fn conclude(&mut self, found: Assessment) -> Result<Next, Halt> {
+        let policies = self.subject.policies;
+        let in_sync = found.drift.is_empty() && found.renewal.is_none();
+        connection_secret::publish(self.subject, &found.connection_details).await.during(Stage::PUBLISH)?;
+        // A manifest that was only compared has applied nothing.
+        if self.pass.wrote || in_sync && policies.update {
+            self.record.declared.clone_from(&self.intent.declared);
+            self.record.fingerprint.clone_from(&self.intent.fingerprint);
+            self.record.owns_hidden |= self.intent.replaces_hidden;
+        }
+        if self.pass.resource.has_open_create() {
+            self.pass.annotate(annotations::CREATE_SUCCEEDED, &now_rfc3339());
+        }
+        self.export(&found);
+        self.save().await?;
+        self.report(&found);
+
+        let pass = &mut *self.pass;
+        if pass.wrote && !found.drift.is_empty() {
+            let fields = found.drift.join(", ");
+            let cause =
+                format!("the server accepted {fields} but keeps something else; write it as the server stores it");
+            return Err(Stage::UPDATE.failed(Failure::new(cause)));
+        }
+        if in_sync {
+            pass.memory.in_sync = Some(Instant::now());
+        }
+        if in_sync && found.not_ready.is_none() && std::mem::take(&mut pass.memory.awaits_readiness) {
+            let age = Timestamp::now().duration_since(pass.resource.metadata.creation_timestamp);
+            pass.engine.metrics.first_readiness.observe(pass.key.api, age.as_secs_f64());
+        }
+        let poll = pass.poll_interval();
+        Ok(found.recheck.filter(|due| *due < poll.mul_f64(1.1)).map_or(Next::Poll(poll), Next::Recheck))
+    }
+
+    /// Makes the object's names known. A value that we wrote earlier follows the object; a user's is left alone.
+    fn export(&mut self, found: &Assessment) {
+        let follows = |written: Option<&str>, before: Option<&str>, now: &str| {
+            written.is_none_or(|written| found.drift.is_empty() && Some(written) == before && written != now)
+        };
+        let subject = self.subject;
+        if follows(
+            subject.annotation(annotations::EXTERNAL_NAME),
+            Some(&self.record.external_name),
+            &found.external_name,
+        ) {
+            self.pass.annotate(annotations::EXTERNAL_NAME, &found.external_name);
+        }
+        for &field in self.pass.definition.late_initialized.iter().filter(|_| subject.policies.late_initialize) {
+            let written = subject.resolved.as_ref().and_then(|parameters| parameters.get(field)?.as_str());
+            if let Some(now) = found.exports.get(field).filter(|now| follows(written, subject.exported(field), now)) {
+                self.pass.edit_parameters(json!({field: now}));
+            }
+        }
+        self.record.external_name.clone_from(&found.external_name);
+        self.record.exports.clone_from(&found.exports);
+    }
+
+    fn report(&mut self, found: &Assessment) {
+        let pass = &mut *self.pass;
+        match &found.not_ready {
+            None => pass.set_ready(true, "Available", None),
+            Some(why) => pass.set_ready(false, "Unavailable", Some(why)),
+        }
+        pass.report.at_provider = Some(found.at_provider.clone());
+        let restriction =
+            found.hands_off.as_deref().or((!self.subject.policies.update).then_some("the policies lack Update"));
+        pass.report.drops_up_to_date = restriction.is_none();
+        pass.report.conditions.extend(restriction.map(|restriction| {
+            match differences(found) {
+                fields if fields.is_empty() => Condition::new(UP_TO_DATE, true, "ObserveMatched"),
+                fields => Condition::new(UP_TO_DATE, false, "UpdateRestricted")
+                    .because(&format!("would update {fields}, but {restriction}")),
+            }
+        }));
+    }
+
+    async fn missing(&mut self, id: &str) -> Halt {
+        // References must not resolve to an object that has gone.
+        if !std::mem::take(&mut self.record.exports).is_empty()
+            && let Err(halt) = self.save().await
+        {
+            return halt;
+        }
+        self.pass.set_ready(false, "Unavailable", Some("the external object does not exist"));
+        let cause =
+            format!("external resource does not exist: {id}; correct its name, or add Create to managementPolicies");
+        Stage::OBSERVE.stalled(cause, Next::Poll(self.pass.poll_interval()))
+    }
+
+    fn give_way(&mut self, found: Assessment, pause: std::time::Duration) -> Halt {
+        self.report(&found);
+        let cause = format!(
+            "another writer keeps changing {}, so repairs are slowed down; stop that writer, or stop declaring the field",
+            found.drift.join(", ")
+        );
+        Stage::UPDATE.stalled(cause, Next::Recheck(pause.min(self.pass.poll_interval())))
+    }
+}
+
+fn differences(found: &Assessment) -> String {
+    found.drift.iter().chain(&found.renewal).map(String::as_str).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,192 @@
+//! What is known of every watched object between passes: about a kilobyte each, and never its spec or status.
+//!
+//! It holds all shards' objects, so references and ownership work across shards.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use crate::crossplane::{
+    managed::Memory,
+    object::{ApiType, Key},
+};
+
+/// A few strings by name, in far less room than a map takes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pairs(Box<[(Box<str>, Box<str>)]>);
+
+impl Pairs {
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.iter().find(|(key, _)| **key == *name).map(|(_, value)| &**value)
+    }
+}
+
+impl From<&BTreeMap<String, String>> for Pairs {
+    fn from(map: &BTreeMap<String, String>) -> Self {
+        Self(map.iter().map(|(key, value)| (key.as_str().into(), value.as_str().into())).collect())
+    }
+}
+
+/// A resource's hold on one external object. The oldest hold owns it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Claim {
+    pub object: Arc<str>,
+    pub since: Timestamp,
+}
+
+/// What other resources can learn of one.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Profile {
+    pub labels: Pairs,
+    pub controller_uid: Option<Box<str>>,
+    /// Empty until the external object exists.
+    pub exports: Pairs,
+    pub claim: Option<Claim>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub uid: Box<str>,
+    pub resource_version: u64,
+    /// A digest of everything that users change, and nothing that a pass does.
+    pub trigger: u64,
+    pub in_shard: bool,
+    /// The config that a managed resource names.
+    pub config: Option<Key>,
+    pub ready: bool,
+    pub synced: bool,
+    pub created: Timestamp,
+    pub profile: Profile,
+}
+
+#[derive(Default)]
+struct State {
+    entries: BTreeMap<Key, (Entry, Memory)>,
+    claims: BTreeSet<(Claim, Key)>,
+    /// Claims that a running pass is about to record.
+    reservations: BTreeMap<Arc<str>, Key>,
+    users: BTreeMap<Key, usize>,
+}
+
+#[derive(Default)]
+pub struct Index {
+    state: Mutex<State>,
+    listed: watch::Sender<BTreeSet<&'static ApiType>>,
+}
+
+impl Index {
+    pub fn get(&self, key: &Key) -> Option<Entry> {
+        self.read(key, Entry::clone)
+    }
+
+    pub fn read<T>(&self, key: &Key, read: impl FnOnce(&Entry) -> T) -> Option<T> {
+        self.state.lock().entries.get(key).map(|(entry, _)| read(entry))
+    }
+
+    /// Visits the objects of one type, in the order of their names.
+    pub fn each(&self, api: &'static ApiType, mut visit: impl FnMut(&Key, &Entry)) {
+        let state = self.state.lock();
+        let entries = state.entries.range(Key::any(api)..).take_while(|(key, _)| key.api == api);
+        entries.for_each(|(key, (entry, _))| visit(key, entry));
+    }
+
+    /// Stores or removes an entry, and returns the one that was there.
+    pub(super) fn replace(&self, key: &Key, new: Option<Entry>) -> Option<Entry> {
+        let mut state = self.state.lock();
+        let (old, memory) = state.entries.remove(key).unzip();
+        if let Some(old) = &old {
+            state.account(key, old, false);
+        }
+        if let Some(new) = new {
+            state.account(key, &new, true);
+            let memory = memory.filter(|_| old.as_ref().is_some_and(|old| old.uid == new.uid));
+            state.entries.insert(key.clone(), (new, memory.unwrap_or_default()));
+        }
+        old
+    }
+
+    pub fn memory(&self, key: &Key) -> Memory {
+        self.state.lock().entries.get(key).map(|(_, memory)| memory.clone()).unwrap_or_default()
+    }
+
+    pub fn remember(&self, key: &Key, uid: &str, new: Memory) {
+        if let Some((_, memory)) = self.state.lock().entries.get_mut(key).filter(|(entry, _)| *entry.uid == *uid) {
+            *memory = new;
+        }
+    }
+
+    /// How many resources name `config`.
+    pub fn users(&self, config: &Key) -> usize {
+        self.state.lock().users.get(config).copied().unwrap_or_default()
+    }
+
+    pub fn owner(&self, object: &str) -> Option<Key> {
+        self.state.lock().owner(&object.into())
+    }
+
+    /// Makes `key` the owner of `object` until its pass ends, or names the resource that already is.
+    pub fn reserve(&self, key: &Key, object: &str) -> Result<(), Key> {
+        let (mut state, object) = (self.state.lock(), object.into());
+        match state.owner(&object) {
+            Some(owner) if owner != *key => Err(owner),
+            _ => {
+                state.reservations.insert(object, key.clone());
+                Ok(())
+            }
+        }
+    }
+
+    pub(super) fn end_reservations(&self, key: &Key) {
+        self.state.lock().reservations.retain(|_, holder| holder != key);
+    }
+
+    pub(super) fn mark_listed(&self, api: &'static ApiType) {
+        self.listed.send_if_modified(|listed| listed.insert(api));
+    }
+
+    /// Whether every object of these types has been seen. Until then, "nobody else has it" cannot be said.
+    pub fn has_listed(&self, types: &[&'static ApiType]) -> bool {
+        let listed = self.listed.borrow();
+        types.iter().all(|api| listed.contains(api))
+    }
+
+    pub async fn until_listed(&self, types: &[&'static ApiType]) {
+        // The sender lives as long as `self`, so the wait cannot fail.
+        drop(self.listed.subscribe().wait_for(|listed| types.iter().all(|api| listed.contains(api))).await);
+    }
+}
+
+impl State {
+    fn owner(&self, object: &Arc<str>) -> Option<Key> {
+        let start =
+            (Claim { object: object.clone(), since: Timestamp::MIN }, Key::any(crate::crossplane::object::SECRET));
+        let recorded = self.claims.range(start..).next().filter(|(claim, _)| claim.object == *object);
+        recorded.map(|(_, key)| key).or(self.reservations.get(object)).cloned()
+    }
+
+    fn account(&mut self, key: &Key, entry: &Entry, present: bool) {
+        if let Some(claim) = &entry.profile.claim {
+            let held = (claim.clone(), key.clone());
+            if present {
+                self.claims.insert(held);
+            } else {
+                self.claims.remove(&held);
+            }
+        }
+        if let Some(config) = &entry.config {
+            match self.users.get(config).copied().unwrap_or_default().saturating_add_signed(if present {
+                1
+            } else {
+                -1
+            }) {
+                0 => self.users.remove(config),
+                users => self.users.insert(config.clone(), users),
+            };
+        }
+    }
+}

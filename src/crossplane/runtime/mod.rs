@@ -1,0 +1,14 @@
+//! Decides when each object is reconciled: watches feed a small index and a queue, and the queue starts passes.
+
+mod dependencies;
+mod engine;
+pub mod index;
+pub mod lease;
+pub mod metrics;
+mod queue;
+pub mod selector;
+pub mod usages;
+mod watch;
+
+pub use engine::{Controller, Engine, ProviderApi, Settings};
+pub use queue::{Next, Priority};

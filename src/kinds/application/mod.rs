@@ -1,0 +1,225 @@
+//! Application: what to deploy, from where and to where.
+
+mod readiness;
+
+use prost::Message;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use self::readiness::Readiness;
+pub use self::readiness::deletion_error;
+use super::{
+    Context,
+    config::{Connection, Connections, Sighting},
+    declaration::{Declaration, Edit, Metadata, fingerprint, put},
+    ignore::Ignored,
+    schema,
+    translate::{Live, likely_projects, observation},
+    types,
+    whole_spec::{app_name, declare, split_status},
+};
+use crate::{
+    argocd::{
+        self, Object, Presence, Standing,
+        applications::{AppName, Placed, project_or_default},
+        verdict::Verdict,
+        wire::v1alpha1 as wire,
+    },
+    crossplane::{
+        Failure, Result,
+        crd::{Column, schema_of, with},
+        kind::{Assessment, Definition, Deletion, Intent, Kind, Observation, Types},
+    },
+    mirror::{DynamicMessage, Shape},
+};
+
+pub const TYPES: Types = types!("applications", "Application", "applications");
+const OBJECT: Shape = Shape::named("v1alpha1.Application");
+const SPEC: Shape = Shape::named("v1alpha1.ApplicationSpec");
+const STATUS: Shape = Shape::named("v1alpha1.ApplicationStatus");
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+struct Parameters {
+    /// The namespace of the Application, if not Argo CD's own. Changing it names another Application.
+    app_namespace: String,
+    #[schemars(skip)]
+    project: Option<String>,
+    /// Whether deleting the Application deletes its workloads. By default it does.
+    delete_cascade: Option<bool>,
+    /// How the workloads are deleted: foreground, the default, or background.
+    delete_propagation_policy: Option<String>,
+    /// Whether Argo CD renders the manifests before it accepts a new or changed spec. By default it does.
+    validate: Option<bool>,
+    /// Dotted paths, such as source.helm.parameters, that are sent on create and then left to another writer.
+    ignore_changes: Vec<String>,
+    /// What Ready means. Exists: it is there. Healthy, the default: Argo CD has compared the current spec and finds
+    /// it healthy, with no error and no sync under way. Synced: it is also in sync.
+    readiness: Readiness,
+}
+
+pub struct Wanted {
+    name: AppName,
+    parameters: Parameters,
+    declaration: Declaration,
+    ignored: Ignored,
+    /// Whether the spec is one that has not been applied before.
+    is_new: bool,
+}
+
+impl Wanted {
+    fn place(&self) -> Placed<'_> {
+        Placed { name: &self.name, project: project_or_default(self.parameters.project.as_deref().unwrap_or_default()) }
+    }
+
+    fn validates(&self) -> bool {
+        self.parameters.validate != Some(false)
+    }
+}
+
+pub struct Application;
+
+impl Kind<Connections> for Application {
+    type Id = AppName;
+    type Wanted = Wanted;
+    type Live = Live<wire::Application>;
+
+    const DEFINITION: &'static Definition = &Definition {
+        types: TYPES,
+        description: "An Argo CD application. Its whole spec is as declared here, but for the paths in ignoreChanges.",
+        for_provider: || Ok(with(schema::mirrored::<Parameters>(SPEC)?, schema_of::<Metadata>())),
+        at_provider: || {
+            // The Go provider's schema has its reference fields here too.
+            let open = json!({"properties": {"destination": {"x-kubernetes-preserve-unknown-fields": true}}});
+            Ok(with(STATUS.bare_schema()?, json!({"properties": {"sync": {"properties": {"comparedTo": open}}}})))
+        },
+        references: || schema::application_references(SPEC),
+        columns: &[
+            Column::text("HEALTH", ".status.atProvider.health.status"),
+            Column::text("SYNC-STATUS", ".status.atProvider.sync.status"),
+            Column::text("PROJECT", ".spec.forProvider.project"),
+            Column::EXTERNAL_NAME.wide(),
+        ],
+        volatile: &["reconciledAt", "observedAt", "lastTransitionTime", "retryCount"],
+        late_initialized: &[],
+        moves: false,
+    };
+
+    async fn identify(cx: &Context<'_>) -> Result<AppName> {
+        app_name(cx, "appNamespace", &cx.parameters::<Parameters>()?.app_namespace)
+    }
+
+    fn canonical(connection: &Connection, name: &AppName) -> String {
+        name.qualified(&connection.session.server)
+    }
+
+    async fn want(cx: &Context<'_>, name: &AppName) -> Result<(Wanted, Intent)> {
+        let parameters: Parameters = cx.parameters()?;
+        let declaration = declare(cx, OBJECT, SPEC, name)?;
+        let spec = fingerprint(declaration.fresh().get("spec").unwrap_or(&Value::Null));
+        let is_new = cx.record.fingerprint.as_ref() != Some(&spec);
+        let intent = Intent { declared: declaration.parts(), fingerprint: Some(spec), replaces_hidden: false };
+        let ignored = Ignored::parse(SPEC, &parameters.ignore_changes)?;
+        Ok((Wanted { name: name.clone(), parameters, declaration, ignored, is_new }, intent))
+    }
+
+    async fn observe(cx: &Context<'_>, name: &AppName) -> Result<Observation<Self::Live>> {
+        let parameters: Parameters = cx.parameters()?;
+        let projects = likely_projects(cx, parameters.project.as_deref().map(project_or_default), "default");
+        cx.connection.applications.expect(cx, name, None);
+        let presence = cx.connection.session.find_application(name, &projects).await?;
+        if let Presence::Present(app, _) = &presence {
+            cx.connection.applications.expect(cx, name, Some(sighting(app.view.clone())));
+        }
+        observation(presence)
+    }
+
+    fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {
+        let app = &live.object.view;
+        let (message, at_provider) = split_status(OBJECT, &live.object)?;
+        let generated = app.generator().map(|set| format!("ApplicationSet {set} generates this Application"));
+        Ok(Assessment {
+            drift: edit(cx, wanted, message)?.drift,
+            hands_off: live.terminating().or(generated),
+            not_ready: live.terminating().or_else(|| readiness::obstacle(app, wanted.parameters.readiness)),
+            at_provider,
+            external_name: wanted.name.name.clone(),
+            exports: [("project".to_owned(), app.project().to_owned())].into(),
+            ..Assessment::default()
+        })
+    }
+
+    async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
+        let (app, place) = (OBJECT.from_json(&wanted.declaration.fresh())?, wanted.place());
+        Ok(written(cx, wanted, cx.connection.session.create_application(&place, &app, wanted.validates()).await?))
+    }
+
+    async fn update(cx: &Context<'_>, wanted: &Wanted, live: Self::Live) -> Result<Self::Live> {
+        if wanted.is_new && wanted.validates() && cx.may_create() {
+            validate(cx, wanted, &live.object).await?;
+        }
+        // Nothing guards this write against another, so it follows its read as closely as it can.
+        let session = &cx.connection.session;
+        let fresh = session.find_application(&wanted.name, &[live.object.view.project()]).await?;
+        let Presence::Present(app, Standing::Ordinary) = fresh else { return Err(Failure::Conflict) };
+        let edit = edit(cx, wanted, split_status(OBJECT, &app)?.0)?;
+        let now = Placed { name: &wanted.name, project: app.view.project() };
+        Ok(written(cx, wanted, session.update_application(&now, &edit.message(&edit.target)?).await?))
+    }
+
+    async fn delete(cx: &Context<'_>, live: Self::Live) -> Result<Deletion> {
+        let (session, app, parameters) = (&cx.connection.session, &live.object.view, cx.parameters::<Parameters>()?);
+        if app.generator().is_some() {
+            return Ok(Deletion::Kept);
+        }
+        let place = Placed { name: &app.name(), project: app.project() };
+        let cascade = parameters.delete_cascade != Some(false);
+        let mut finalizers = app.metadata.iter().flat_map(|metadata| &metadata.finalizers);
+        let must_stop_cascade =
+            !cascade && finalizers.any(|name| name.starts_with("resources-finalizer.argocd.argoproj.io"));
+        if live.standing != Standing::Terminating || must_stop_cascade {
+            let propagation = parameters.delete_propagation_policy.map(|policy| policy.trim().to_lowercase());
+            session.delete_application(&place, cascade, propagation.as_deref()).await?;
+            return Ok(Deletion::Started);
+        }
+        // Argo CD deletes nothing while a sync runs, and one that is retried without limit never ends.
+        let obstacle = if readiness::is_syncing(app) {
+            session.terminate_operation(&place).await.err().map(|error| format!("cannot stop its sync: {error}"))
+        } else {
+            readiness::deletion_error(app).map(|condition| condition.message().to_owned())
+        };
+        let waiting = "waiting for Argo CD to delete the Application's workloads";
+        Ok(Deletion::Waiting(obstacle.map_or(waiting.to_owned(), |obstacle| format!("{waiting}: {obstacle}"))))
+    }
+}
+
+/// Has Argo CD render the new spec, by a create that cannot succeed: "it exists and differs" means that it is valid.
+async fn validate(cx: &Context<'_>, wanted: &Wanted, live: &Object<wire::Application>) -> Result<()> {
+    let mut probe = wanted.declaration.fresh();
+    put(&mut probe, "/spec", edit(cx, wanted, split_status(OBJECT, live)?.0)?.target.get("spec").cloned().into());
+    match cx.connection.session.create_application(&wanted.place(), &OBJECT.from_json(&probe)?, true).await {
+        // An account that may only update cannot ask. Readiness will show what Argo CD makes of the spec.
+        Ok(_) | Err(argocd::Error::Denied(_)) => Ok(()),
+        Err(error) if error.verdict() == Verdict::ExistsAndDiffers => Ok(()),
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn edit(cx: &Context, wanted: &Wanted, live: DynamicMessage) -> Result<Edit> {
+    wanted.declaration.edit(live, &cx.record.declared, |target, live| wanted.ignored.keep(target, live))
+}
+
+fn written(cx: &Context, wanted: &Wanted, app: Object<wire::Application>) -> Live<wire::Application> {
+    cx.connection.applications.expect(cx, &wanted.name, Some(sighting(app.view.clone())));
+    Live::written(app)
+}
+
+/// The parts of an Application that a pass acts on, less the times that move on every comparison.
+pub fn sighting(mut app: wire::Application) -> Sighting {
+    if let Some(status) = &mut app.status {
+        (status.reconciled_at, status.observed_at) = (None, None);
+    }
+    let spec = app.spec.take().unwrap_or_default().encode_to_vec();
+    Sighting::new(app.metadata.take(), &spec, &app.encode_to_vec())
+}

@@ -1,0 +1,119 @@
+//! When an Application is ready. Health alone proves nothing: one whose manifests cannot be rendered is Healthy.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::argocd::wire::v1alpha1::{Application, ApplicationCondition, ApplicationSpec, ComparedTo};
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+pub enum Readiness {
+    Exists,
+    #[default]
+    Healthy,
+    Synced,
+}
+
+/// What keeps the Application from being ready, in Argo CD's own words where it has any.
+pub fn obstacle(app: &Application, wanted: Readiness) -> Option<String> {
+    const NOT_COMPARED: &str = "waiting for Argo CD to compare the current spec";
+    if wanted == Readiness::Exists {
+        return None;
+    }
+    let Some((spec, status)) = app.spec.as_ref().zip(app.status.as_ref()) else { return Some(NOT_COMPARED.to_owned()) };
+    let sync = status.sync.as_ref();
+    let in_sync = sync.is_some_and(|sync| sync.status() == "Synced");
+    let (phase, outcome) = status.operation_state.as_ref().map(|it| (it.phase(), it.message())).unwrap_or_default();
+    let (health, ailment) = status.health.as_ref().map(|it| (it.status(), it.message())).unwrap_or_default();
+    let with_detail =
+        |state: String, detail: &str| if detail.is_empty() { state } else { format!("{state}: {detail}") };
+
+    if let Some(error) = status.conditions.iter().find(|condition| condition.r#type().ends_with("Error")) {
+        Some(with_detail(error.r#type().to_owned(), error.message()))
+    } else if !sync.and_then(|sync| sync.compared_to.as_ref()).is_some_and(|compared| is_comparison_of(compared, spec))
+    {
+        Some(NOT_COMPARED.to_owned())
+    } else if matches!(phase, "Running" | "Terminating") {
+        Some(with_detail("a sync is running".to_owned(), outcome))
+    } else if app.operation.is_some() {
+        Some("a sync is pending".to_owned())
+    } else if matches!(phase, "Failed" | "Error") && !in_sync {
+        Some(with_detail("the last sync failed".to_owned(), outcome))
+    } else if health != "Healthy" {
+        Some(with_detail(format!("health is {}", if health.is_empty() { "not known yet" } else { health }), ailment))
+    } else if wanted == Readiness::Synced && !in_sync {
+        Some(format!("sync status is {}", sync.map_or("", |sync| sync.status())))
+    } else {
+        None
+    }
+}
+
+/// The status has no observed generation, so what Argo CD says it compared must stand in.
+fn is_comparison_of(compared: &ComparedTo, spec: &ApplicationSpec) -> bool {
+    let same_source = match (&spec.source_hydrator, &compared.source) {
+        _ if !spec.sources.is_empty() => spec.sources == compared.sources,
+        (Some(hydrator), Some(source)) => {
+            let synced = hydrator.sync_source.clone().unwrap_or_default();
+            let dry_url = hydrator.dry_source.as_ref().map_or("", |dry| dry.repo_url());
+            let url = if synced.repo_url().is_empty() { dry_url } else { synced.repo_url() };
+            (source.repo_url(), source.path(), source.target_revision()) == (url, synced.path(), synced.target_branch())
+        }
+        _ => spec.source == compared.source,
+    };
+    same_source && spec.destination == compared.destination && spec.ignore_differences == compared.ignore_differences
+}
+
+pub fn is_syncing(app: &Application) -> bool {
+    let state = app.status.as_ref().and_then(|status| status.operation_state.as_ref());
+    app.operation.is_some() && state.is_some_and(|state| state.phase() == "Running")
+}
+
+pub fn deletion_error(app: &Application) -> Option<&ApplicationCondition> {
+    app.status.as_ref()?.conditions.iter().find(|condition| condition.r#type() == "DeletionError")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::{crossplane::crd::with, mirror::Shape};
+
+    fn obstacle_with(overrides: Value, wanted: Readiness) -> Option<String> {
+        let spec = json!({"source": {"repoURL": "r", "path": "p"}, "destination": {"name": "c"}});
+        let status = json!({"health": {"status": "Healthy"}, "sync": {"status": "OutOfSync", "comparedTo": spec}});
+        let app = with(json!({"spec": spec, "status": status}), overrides);
+        obstacle(&Shape::named("v1alpha1.Application").from_json(&app).unwrap().transcode_to().unwrap(), wanted)
+    }
+
+    #[test]
+    fn a_healthy_application_is_still_not_ready_for_each_of_these_reasons() {
+        let error = json!([{"type": "OrphanedResourceWarning"}, {"type": "ComparisonError", "message": "no diff"}]);
+        let hydrator = json!({"drySource": {"repoURL": "r"}, "syncSource": {"path": "p", "targetBranch": "b"}});
+        for (overrides, expected) in [
+            (json!({"status": {"conditions": error}}), "ComparisonError: no diff"),
+            (json!({"spec": {"source": {"path": "new"}}}), "waiting for Argo CD to compare"),
+            (json!({"spec": {"sources": [{"path": "p"}]}}), "waiting for Argo CD to compare"),
+            (json!({"spec": {"sourceHydrator": hydrator}}), "waiting for Argo CD to compare"),
+            (json!({"spec": {"destination": {"name": "new"}}}), "waiting for Argo CD to compare"),
+            (json!({"operation": {}}), "a sync is pending"),
+            (
+                json!({"status": {"operationState": {"phase": "Running", "message": "retrying"}}}),
+                "a sync is running: retrying",
+            ),
+            (json!({"status": {"operationState": {"phase": "Failed", "message": "bad"}}}), "the last sync failed: bad"),
+            (json!({"status": {"health": {"status": "Degraded"}}}), "health is Degraded"),
+        ] {
+            let found = obstacle_with(overrides.clone(), Readiness::Healthy).unwrap_or_default();
+            assert!(found.starts_with(expected), "{overrides}: {found}");
+            assert_eq!(obstacle_with(overrides, Readiness::Exists), None);
+        }
+    }
+
+    #[test]
+    fn being_out_of_sync_matters_only_if_asked_for_or_after_a_failure() {
+        assert_eq!(obstacle_with(json!({}), Readiness::Healthy), None);
+        assert_eq!(obstacle_with(json!({}), Readiness::Synced).unwrap(), "sync status is OutOfSync");
+        let recovered = json!({"status": {"operationState": {"phase": "Failed"}, "sync": {"status": "Synced"}}});
+        assert_eq!(obstacle_with(recovered, Readiness::Synced), None);
+    }
+}

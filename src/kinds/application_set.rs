@@ -1,0 +1,147 @@
+//! ApplicationSet: a template, and the generators that make Applications from it.
+
+use prost::Message;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    Context,
+    config::{Connection, Connections, Sighting},
+    declaration::{Declaration, Edit, Metadata, take},
+    ignore::Ignored,
+    schema,
+    translate::{Live, observation},
+    types,
+    whole_spec::{app_name, declare, split_status},
+};
+use crate::{
+    argocd::{Presence, Standing, applications::AppName, wire::v1alpha1 as wire},
+    crossplane::{
+        Result,
+        crd::{Column, schema_of, with},
+        kind::{Assessment, Definition, Deletion, Intent, Kind, Observation},
+    },
+    mirror::{DynamicMessage, Shape},
+};
+
+const OBJECT: Shape = Shape::named("v1alpha1.ApplicationSet");
+const SPEC: Shape = Shape::named("v1alpha1.ApplicationSetSpec");
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+struct Parameters {
+    /// The namespace of the ApplicationSet, if not Argo CD's own. Changing it names another set.
+    appset_namespace: String,
+    /// Dotted paths, such as template.spec.source.targetRevision, that are sent on create and then left to another
+    /// writer.
+    ignore_changes: Vec<String>,
+    /// What Ready means. Exists: it is there. Generated, the default: Argo CD reports no error for it.
+    readiness: Readiness,
+}
+
+#[derive(Default, PartialEq, Deserialize, JsonSchema)]
+enum Readiness {
+    Exists,
+    #[default]
+    Generated,
+}
+
+pub struct Wanted {
+    name: AppName,
+    declaration: Declaration,
+    ignored: Ignored,
+    readiness: Readiness,
+}
+
+pub struct ApplicationSet;
+
+impl Kind<Connections> for ApplicationSet {
+    type Id = AppName;
+    type Wanted = Wanted;
+    type Live = Live<wire::ApplicationSet>;
+
+    const DEFINITION: &'static Definition = &Definition {
+        types: types!("applicationsets", "ApplicationSet", "applicationsets"),
+        description: "An Argo CD application set. Its whole spec is as declared here, but for the paths in ignoreChanges.",
+        for_provider: || Ok(with(schema::mirrored::<Parameters>(SPEC)?, schema_of::<Metadata>())),
+        at_provider: || Ok(Shape::named("v1alpha1.ApplicationSetStatus").schema()?),
+        references: || schema::application_references(SPEC),
+        columns: &[Column::EXTERNAL_NAME, Column::text("PROJECT", ".spec.forProvider.template.spec.project")],
+        volatile: &["lastTransitionTime"],
+        late_initialized: &[],
+        moves: false,
+    };
+
+    async fn identify(cx: &Context<'_>) -> Result<AppName> {
+        app_name(cx, "appsetNamespace", &cx.parameters::<Parameters>()?.appset_namespace)
+    }
+
+    fn canonical(connection: &Connection, name: &AppName) -> String {
+        name.qualified(&connection.session.server)
+    }
+
+    async fn want(cx: &Context<'_>, name: &AppName) -> Result<(Wanted, Intent)> {
+        let Parameters { ignore_changes, readiness, .. } = cx.parameters()?;
+        let declaration = declare(cx, OBJECT, SPEC, name)?;
+        let mut declared = declaration.parts();
+        // Argo CD merges a set's labels and annotations, so a key cannot be cleared and need not be remembered.
+        declared.retain(|part| part.starts_with("/metadata/finalizers/"));
+        let wanted =
+            Wanted { name: name.clone(), declaration, ignored: Ignored::parse(SPEC, &ignore_changes)?, readiness };
+        Ok((wanted, Intent { declared, ..Intent::default() }))
+    }
+
+    async fn observe(cx: &Context<'_>, name: &AppName) -> Result<Observation<Self::Live>> {
+        cx.connection.application_sets.expect(cx, name, None);
+        let presence = cx.connection.session.find_application_set(name).await?;
+        if let Presence::Present(set, _) = &presence {
+            cx.connection.application_sets.expect(cx, name, Some(sighting(set.view.clone())));
+        }
+        observation(presence)
+    }
+
+    fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {
+        let (message, at_provider) = split_status(OBJECT, &live.object)?;
+        let mut conditions = live.object.view.status.iter().flat_map(|status| &status.conditions);
+        let error = conditions.find(|condition| condition.r#type() == "ErrorOccurred" && condition.status() == "True");
+        let error = error.filter(|_| wanted.readiness == Readiness::Generated);
+        Ok(Assessment {
+            drift: edit(cx, wanted, message)?.drift,
+            hands_off: live.terminating(),
+            not_ready: live.terminating().or(error.map(|error| format!("{}: {}", error.reason(), error.message()))),
+            at_provider,
+            external_name: wanted.name.name.clone(),
+            ..Assessment::default()
+        })
+    }
+
+    async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
+        let set = OBJECT.from_json(&wanted.declaration.fresh())?;
+        Ok(Live::written(cx.connection.session.put_application_set(&wanted.name, &set, false).await?))
+    }
+
+    async fn update(cx: &Context<'_>, wanted: &Wanted, live: Self::Live) -> Result<Self::Live> {
+        let mut edit = edit(cx, wanted, split_status(OBJECT, &live.object)?.0)?;
+        take(&mut edit.target, "/metadata/resourceVersion");
+        Ok(Live::written(
+            cx.connection.session.put_application_set(&wanted.name, &edit.message(&edit.target)?, true).await?,
+        ))
+    }
+
+    async fn delete(cx: &Context<'_>, live: Self::Live) -> Result<Deletion> {
+        if live.standing == Standing::Terminating {
+            return Ok(Deletion::Waiting("waiting for Argo CD to delete the set's Applications".to_owned()));
+        }
+        cx.connection.session.delete_application_set(&AppName::of(live.object.view.metadata.as_ref())).await?;
+        Ok(Deletion::Started)
+    }
+}
+
+fn edit(cx: &Context, wanted: &Wanted, live: DynamicMessage) -> Result<Edit> {
+    wanted.declaration.edit(live, &cx.record.declared, |target, live| wanted.ignored.keep(target, live))
+}
+
+pub fn sighting(set: wire::ApplicationSet) -> Sighting {
+    let (spec, status) = (set.spec.unwrap_or_default(), set.status.unwrap_or_default());
+    Sighting::new(set.metadata, &spec.encode_to_vec(), &status.encode_to_vec())
+}

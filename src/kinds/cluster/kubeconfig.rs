@@ -1,0 +1,253 @@
+//! Reads a kubeconfig as data: its commands are never run and its file paths never opened.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::{Value, json};
+
+/// Far above any real file, and low enough that aliases cannot multiply a small one into a large one.
+const MOST_ALIASES: usize = 100;
+const MOST_NODES: usize = 50_000;
+const MOST_TEXT: usize = 4 << 20;
+
+/// The current context of a kubeconfig, in Argo CD's terms.
+#[derive(Debug, PartialEq)]
+pub struct Access {
+    pub server: String,
+    /// A `ClusterConfig`, with null for what the kubeconfig leaves out.
+    pub config: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct File {
+    current_context: Option<String>,
+    contexts: Option<Vec<Entry>>,
+    clusters: Option<Vec<Entry>>,
+    users: Option<Vec<Entry>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Entry {
+    name: String,
+    context: Option<Context>,
+    cluster: Option<Cluster>,
+    user: Option<User>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Context {
+    cluster: String,
+    user: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Cluster {
+    server: String,
+    certificate_authority: Option<String>,
+    certificate_authority_data: Option<String>,
+    insecure_skip_tls_verify: Option<bool>,
+    tls_server_name: Option<String>,
+    proxy_url: Option<String>,
+    disable_compression: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct User {
+    token: Option<String>,
+    #[serde(rename = "tokenFile")]
+    token_file: Option<String>,
+    username: Option<String>,
+    password: Option<String>,
+    client_certificate: Option<String>,
+    client_certificate_data: Option<String>,
+    client_key: Option<String>,
+    client_key_data: Option<String>,
+    exec: Option<Exec>,
+    auth_provider: Option<IgnoredAny>,
+    r#as: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Exec {
+    command: String,
+    args: Option<Vec<String>>,
+    env: Option<Vec<Variable>>,
+    api_version: Option<String>,
+    install_hint: Option<String>,
+    provide_cluster_info: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct Variable {
+    name: String,
+    value: String,
+}
+
+/// The error completes "the kubeconfig ..." and never quotes a value.
+pub fn parse(text: &str) -> Result<Access, String> {
+    let budget =
+        serde_saphyr::budget! { max_aliases: MOST_ALIASES, max_nodes: MOST_NODES, max_total_scalar_bytes: MOST_TEXT };
+    let file: File =
+        serde_saphyr::from_str_with_options(text, serde_saphyr::options! { budget: budget }).map_err(|error| {
+            let line = error.location().map(|at| format!(" (line {})", at.line())).unwrap_or_default();
+            match error.without_snippet() {
+                serde_saphyr::Error::Budget { .. } => {
+                    format!(
+                        "passes the limit of {MOST_ALIASES} aliases, {MOST_NODES} values or {} MiB expanded{line}",
+                        MOST_TEXT >> 20
+                    )
+                }
+                _ => format!("is not a kubeconfig in YAML or JSON{line}; if it is base64, decode it once more"),
+            }
+        })?;
+
+    let contexts = file.contexts.unwrap_or_default();
+    let current = match (file.current_context.filter(|name| !name.is_empty()), &contexts[..]) {
+        (Some(name), _) => name,
+        (None, [only]) => only.name.clone(),
+        (None, _) => return Err(format!("has {} contexts and no current-context; set it", contexts.len())),
+    };
+    let context = named(Some(contexts), "context", &current)?.context.unwrap_or_default();
+    let cluster = named(file.clusters, "cluster", &context.cluster)?.cluster.unwrap_or_default();
+    let user = context.user.filter(|name| !name.is_empty()).map(|name| named(file.users, "user", &name)).transpose()?;
+    let user = user.and_then(|entry| entry.user).unwrap_or_default();
+
+    let is_set = |value: &Option<String>| value.as_ref().is_some_and(|value| !value.is_empty());
+    for (file_field, path, inline_field, inline) in [
+        (
+            "certificate-authority",
+            &cluster.certificate_authority,
+            "certificate-authority-data",
+            &cluster.certificate_authority_data,
+        ),
+        ("client-certificate", &user.client_certificate, "client-certificate-data", &user.client_certificate_data),
+        ("client-key", &user.client_key, "client-key-data", &user.client_key_data),
+        ("tokenFile", &user.token_file, "token", &user.token),
+    ] {
+        if is_set(path) && !is_set(inline) {
+            return Err(format!(
+                "points at a file in {file_field}, which is never opened; put its content in {inline_field}"
+            ));
+        }
+    }
+    if user.auth_provider.is_some() || is_set(&user.r#as) {
+        let field = if user.auth_provider.is_some() { "auth-provider" } else { "as" };
+        return Err(format!(
+            "uses the field `{field}`, which Argo CD has no equal of; use a token, a certificate or exec"
+        ));
+    }
+    if cluster.server.trim().is_empty() {
+        return Err(format!("gives cluster {:?} no server", context.cluster));
+    }
+
+    let unwrapped = |base64: Option<String>| base64.map(|text| text.split_whitespace().collect::<String>());
+    let exec = user.exec.map(|exec| {
+        let env: BTreeMap<_, _> =
+            exec.env.into_iter().flatten().map(|Variable { name, value }| (name, value)).collect();
+        json!({
+            "command": exec.command, "args": exec.args, "env": env, "apiVersion": exec.api_version,
+            "installHint": exec.install_hint, "provideClusterInfo": exec.provide_cluster_info,
+        })
+    });
+    let config = json!({
+        "bearerToken": user.token.as_deref().map(str::trim), "username": user.username, "password": user.password,
+        "execProviderConfig": exec, "proxyUrl": cluster.proxy_url, "disableCompression": cluster.disable_compression,
+        "tlsClientConfig": {
+            "insecure": cluster.insecure_skip_tls_verify.unwrap_or_default(), "serverName": cluster.tls_server_name,
+            "caData": unwrapped(cluster.certificate_authority_data),
+            "certData": unwrapped(user.client_certificate_data), "keyData": unwrapped(user.client_key_data),
+        },
+    });
+    Ok(Access { server: cluster.server, config })
+}
+
+fn named(entries: Option<Vec<Entry>>, what: &str, name: &str) -> Result<Entry, String> {
+    entries
+        .into_iter()
+        .flatten()
+        .find(|entry| entry.name == name)
+        .ok_or_else(|| format!("has no {what} named {name:?}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CLEAN: &str = "\
+current-context: b
+contexts:
+- {name: a, context: {cluster: other, user: other}}
+- {name: b, context: {cluster: c, user: u}}
+clusters:
+- name: c
+  cluster:
+    server: https://c:6443
+    certificate-authority-data: Y2E=
+users:
+- name: u
+  user:
+    token: hunter2-token
+";
+
+    #[test]
+    fn the_way_a_file_was_saved_makes_no_difference() {
+        let clean = parse(CLEAN).unwrap();
+        assert_eq!((&*clean.server, &clean.config["bearerToken"]), ("https://c:6443", &json!("hunter2-token")));
+        let only_context = CLEAN
+            .replace("current-context: b\n", "")
+            .replace("- {name: a, context: {cluster: other, user: other}}\n", "");
+        for variant in [
+            CLEAN.replace('\n', "\r\n"),
+            format!("---\n{CLEAN}\n\n"),
+            CLEAN.replace("Y2E=", "|\n      Y2\n      E="),
+            serde_json::to_string_pretty(&serde_saphyr::from_str::<Value>(CLEAN).unwrap()).unwrap().replace("  ", "\t"),
+            only_context,
+        ] {
+            assert_eq!(parse(&variant).as_ref(), Ok(&clean), "{variant}");
+        }
+    }
+
+    #[test]
+    fn what_cannot_be_honoured_is_refused_by_name() {
+        for (from, to, expected) in [
+            ("token: hunter2-token", "tokenFile: /var/token", "a file in tokenFile"),
+            ("-data: Y2E=", ": /etc/ca", "a file in certificate-authority"),
+            ("token: hunter2-token", "auth-provider: {name: oidc}", "`auth-provider`"),
+            ("token: hunter2-token", "as: someone", "`as`"),
+            ("current-context: b", "", "2 contexts and no current-context"),
+            ("user: u}", "user: x}", "no user named \"x\""),
+            ("token: hunter2-token", "token: [hunter2-token", "not a kubeconfig"),
+        ] {
+            let error = parse(&CLEAN.replace(from, to)).unwrap_err();
+            assert!(error.contains(expected) && !error.contains("hunter2"), "{error}");
+        }
+    }
+
+    #[test]
+    fn aliases_cannot_multiply_a_file() {
+        let levels = (1..10).map(|level| format!("l{level}: &l{level} [{}]\n", format!("*l{}, ", level - 1).repeat(9)));
+        let error = parse(&format!("l0: &l0 x\n{}{CLEAN}", levels.collect::<String>())).unwrap_err();
+        assert!(error.contains("passes the limit"), "{error}");
+    }
+
+    #[test]
+    fn no_damage_to_a_file_panics_or_leaks_its_token() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..1000 {
+            let mut text = CLEAN.to_owned();
+            for _ in 0..3 {
+                text.insert(
+                    random.usize(..text.len()),
+                    random.choice("\n\t :-[]{}&*!|>\"'#".chars().collect::<Vec<_>>()).unwrap(),
+                );
+            }
+            assert!(!parse(&text).err().unwrap_or_default().contains("hunter2"), "{text}");
+        }
+    }
+}

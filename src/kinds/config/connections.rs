@@ -1,0 +1,186 @@
+//! One shared connection for each config, replaced when the config or its Secrets change.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Weak},
+    time::Duration,
+};
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+use tokio::sync::OwnedMutexGuard;
+
+use super::{
+    controller::Status,
+    sightings::{Feed, Sightings},
+    spec::Spec,
+};
+use crate::{
+    argocd::{Client, Clients, Credentials, Endpoint, Server, Session},
+    crossplane::{
+        Failure, Result,
+        kind::Connector,
+        object::{Key, Metadata},
+        runtime::{Engine, Priority},
+        secrets::Secrets,
+    },
+};
+
+#[derive(Deserialize)]
+pub struct Config {
+    pub metadata: Metadata,
+    pub spec: Spec,
+    #[serde(default)]
+    pub status: Status,
+}
+
+/// What a pass gets for its config.
+pub struct Connection {
+    pub session: Session,
+    pub applications: Arc<Sightings>,
+    pub application_sets: Arc<Sightings>,
+    pub dead_cluster_patience: Duration,
+    locks: Arc<Locks>,
+}
+
+type Locks = Mutex<BTreeMap<String, Weak<tokio::sync::Mutex<()>>>>;
+
+impl Connection {
+    /// Waits for a turn at something that this server cannot do twice at once, whichever config it is reached by.
+    pub async fn lock(&self, name: &str) -> OwnedMutexGuard<()> {
+        let lock = {
+            let mut locks = self.locks.lock();
+            locks.retain(|_, lock| lock.strong_count() > 0);
+            let known = locks.entry(format!("{} {name}", self.session.client.address())).or_default();
+            let lock = known.upgrade().unwrap_or_default();
+            *known = Arc::downgrade(&lock);
+            lock
+        };
+        lock.lock_owned().await
+    }
+}
+
+/// A client, and the settings that it was made from.
+pub struct Link {
+    settings: (Endpoint, Credentials),
+    client: Client,
+    server: Mutex<Option<Server>>,
+}
+
+impl Link {
+    /// With `refresh`, asks the server about itself again, since it may have been upgraded.
+    pub async fn session(&self, refresh: bool) -> Result<Session, crate::argocd::Error> {
+        let known = self.server.lock().clone().filter(|_| !refresh);
+        let server = match known {
+            Some(server) => server,
+            None => Server::ask(&self.client).await?,
+        };
+        *self.server.lock() = Some(server.clone());
+        Ok(Session { client: self.client.clone(), server, anonymous: self.settings.1 == Credentials::None })
+    }
+}
+
+#[derive(Clone)]
+struct Slot {
+    link: Option<Arc<Link>>,
+    applications: Arc<Sightings>,
+    application_sets: Arc<Sightings>,
+}
+
+pub struct Connections {
+    engine: Arc<Engine>,
+    clients: Clients,
+    dead_cluster_patience: Duration,
+    slots: Mutex<BTreeMap<Key, Slot>>,
+    locks: Arc<Locks>,
+}
+
+impl Connections {
+    pub fn new(engine: Arc<Engine>, clients: Clients, dead_cluster_patience: Duration) -> Arc<Self> {
+        Arc::new(Self { engine, clients, dead_cluster_patience, slots: Mutex::default(), locks: Arc::default() })
+    }
+
+    /// Whether a resource of this shard has asked for the config.
+    pub(super) fn is_wanted(&self, key: &Key) -> bool {
+        self.slots.lock().contains_key(key)
+    }
+
+    pub(super) fn close(&self, key: &Key) {
+        self.slots.lock().remove(key);
+    }
+
+    /// Brings the link in line with the config, and says whether that took a new one.
+    pub(super) async fn refresh(&self, key: &Key, spec: &Spec) -> Result<(Arc<Link>, bool)> {
+        let settings = self.read_settings(key, spec).await;
+        let current = self.slot(key).link.filter(|link| settings.as_ref().is_ok_and(|new| *new == link.settings));
+        if let Some(link) = current {
+            return Ok((link, false));
+        }
+        let link = settings.and_then(|settings| self.open(settings));
+        let slot = self.slot(key);
+        slot.applications.disconnect();
+        slot.application_sets.disconnect();
+        self.slots.lock().insert(key.clone(), Slot { link: link.clone().ok(), ..slot });
+        Ok((link?, true))
+    }
+
+    async fn read_settings(&self, key: &Key, spec: &Spec) -> Result<(Endpoint, Credentials)> {
+        let secrets = Secrets::new(self.engine.clone(), key.clone());
+        Ok((spec.endpoint(&secrets).await?, spec.credentials(key, &secrets).await?))
+    }
+
+    fn open(&self, settings: (Endpoint, Credentials)) -> Result<Arc<Link>> {
+        let client = self.clients.connect(settings.0.clone(), settings.1.clone())?;
+        Ok(Arc::new(Link { settings, client, server: Mutex::default() }))
+    }
+
+    fn slot(&self, key: &Key) -> Slot {
+        let sightings = |feed| Sightings::new(self.engine.clone(), key.clone(), feed);
+        let mut slots = self.slots.lock();
+        let slot = slots.entry(key.clone()).or_insert_with(|| {
+            // From now on the config's own passes keep the link fresh, in every shard that uses it.
+            self.engine.wake(key, Priority::Urgent);
+            Slot {
+                link: None,
+                applications: sightings(Feed::Applications),
+                application_sets: sightings(Feed::ApplicationSets),
+            }
+        });
+        slot.clone()
+    }
+
+    /// Makes the link for a pass that has come before the config's own, or finds out what is wrong with it.
+    async fn first_link(&self, key: &Key) -> Result<Arc<Link>> {
+        let config: Option<Config> = self.engine.kubernetes.get(key).await?;
+        let config =
+            config.ok_or_else(|| Failure::new("it does not exist; create it, or correct providerConfigRef"))?;
+        let link = self.open(self.read_settings(key, &config.spec).await?)?;
+        // The config's own pass may have stored a newer one meanwhile.
+        Ok(self.slots.lock().get_mut(key).map_or(link.clone(), |slot| slot.link.get_or_insert(link).clone()))
+    }
+}
+
+impl Connector for Connections {
+    type Connection = Connection;
+
+    async fn connect(&self, key: &Key) -> Result<Connection> {
+        let Slot { link, applications, application_sets } = self.slot(key);
+        let link = match link {
+            Some(link) => link,
+            None => {
+                Box::pin(self.first_link(key)).await.map_err(|it| it.reworded(|cause| format!("{key}: {cause}")))?
+            }
+        };
+        Ok(Connection {
+            session: link.session(false).await?,
+            applications,
+            application_sets,
+            dead_cluster_patience: self.dead_cluster_patience,
+            locks: self.locks.clone(),
+        })
+    }
+
+    fn server(connection: &Connection) -> String {
+        connection.session.client.address().to_string()
+    }
+}

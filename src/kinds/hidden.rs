@@ -1,0 +1,103 @@
+//! The parts of a Cluster or a Repository that Argo CD never shows again, and replaces whole when it is sent any.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    Context,
+    declaration::{Declaration, fingerprint, put},
+};
+use crate::crossplane::{Failure, Result, kind::Intent, secrets::SecretValue};
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Parameters {
+    /// Allows an update that erases the credentials of an adopted object, when the manifest declares none.
+    drop_credentials: bool,
+    /// What Ready means. Exists: it is there. Connected, the default: its connection has not failed.
+    pub readiness: Readiness,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+pub enum Readiness {
+    Exists,
+    #[default]
+    Connected,
+}
+
+pub struct Hidden {
+    values: Vec<(String, Value)>,
+    /// Stands for the values without revealing those that came from Secrets.
+    versions: Vec<Value>,
+    /// Whether the manifest says what the credentials are, if only that there are none.
+    replaces_credentials: bool,
+}
+
+impl Hidden {
+    pub fn new(parameters: &Parameters) -> Self {
+        let versions = Vec::from_iter(parameters.drop_credentials.then(|| json!("drop")));
+        Self { values: Vec::new(), versions, replaces_credentials: parameters.drop_credentials }
+    }
+
+    /// A setting from the manifest. A zero is the same as none.
+    pub fn setting(&mut self, pointer: &str, value: Option<&Value>) {
+        if let Some(value) = value.filter(|value| ![json!(false), json!(""), Value::Null].contains(value)) {
+            self.versions.push(json!([pointer, value]));
+            self.values.push((pointer.to_owned(), value.clone()));
+        }
+    }
+
+    /// A value from a Secret.
+    pub fn secret(&mut self, pointer: &str, value: Value, source: &SecretValue) {
+        self.versions.push(json!([pointer, source.version]));
+        self.values.push((pointer.to_owned(), value));
+    }
+
+    /// Notes that the manifest declares a way to authenticate.
+    pub fn authenticates(&mut self) {
+        self.replaces_credentials = true;
+    }
+
+    pub fn lay_over(&self, object: &mut Value) {
+        self.values.iter().for_each(|(pointer, value)| put(object, pointer, value.clone()));
+    }
+
+    pub fn intent(&self, declaration: &Declaration) -> Intent {
+        Intent {
+            declared: declaration.parts(),
+            fingerprint: Some(self.fingerprint()),
+            replaces_hidden: self.replaces_credentials,
+        }
+    }
+
+    /// Names what must be sent because it is not what was last sent.
+    pub fn renewal(&self, cx: &Context) -> Option<String> {
+        let due = match &cx.record.fingerprint {
+            Some(sent) => *sent != self.fingerprint(),
+            None => self.replaces_credentials,
+        };
+        due.then(|| "credentials".to_owned())
+    }
+
+    /// Refuses an update that would erase credentials that someone else stored.
+    pub fn check_safe_to_send(&self, cx: &Context, changes: &[String]) -> Result<()> {
+        if self.replaces_credentials || cx.record.owns_hidden {
+            return Ok(());
+        }
+        let changes = if changes.is_empty() { "its hidden settings".to_owned() } else { changes.join(", ") };
+        Err(Failure::new(format!(
+            "changing {changes} would erase any credentials that this adopted object has, since Argo CD hides them \
+             and replaces them on every update; declare its credentials, or set dropCredentials: true"
+        )))
+    }
+
+    fn fingerprint(&self) -> String {
+        fingerprint(&self.versions.clone().into())
+    }
+}
+
+/// PEM or an SSH key as their parsers want them: with Unix line ends, the last one included.
+pub fn pem(secret: &SecretValue) -> Result<String> {
+    Ok(format!("{}\n", secret.text()?.trim().replace("\r\n", "\n")))
+}

@@ -1,0 +1,112 @@
+//! When a token expires and when it is renewed, in whole seconds.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::crossplane::{Failure, Result};
+
+/// Beyond this, Argo CD's arithmetic overflows.
+const LONGEST: i64 = 100 * 365 * DAY;
+const DAY: i64 = 24 * 60 * 60;
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Parameters {
+    /// How long each JWT is valid: a whole number with s, m, h or d, such as 30d. Unset or 0 never expires.
+    #[schemars(regex(pattern = r"^(0|[0-9]+(s|m|h|d))$"))]
+    expires_in: Option<String>,
+    /// Renews a JWT that has reached this age. Ignored without an expiry.
+    #[schemars(regex(pattern = r"^([0-9]+)(s|m|h|d)$"))]
+    renew_after: Option<String>,
+    /// Renews a JWT that has this little time left. Ignored without an expiry.
+    #[schemars(regex(pattern = r"^([0-9]+)(s|m|h|d)$"))]
+    renew_before: Option<String>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Lifetime {
+    /// 0 never expires.
+    pub expires_in: i64,
+    /// The age at which a JWT is renewed.
+    renew_at_age: Option<i64>,
+}
+
+impl Lifetime {
+    pub fn read(parameters: &Parameters) -> Result<Self> {
+        let expires_in = seconds("expiresIn", &parameters.expires_in)?.unwrap_or_default();
+        if expires_in == 0 {
+            return Ok(Self { expires_in, renew_at_age: None });
+        }
+        let before = seconds("renewBefore", &parameters.renew_before)?.unwrap_or_default();
+        let after = seconds("renewAfter", &parameters.renew_after)?.unwrap_or(expires_in);
+        if before >= expires_in {
+            return Err(Failure::new(
+                "renewBefore must be shorter than expiresIn, or every new JWT would be due at once",
+            ));
+        }
+        if after == 0 {
+            return Err(Failure::new("renewAfter must be longer than 0, or every new JWT would be due at once"));
+        }
+        Ok(Self { expires_in, renew_at_age: Some(after.min(expires_in - before)) })
+    }
+
+    /// The seconds until a JWT is due, which are not positive if it is. `exp` is 0 if it never expires.
+    pub fn due_in(&self, iat: i64, exp: i64, now: i64) -> Option<i64> {
+        let issued_for = if exp == 0 { 0 } else { exp.saturating_sub(iat) };
+        if issued_for != self.expires_in {
+            return Some(0);
+        }
+        self.renew_at_age.map(|age| iat.saturating_add(age).saturating_sub(now))
+    }
+}
+
+fn seconds(field: &str, text: &Option<String>) -> Result<Option<i64>> {
+    let Some(text) = text else { return Ok(None) };
+    let units = [("s", 1), ("m", 60), ("h", 60 * 60), ("d", DAY), ("", 0)];
+    let parsed =
+        units.iter().find_map(|(unit, length)| text.strip_suffix(unit)?.parse::<i64>().ok()?.checked_mul(*length));
+    let valid = parsed.filter(|seconds| (0..=LONGEST).contains(seconds));
+    valid.map(Some).ok_or_else(|| {
+        Failure::new(format!("{field} is {text:?}; use a whole number with s, m, h or d, up to 100 years"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn lifetime(parameters: Value) -> Result<Lifetime> {
+        Lifetime::read(&serde_json::from_value(parameters).unwrap())
+    }
+
+    #[test]
+    fn a_jwt_is_due_at_the_earliest_of_its_limits() {
+        let due_in = |parameters| lifetime(parameters).unwrap().due_in(1000, 1000 + DAY, 1010);
+        assert_eq!(due_in(json!({"expiresIn": "1d"})), Some(DAY - 10));
+        assert_eq!(due_in(json!({"expiresIn": "24h", "renewBefore": "23h"})), Some(3590));
+        assert_eq!(due_in(json!({"expiresIn": "24h", "renewBefore": "1h", "renewAfter": "1m"})), Some(50));
+        assert_eq!(due_in(json!({"expiresIn": "2d"})), Some(0));
+        assert_eq!(due_in(json!({})), Some(0));
+    }
+
+    #[test]
+    fn without_an_expiry_nothing_is_ever_due() {
+        for never in ["0", "0s", "0d"] {
+            assert_eq!(lifetime(json!({"expiresIn": never, "renewAfter": "1s"})).unwrap().due_in(1, 0, 1000), None);
+        }
+    }
+
+    #[test]
+    fn settings_that_would_renew_for_ever_or_overflow_are_refused_by_name() {
+        for (parameters, field) in [
+            (json!({"expiresIn": "1h", "renewBefore": "60m"}), "renewBefore"),
+            (json!({"expiresIn": "1h", "renewAfter": "0s"}), "renewAfter"),
+            (json!({"expiresIn": "99999999999999999d"}), "expiresIn"),
+            (json!({"expiresIn": "40000d"}), "expiresIn"),
+        ] {
+            assert!(lifetime(parameters).unwrap_err().to_string().starts_with(field));
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! What Application and ApplicationSet share: a name in a namespace, and a spec that is ours whole.
+
+use serde_json::{Value, json};
+
+use super::{
+    Context,
+    declaration::{Declaration, check_supported},
+    translate::{external_name, object_name},
+};
+use crate::{
+    argocd::{Object, applications::AppName},
+    crossplane::Result,
+    mirror::{self, DynamicMessage, Shape},
+};
+
+/// The name of an Application or an ApplicationSet, whose namespace is in the manifest's `field`.
+pub fn app_name(cx: &Context, field: &str, namespace: &str) -> Result<AppName> {
+    let namespace = if namespace.is_empty() { String::new() } else { object_name(field, namespace)? };
+    Ok(AppName { name: external_name(cx)?, namespace })
+}
+
+/// Declares the whole spec and the manifest's metadata, if the server has every field of them.
+pub fn declare(cx: &Context, object: Shape, spec: Shape, name: &AppName) -> Result<Declaration> {
+    let mut declaration = Declaration::new(object, json!({"metadata": name}));
+    declaration.set("", "spec", mirror::to_json(&spec.from_json(&cx.parameters()?)?));
+    declaration.set_metadata(&cx.parameters()?);
+    check_supported(object, &declaration.fresh(), &cx.connection.session.server)?;
+    Ok(declaration)
+}
+
+/// The object without its status, which no write of ours changes, and that status as JSON.
+pub fn split_status<T>(shape: Shape, object: &Object<T>) -> Result<(DynamicMessage, Value)> {
+    let mut message = shape.decode(&object.bytes)?;
+    let status = message.take_field_by_name("status");
+    Ok((message, status.as_ref().and_then(|status| status.as_message()).map_or(json!({}), mirror::to_json)))
+}

@@ -1,0 +1,126 @@
+//! The whole provider, put together from its flags.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
+use prometheus_client::registry::Registry;
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    argocd::{Clients, InProcess, Limits},
+    crossplane::{
+        Failure,
+        kubernetes::Kubernetes,
+        runtime::{
+            Controller, Engine, Settings,
+            lease::{Election, Lost},
+            metrics::Metrics,
+        },
+    },
+    flags::Flags,
+    kinds::{
+        self,
+        config::{Configs, Connections, PROVIDER},
+    },
+};
+
+const LEASE: &str = "crossplane-leader-election-provider-argocd";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot set up a kind: {0}")]
+    Setup(#[from] Failure),
+    #[error("a task died: {0}")]
+    Task(#[from] tokio::task::JoinError),
+    #[error(transparent)]
+    Leadership(#[from] Lost),
+}
+
+pub struct Provider {
+    flags: Flags,
+    engine: Arc<Engine>,
+    controllers: Vec<Arc<dyn Controller>>,
+    standing_by: AtomicBool,
+}
+
+impl Provider {
+    /// `in_process` replaces the network between the provider and Argo CD, for a simulation.
+    pub fn new(
+        flags: Flags,
+        client: kube::Client,
+        in_process: Option<InProcess>,
+        registry: &mut Registry,
+    ) -> Result<Self, Error> {
+        let settings = Settings {
+            poll: flags.poll,
+            full_pass_interval: flags.sync,
+            state_metric_interval: flags.poll_state_metric,
+            max_reconcile_rate: flags.max_reconcile_rate,
+            management_policies: flags.enable_management_policies,
+            cross_namespace_secrets: flags.allow_cross_namespace_secrets,
+            changelog_socket: flags.enable_changelogs.then(|| flags.changelogs_socket_path.clone()),
+            shard: flags.shard_selector.clone().unwrap_or_default(),
+        };
+        let types = kinds::ALL.iter().flat_map(|kind| kind.definition.types).collect();
+        let engine = Engine::new(
+            Kubernetes { client, manager: PROVIDER.name },
+            PROVIDER,
+            types,
+            settings,
+            Metrics::new(registry),
+        );
+
+        // One more than a config's passes, so that its health check gets through while they all wait.
+        let calls_in_flight = flags.max_reconcile_rate as usize + 1;
+        let mut clients = Clients::new(Limits { timeout: flags.timeout, calls_in_flight }, registry);
+        if let Some(transport) = in_process {
+            clients = clients.with_transport(transport);
+        }
+        let connections = Connections::new(engine.clone(), clients, flags.dead_cluster_timeout);
+        let mut controllers: Vec<Arc<dyn Controller>> = vec![Arc::new(Configs::new(connections.clone()))];
+        for kind in kinds::ALL {
+            controllers.push((kind.controller)(connections.clone())?);
+        }
+        Ok(Self { standing_by: flags.leader_election.into(), flags, engine, controllers })
+    }
+
+    /// A standby counts as ready, or a rolling update would wait for it to lead while the old pod still does.
+    pub fn is_ready(&self) -> bool {
+        self.standing_by.load(Ordering::Relaxed) || self.engine.index.has_listed(&self.engine.managed)
+    }
+
+    /// Reconciles until `stop`. If leadership is lost, every pass is dropped on the spot.
+    pub async fn run(&self, stop: &CancellationToken) -> Result<(), Error> {
+        let work = self.engine.run(self.controllers.clone(), stop);
+        if !self.flags.leader_election {
+            return Ok(work.await?);
+        }
+        let mut election = self.election();
+        if stop.run_until_cancelled(election.win()).await.is_some() {
+            self.standing_by.store(false, Ordering::Relaxed);
+            tokio::select! {
+                biased;
+                lost = election.hold() => return Err(lost.into()),
+                ended = work => ended?,
+            }
+        }
+        if let Err(error) = election.resign().await {
+            tracing::warn!(%error, "cannot give up the Lease; a standby takes over when it expires");
+        }
+        Ok(())
+    }
+
+    fn election(&self) -> Election {
+        let kubernetes = self.engine.kubernetes.clone();
+        let name = match &self.flags.shard_selector {
+            Some(shard) => format!("{LEASE}-{}", kinds::fingerprint(&json!(shard.to_string()))),
+            None => LEASE.to_owned(),
+        };
+        let identity = format!("{}_{:016x}", std::env::var("HOSTNAME").unwrap_or_default(), fastrand::u64(..));
+        let namespace = kubernetes.client.default_namespace().to_owned();
+        Election::new(kubernetes, &namespace, &name, identity, self.flags.lease_duration)
+    }
+}
