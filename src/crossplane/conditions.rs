@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{object::now_rfc3339, shorten};
+use super::{clock, shorten};
 
 const MESSAGE_LIMIT: usize = 2048;
 
@@ -39,7 +39,7 @@ impl Condition {
             status: if holds { "True" } else { "False" }.to_owned(),
             reason: reason.to_owned(),
             message: None,
-            last_transition_time: now_rfc3339(),
+            last_transition_time: clock::now_rfc3339(),
             observed_generation: None,
         }
     }

@@ -1,12 +1,12 @@
 //! Core/v1 events. kube's recorder writes to `events.k8s.io`, which Crossplane does not grant.
 
-use jiff::Timestamp;
 use serde_json::json;
 
 use super::{
+    clock,
     kubernetes::Kubernetes,
     managed::annotations::EXTERNAL_NAME,
-    object::{ApiType, Key, Metadata, now_rfc3339},
+    object::{ApiType, Key, Metadata},
     shorten,
 };
 
@@ -37,7 +37,7 @@ impl Event {
         } else {
             tracing::info!(resource = %key, reason = self.reason, "{message}");
         }
-        let now = now_rfc3339();
+        let now = clock::now_rfc3339();
         let annotations = about.annotation(EXTERNAL_NAME).map(|name| json!({"external-name": name}));
         let body = json!({
             "metadata": {"annotations": annotations},
@@ -52,7 +52,7 @@ impl Event {
             "count": 1, "firstTimestamp": now, "lastTimestamp": now,
         });
         let namespace = if key.namespace.is_empty() { "default" } else { &key.namespace };
-        let name = format!("{}.{:x}", about.uid, Timestamp::now().as_nanosecond());
+        let name = format!("{}.{:x}", about.uid, clock::now().as_nanosecond());
         if let Err(error) = kubernetes.create(&Key::new(EVENT, namespace, &name), body).await {
             tracing::debug!(resource = %key, %error, "cannot record an event");
         }

@@ -2,6 +2,7 @@
 //!
 //! `runtime` decides when a pass runs, `managed` is the pass, and `kind` is what a pass asks of a kind.
 
+pub mod clock;
 pub mod conditions;
 pub mod crd;
 pub mod events;

@@ -121,8 +121,3 @@ impl Metadata {
         Some(json!({"metadata": {"resourceVersion": self.resource_version, "finalizers": finalizers}}))
     }
 }
-
-/// The present time as Kubernetes and Crossplane write it: RFC 3339 in whole seconds.
-pub fn now_rfc3339() -> String {
-    format!("{:.0}", Timestamp::now())
-}

@@ -2,7 +2,6 @@
 
 use std::{fmt, time::Duration};
 
-use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -19,7 +18,7 @@ use super::{
 use crate::{
     argocd::{Presence, repositories, wire::v1alpha1 as wire},
     crossplane::{
-        Failure, Result,
+        Failure, Result, clock,
         crd::{Column, object, schema_of, with},
         kind::{Assessment, Definition, Deletion, Intent, Kind, Observation, Types},
         secrets::SecretKeyRef,
@@ -292,7 +291,7 @@ fn implies_insecure(entry: &Value) -> bool {
 fn retest_in(cx: &Context, entry: &wire::Repository) -> Option<Duration> {
     let state = entry.connection_state.as_ref().filter(|state| connection_failure(Some(state)).is_some())?;
     cx.parameters::<hidden::Parameters>().ok().filter(|parameters| parameters.readiness == Readiness::Connected)?;
-    let tested_ago = Timestamp::now().as_second().saturating_sub(state.attempted_at.unwrap_or_default().seconds());
+    let tested_ago = clock::now().as_second().saturating_sub(state.attempted_at.unwrap_or_default().seconds());
     let pause = (cx.unready_for().unwrap_or_default() / 2).clamp(RETEST.0, RETEST.1);
     Some(pause.saturating_sub(Duration::from_secs(tested_ago.try_into().unwrap_or_default())))
 }

@@ -1,6 +1,5 @@
 //! Which external object a resource stands for: whether that has changed, and whether it is another's.
 
-use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::{
@@ -8,7 +7,7 @@ use super::{
     record::{Record, claim_name},
 };
 use crate::crossplane::{
-    Failure, Result,
+    Failure, Result, clock,
     events::Event,
     kind::{Connector, Kind},
     object::Key,
@@ -53,7 +52,7 @@ pub fn adopt<C: Connector, K: Kind<C>>(
     record.resource = subject.key.to_string();
     record.config = config.to_string();
     record.id = serde_json::to_value(id).map_err(Failure::new)?;
-    record.owned_since = subject.policies.writes().then(|| record.owned_since.unwrap_or_else(Timestamp::now));
+    record.owned_since = subject.policies.writes().then(|| record.owned_since.unwrap_or_else(clock::now));
     (record.server, record.canonical) = (server, canonical);
     subject.record = record;
 

@@ -17,7 +17,7 @@ use super::{
     status::{self, Report},
 };
 use crate::crossplane::{
-    Failure, Result,
+    Failure, Result, clock,
     conditions::{Change, Condition, READY, SYNCED},
     events::Event,
     kind::Definition,
@@ -198,7 +198,7 @@ impl<'a> Pass<'a> {
         if let Some(patch) = metadata.finalizer_patch(FINALIZER, false) {
             self.engine.kubernetes.patch::<Bare>(self.key, &patch).await.map_err(Failure::from).during(Stage::SAVE)?;
         }
-        let waited = metadata.deletion_timestamp.map(|since| jiff::Timestamp::now().duration_since(since));
+        let waited = metadata.deletion_timestamp.map(|since| clock::now().duration_since(since));
         self.engine.metrics.deletion.observe(self.key.api, waited.unwrap_or_default().as_secs_f64());
         tracing::info!(resource = %self.key, "released");
         self.released = true;

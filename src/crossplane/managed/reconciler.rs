@@ -3,7 +3,6 @@
 use std::{marker::PhantomData, sync::Arc, time::Duration};
 
 use futures::future::BoxFuture;
-use jiff::Timestamp;
 
 use super::{
     Managed, Reference, annotations,
@@ -13,7 +12,7 @@ use super::{
     sync,
 };
 use crate::crossplane::{
-    Failure, Result,
+    Failure, Result, clock,
     conditions::{Condition, SYNCED},
     events::Event,
     kind::{Connector, Kind},
@@ -91,7 +90,7 @@ async fn read(engine: &Engine, key: &Key) -> Result<Managed, Next> {
 fn greet(pass: &mut Pass) {
     let Managed { metadata, status, .. } = &pass.resource;
     if status.conditions.get(SYNCED).is_none() && !pass.memory.awaits_readiness {
-        let age = Timestamp::now().duration_since(metadata.creation_timestamp);
+        let age = clock::now().duration_since(metadata.creation_timestamp);
         pass.engine.metrics.first_reconcile.observe(pass.key.api, age.as_secs_f64());
         pass.memory.awaits_readiness = true;
     }

@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -14,7 +13,7 @@ use super::{
     resource::{Managed, annotations},
 };
 use crate::crossplane::{
-    Failure, Result,
+    Failure, Result, clock,
     conditions::READY,
     events::Event,
     object::{ApiType, Key},
@@ -69,7 +68,7 @@ impl Subject {
     /// For how long the resource has been reported as not ready, if it is.
     pub fn unready_for(&self) -> Option<Duration> {
         let ready = self.resource.status.conditions.get(READY).filter(|ready| !ready.holds())?;
-        Timestamp::now().duration_since(ready.last_transition_time.parse().ok()?).try_into().ok()
+        clock::now().duration_since(ready.last_transition_time.parse().ok()?).try_into().ok()
     }
 
     /// A value that the object exported when it was last seen.

@@ -1,6 +1,5 @@
 //! A pass over a live resource: resolve, connect, observe, and then create or update.
 
-use jiff::Timestamp;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
@@ -17,11 +16,11 @@ use super::{
     references,
 };
 use crate::crossplane::{
-    Failure, Result,
+    Failure, Result, clock,
     conditions::{Condition, UP_TO_DATE},
     events::Event,
     kind::{Assessment, Connector, Context, Intent, Kind, Observation},
-    object::{Key, now_rfc3339},
+    object::Key,
     runtime::Next,
 };
 
@@ -121,7 +120,7 @@ impl Sync<'_, '_> {
 
     async fn before_create(&mut self, proven_absent: bool) -> Result<(), Halt> {
         self.record.owns_hidden |= proven_absent;
-        self.pass.annotate(annotations::CREATE_PENDING, &now_rfc3339());
+        self.pass.annotate(annotations::CREATE_PENDING, &clock::now_rfc3339());
         self.before_write().await
     }
 
@@ -131,7 +130,7 @@ impl Sync<'_, '_> {
         match created {
             Ok(found) => {
                 self.record.owns_hidden = true;
-                self.pass.annotate(annotations::CREATE_SUCCEEDED, &now_rfc3339());
+                self.pass.annotate(annotations::CREATE_SUCCEEDED, &clock::now_rfc3339());
                 // Another provider may have left the resource's own name there as a placeholder.
                 if self.subject.external_name() == &*self.pass.key.name {
                     self.pass.annotate(annotations::EXTERNAL_NAME, &found.external_name);
@@ -144,7 +143,7 @@ impl Sync<'_, '_> {
                     // If the object turns up now, someone else made it.
                     self.record.owns_hidden &= doubt.is_some();
                 }
-                self.pass.annotate(annotations::CREATE_FAILED, &now_rfc3339());
+                self.pass.annotate(annotations::CREATE_FAILED, &clock::now_rfc3339());
                 self.save().await?;
                 let with_doubt = |cause| match doubt {
                     Some(doubt) => format!("{cause}; it may exist already: {doubt}"),
@@ -188,7 +187,7 @@ impl Sync<'_, '_> {
             self.record.owns_hidden |= self.intent.replaces_hidden;
         }
         if self.pass.resource.has_open_create() {
-            self.pass.annotate(annotations::CREATE_SUCCEEDED, &now_rfc3339());
+            self.pass.annotate(annotations::CREATE_SUCCEEDED, &clock::now_rfc3339());
         }
         self.export(&found);
         self.save().await?;
@@ -205,7 +204,7 @@ impl Sync<'_, '_> {
             pass.memory.in_sync = Some(Instant::now());
         }
         if in_sync && found.not_ready.is_none() && std::mem::take(&mut pass.memory.awaits_readiness) {
-            let age = Timestamp::now().duration_since(pass.resource.metadata.creation_timestamp);
+            let age = clock::now().duration_since(pass.resource.metadata.creation_timestamp);
             pass.engine.metrics.first_readiness.observe(pass.key.api, age.as_secs_f64());
         }
         let poll = pass.poll_interval();

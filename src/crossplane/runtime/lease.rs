@@ -4,12 +4,12 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout_at};
 
 use crate::crossplane::{
+    clock,
     kubernetes::{Bare, Error, Kubernetes},
     object::{ApiType, Key, Metadata},
 };
@@ -105,7 +105,7 @@ impl Election {
     /// Takes or renews the Lease, or names the one who holds it.
     async fn try_to_hold(&mut self) -> Result<Option<String>, Error> {
         let begun = Instant::now();
-        let now = format!("{:.6}", Timestamp::now());
+        let now = format!("{:.6}", clock::now());
         let taken = |transitions: u32| {
             json!({
                 "holderIdentity": self.identity, "leaseDurationSeconds": self.duration.as_secs_f64().ceil() as u32,

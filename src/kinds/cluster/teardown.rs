@@ -2,11 +2,9 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
-
 use crate::{
     argocd::{Standing, clusters::normalize, wire::v1alpha1::Cluster},
-    crossplane::Result,
+    crossplane::{Result, clock},
     kinds::{
         Context,
         application::{self, deletion_error},
@@ -38,7 +36,7 @@ pub async fn obstacle(cx: &Context<'_>, cluster: &Cluster) -> Result<Option<Stri
         let terminating = Standing::of(app.metadata.as_ref()) == Standing::Terminating;
         if terminating || app.generator().is_none() && cx.owner_of(&application::TYPES, &name).await?.is_some() {
             let since = deletion_error(&app).filter(|_| terminating).and_then(|error| error.last_transition_time);
-            let seconds = since.map(|since| Timestamp::now().as_second().saturating_sub(since.seconds()));
+            let seconds = since.map(|since| clock::now().as_second().saturating_sub(since.seconds()));
             dependents
                 .push(Dependent { name, stuck_for: seconds.map(|it| Duration::from_secs(it.try_into().unwrap_or(0))) });
         }

@@ -5,7 +5,6 @@ mod lifetime;
 use std::{fmt, time::Duration};
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
-use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -21,7 +20,7 @@ use super::{
 use crate::{
     argocd::wire::project::ProjectTokenCreateRequest,
     crossplane::{
-        Failure, Result,
+        Failure, Result, clock,
         crd::{Column, schema_of, with},
         kind::{Assessment, Definition, Deletion, Intent, Kind, Observation},
     },
@@ -158,7 +157,7 @@ impl Kind<Connections> for Token {
     }
 
     fn assess(_: &Context<'_>, wanted: &Wanted, Issued { id, iat, exp, jwt }: &Issued) -> Result<Assessment> {
-        let now = Timestamp::now().as_second();
+        let now = clock::now().as_second();
         let is_published = match &wanted.published {
             Published::Nowhere => true,
             Published::Nothing => false,
