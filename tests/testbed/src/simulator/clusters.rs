@@ -76,9 +76,11 @@ impl Clusters {
             None if server == IN_CLUSTER => &mut self.in_cluster,
             None => return,
         };
+        let version = outcome.unwrap_or_default();
+        let major_and_minor = || version.trim_start_matches('v').split('.').take(2).collect::<Vec<_>>().join(".");
         cluster.info = Some(ClusterInfo {
             connection_state: Some(connection_state(outcome.err(), at)),
-            server_version: text(outcome.unwrap_or_default()),
+            server_version: Some(if self.release >= Release(3, 4) { version.into() } else { major_and_minor() }),
             ..Default::default()
         });
     }

@@ -9,6 +9,7 @@ use super::{
     accounts::{Caller, project_role_of},
     clock::rfc3339,
     matching::glob,
+    shape::Release,
     state::State,
     store::Object,
     views::OrEmpty,
@@ -18,10 +19,14 @@ use crate::wire::v1alpha1::AppProject;
 /// The resources whose objects begin with a project's name.
 pub const PROJECT_SCOPED: [&str; 6] = ["applications", "applicationsets", "logs", "exec", "clusters", "repositories"];
 
-static BUILT_IN: LazyLock<Policy> = LazyLock::new(|| {
+static BUILT_IN: LazyLock<Policy> = LazyLock::new(|| built_in("role:readonly"));
+static BUILT_IN_BEFORE_3: LazyLock<Policy> = LazyLock::new(|| built_in("role:admin"));
+
+fn built_in(reader_of_sets: &str) -> Policy {
     let (write, in_project) = ("{create,update,delete}", "*/*");
     Policy::of([
-        ["role:readonly", "{applications,applicationsets,logs}", "get", in_project],
+        ["role:readonly", "{applications,logs}", "get", in_project],
+        [reader_of_sets, "applicationsets", "get", in_project],
         ["role:readonly", "{clusters,repositories,write-repositories,projects,accounts}", "get", "*"],
         ["role:readonly", "{certificates,gpgkeys}", "get", "*"],
         ["role:admin", "{applications,applicationsets}", write, in_project],
@@ -32,7 +37,7 @@ static BUILT_IN: LazyLock<Policy> = LazyLock::new(|| {
         ["role:admin", "exec", "create", in_project],
     ])
     .and(Policy::parse(["g, role:admin, role:readonly", "g, admin, role:admin"]))
-});
+}
 
 #[derive(Default)]
 pub struct Policy {
@@ -111,7 +116,8 @@ fn decide(policies: &[&Policy], subject: &str, request: [&str; 3]) -> bool {
 impl State {
     pub fn allows(&self, caller: &Caller, resource: &str, action: &str, object: &str) -> bool {
         let request = [resource, action, object];
-        if !self.default_role.is_empty() && decide(&[&BUILT_IN, &self.policy], &self.default_role, request) {
+        let built_in = if self.release >= Release(3, 0) { &*BUILT_IN } else { &*BUILT_IN_BEFORE_3 };
+        if !self.default_role.is_empty() && decide(&[built_in, &self.policy], &self.default_role, request) {
             return true;
         }
         let Some(subject) = caller.subject() else { return false };
@@ -124,7 +130,7 @@ impl State {
             return false;
         }
         let roles = project.as_deref().map(Policy::of_project).unwrap_or_default();
-        decide(&[&BUILT_IN, &self.policy, &roles], subject, request)
+        decide(&[built_in, &self.policy, &roles], subject, request)
     }
 
     /// Fails with the denial that says what was asked.

@@ -116,12 +116,13 @@ async fn a_deny_beats_an_allow_and_a_star_crosses_slashes_only_in_a_policy() -> 
 }
 
 #[tokio::test]
-async fn the_read_only_role_reads_everything_and_writes_nothing() -> Result<()> {
+async fn the_read_only_role_writes_nothing_and_on_old_servers_sees_no_sets() -> Result<()> {
     let argocd = Fixture::new().await?;
     let user = argocd.caller(&argocd.account(&argocd.name, &[&format!("g, {}, role:readonly", argocd.name)]).await?);
 
     for resource in ["applications", "applicationsets", "clusters", "projects", "repositories"] {
-        assert!(can(&user, "get", resource, "any/thing").await?, "{resource}");
+        let is_readable = resource != "applicationsets" || argocd.at_least(3, 0);
+        assert_eq!(can(&user, "get", resource, "any/thing").await?, is_readable, "{resource}");
         assert!(!can(&user, "update", resource, "any/thing").await?, "{resource}");
     }
     Ok(())

@@ -59,7 +59,9 @@ async fn a_denial_of_delete_that_names_the_application_proves_that_it_exists() -
 async fn create_without_upsert_accepts_the_same_and_never_overwrites() -> Result<()> {
     let argocd = Fixture::new().await?;
     let first = argocd.create_app(|_| {}).await?;
-    assert_eq!(argocd.create_app(|_| {}).await?.spec, first.spec);
+    let again = argocd.create_app(|_| {}).await?.spec.unwrap().destination.unwrap();
+    // Old servers complete the destination in this one reply, though not in what they store.
+    assert_eq!((again.server(), again.name()), (IN_CLUSTER, if argocd.at_least(3, 0) { "" } else { "in-cluster" }));
 
     let different = argocd.app(|spec| spec.revision_history_limit = Some(3));
     assert_refused(validate(&argocd, different).await, InvalidArgument, "existing application spec is different");

@@ -105,9 +105,9 @@ async fn a_failed_server_side_diff_is_a_comparison_error() -> Result<()> {
     meta(&mut application).annotations = pairs(&[("argocd.argoproj.io/compare-options", "ServerSideDiff=true")]);
     create(argocd.admin(), &application).await?;
 
-    let status =
-        argocd.status("the error", |status| condition(status, "ComparisonError").contains("immutable")).await?;
-    assert_eq!((sync(&status), health(&status)), ("Unknown", "Healthy"));
+    let status = argocd.status("a comparison", |status| sync(status) == "Unknown").await?;
+    assert!(condition(&status, "ComparisonError").contains("immutable"), "{status:?}");
+    assert_eq!(health(&status), "Healthy");
     Ok(())
 }
 
@@ -135,7 +135,7 @@ async fn a_sync_that_is_retried_for_ever_holds_up_deletion_until_it_is_terminate
     };
     argocd.create_app(failing).await?;
     let retries = |status: &ApplicationStatus| status.operation_state.as_ref().map_or(0, |state| state.retry_count());
-    let cause = r#"namespaces "absent" not found. Retrying attempt"#;
+    let cause = r#"namespaces "absent" not found"#;
     let is_waiting = |status: &ApplicationStatus| {
         phase(status) == "Running"
             && status.operation_state.as_ref().is_some_and(|state| state.message().contains(cause))
@@ -220,12 +220,12 @@ async fn without_the_repo_server_only_an_unvalidated_create_succeeds() -> Result
     let request = ApplicationCreateRequest { application: Some(argocd.app(|_| {})), ..default() };
     let validated = argocd.admin().applications().create(request).await;
     let unvalidated = argocd.create_app(|_| {}).await;
-    let status = argocd.status("the error", |status| !condition(status, "ComparisonError").is_empty()).await;
+    let status = argocd.status("a comparison", |status| sync(status) == "Unknown").await;
     argocd.start(Role::RepoServer).await?;
 
     assert_refused(validated, InvalidArgument, "repository not accessible");
     unvalidated?;
-    assert_eq!(sync(&status?), "Unknown");
+    assert!(condition(&status?, "ComparisonError").contains("code = Unavailable"));
     // The other tests need the API server and the controller to have found it again.
     eventually("the repo server to be in use", || async {
         let status = argocd.refresh_application(&argocd.name).await?.status.unwrap();

@@ -83,7 +83,7 @@ impl ApplicationService for Simulator {
             return reply(Arc::unwrap_or_clone(created));
         };
         if existing.spec == application.spec && same_metadata(existing.as_ref(), &application) {
-            return reply(Arc::unwrap_or_clone(existing));
+            return reply(state.recognized(Arc::unwrap_or_clone(existing)));
         }
         if !request.upsert() {
             return Err(Status::invalid_argument(
@@ -286,6 +286,15 @@ impl State {
             .ok_or_else(|| if is_named { Application::not_found(&key.name) } else { denied() })?;
         self.project_for(&application)?;
         Ok(application)
+    }
+
+    /// The reply to a Create of what exists. Before 3.0 its destination has both the server and the name.
+    fn recognized(&self, mut application: Application) -> Application {
+        let destination = application.spec.get_or_insert_default().destination.get_or_insert_default();
+        if let Some(cluster) = self.clusters.destination(destination).ok().filter(|_| self.release < Release(3, 0)) {
+            (destination.server, destination.name) = (cluster.server.clone(), cluster.name.clone());
+        }
+        application
     }
 
     /// Takes spec, labels, annotations and finalizers from `submitted`, whatever its resource version.
