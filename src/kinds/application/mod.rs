@@ -59,6 +59,18 @@ struct Parameters {
     readiness: Readiness,
 }
 
+impl Parameters {
+    fn propagation(&self) -> Result<Option<String>> {
+        let Some(written) = &self.delete_propagation_policy else { return Ok(None) };
+        let policy = written.trim().to_lowercase();
+        match policy.as_str() {
+            "" => Ok(None),
+            "foreground" | "background" => Ok(Some(policy)),
+            _ => Err(Failure::new(format!("deletePropagationPolicy is {written:?}; use foreground or background"))),
+        }
+    }
+}
+
 pub struct Wanted {
     name: AppName,
     parameters: Parameters,
@@ -116,6 +128,8 @@ impl Kind<Connections> for Application {
 
     async fn want(cx: &Context<'_>, name: &AppName) -> Result<(Wanted, Intent)> {
         let parameters: Parameters = cx.parameters()?;
+        // Argo CD would object only when the Application is deleted.
+        parameters.propagation()?;
         let declaration = declare(cx, OBJECT, SPEC, name)?;
         let spec = fingerprint(declaration.fresh().get("spec").unwrap_or(&Value::Null));
         let is_new = cx.record.fingerprint.as_ref() != Some(&spec);
@@ -179,8 +193,7 @@ impl Kind<Connections> for Application {
         let must_stop_cascade =
             !cascade && finalizers.any(|name| name.starts_with("resources-finalizer.argocd.argoproj.io"));
         if live.standing != Standing::Terminating || must_stop_cascade {
-            let propagation = parameters.delete_propagation_policy.map(|policy| policy.trim().to_lowercase());
-            session.delete_application(&place, cascade, propagation.as_deref()).await?;
+            session.delete_application(&place, cascade, parameters.propagation()?.as_deref()).await?;
             return Ok(Deletion::Started);
         }
         // Argo CD deletes nothing while a sync runs, and one that is retried without limit never ends.
