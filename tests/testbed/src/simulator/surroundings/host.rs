@@ -95,7 +95,9 @@ impl Surroundings for Host {
         let options = PatchParams { dry_run: mode == Apply::DryRun, ..PatchParams::apply("argocd-controller").force() };
         if mode == Apply::WithNamespace {
             let namespaces = Api::<Namespace>::all(config_maps.clone().into_client());
-            namespaces.patch(&id.namespace, &options, &Patch::Apply(Namespace::default())).await.map_err(cause)?;
+            let mut namespace = Namespace::default();
+            namespace.metadata.name = Some(id.namespace.clone());
+            namespaces.patch(&id.namespace, &options, &Patch::Apply(namespace)).await.map_err(cause)?;
         }
         config_maps.patch(&id.name, &options, &Patch::Apply(manifest)).await.map(drop).map_err(cause)
     }
