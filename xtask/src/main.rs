@@ -1,6 +1,7 @@
 //! The project's own commands.
 
 mod crds;
+mod demo;
 
 use std::path::Path;
 
@@ -11,11 +12,14 @@ use clap::Parser;
 enum Task {
     /// Write package/crds from the protos and the kinds
     Crds,
+    /// Run the provider on the testbed: apply the examples, see drift repaired, and delete them
+    Demo(demo::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Crds => crds::write(),
+        Task::Demo(options) => demo::run(&options),
     }
 }
 
