@@ -3,5 +3,7 @@
 //! They form one binary so that they share one control plane. `support` explains how to write one.
 
 mod client;
+mod core_kinds;
+mod examples;
 pub mod support;
 mod testbed_itself;

@@ -20,7 +20,7 @@ mod scene;
 mod stage;
 
 pub use anyhow::{Context, Result, bail, ensure};
-pub use manifest::{ConfigKind, Scope};
+pub use manifest::{ConfigKind, SCENE_LABEL, Scope, merge};
 pub use scene::{Scene, Setup};
 pub use serde_json::{Value, json};
 pub use stage::Stage;

@@ -1,0 +1,29 @@
+//! The manifests of `examples/cluster-scoped` and `examples/namespaced` work as they are written.
+
+use testbed::examples::Examples;
+
+use crate::support::*;
+
+/// Alone, because the examples have fixed names, the config `default` among them.
+#[tokio::test]
+async fn every_example_turns_ready_and_leaves_nothing_behind() -> Result<()> {
+    let scene = Scene::exclusive(Scope::Cluster).await?;
+    let examples = Examples::prepare(&scene.plane, &scene.argocd).await?;
+    let applied = examples.apply(&[(SCENE_LABEL, &scene.name)]).await?;
+    assert_eq!((applied.configs.len(), applied.resources.len()), (3, 12));
+    for resource in &applied.resources {
+        resource.ready().await?;
+    }
+    examples.deployed().await?;
+    for (namespace, name) in [(testbed::provider::NAMESPACE, "platform-ci"), ("shop", "shop-ci")] {
+        let secret = scene.plane.objects().object("v1", "Secret", namespace, name).await?.get().await?;
+        let secret: k8s_openapi::api::core::v1::Secret = serde_json::from_value(secret)?;
+        let jwt = String::from_utf8(secret.data.unwrap_or_default()["token"].0.clone())?;
+        assert!(scene.argocd.accepts(&jwt).await?, "the token in {name} is refused");
+    }
+
+    for object in applied.in_deletion_order() {
+        object.remove().await?;
+    }
+    examples.nothing_left().await
+}
