@@ -1,0 +1,79 @@
+//! Each kind's whole life, run again for each write in it: with a crash right after that write, and with its reply lost.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::{
+    cast::{Actor, KINDS, Kind, TOKEN_MINUTES, Version},
+    network::Mishap,
+    on_paused_clock, run_all,
+    world::World,
+};
+
+const QUIET: Duration = Duration::from_secs(11);
+
+/// After every stage, `settle` checks that Argo CD holds exactly what is declared. Returns every write.
+async fn live_through(kind: Kind, mishap: Option<(u64, Mishap)>) -> Result<Vec<String>> {
+    let namespaced = KINDS.iter().position(|it| *it == kind).unwrap() % 2 == 0;
+    let mut world = World::new(0, vec![Actor { kind, namespaced, name: "a" }]).await;
+    world.network.state.lock().faults.at_write = mishap;
+
+    world.apply(0, Version { place: 0, revision: 0 });
+    world.settle(QUIET).await.context("create")?;
+    world.apply(0, Version { place: 0, revision: 1 });
+    world.settle(QUIET).await.context("update")?;
+    if kind.can_move() {
+        world.apply(0, Version { place: 1, revision: 1 });
+        world.settle(QUIET).await.context("move")?;
+    }
+    if kind.has_credential() {
+        world.rotate_credential();
+        world.settle(QUIET).await.context("rotation")?;
+    }
+    if kind == Kind::Token {
+        tokio::time::sleep(Duration::from_secs(60 * u64::from(TOKEN_MINUTES + 1))).await;
+        world.settle(QUIET).await.context("renewal")?;
+    }
+    world.delete(0);
+    world.settle(QUIET).await.context("delete")?;
+    ensure!(world.network.state.lock().faults.at_write.is_none(), "the run never came to that write");
+    Ok(world.writes())
+}
+
+/// A JWT that is lost before it is published has to be minted again. Nothing else is ever made or removed twice.
+fn births_and_deaths(writes: &[String]) -> Vec<&String> {
+    let counts =
+        |write: &&String| (write.contains("/Create") || write.contains("/Delete")) && !write.ends_with("Token");
+    writes.iter().filter(counts).collect()
+}
+
+fn sweep(mishap: Mishap) {
+    let mut points = 0;
+    for kind in KINDS {
+        let clean = on_paused_clock(live_through(kind, None)).unwrap();
+        let failures = run_all(0..clean.len() as u64, async |number| {
+            let about = format!("{kind:?}, {mishap:?} at {}", clean[number as usize]);
+            let writes = live_through(kind, Some((number, mishap))).await.context(about.clone())?;
+            ensure!(
+                births_and_deaths(&writes) == births_and_deaths(&clean),
+                "{about}: {:?}",
+                births_and_deaths(&writes)
+            );
+            Ok(())
+        });
+        assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+        points += clean.len();
+    }
+    testbed::announce(&format!("{mishap:?} at each of {points} writes ended as the fault-free run does"));
+}
+
+#[test]
+fn a_crash_after_any_write_changes_no_outcome() {
+    sweep(Mishap::Crash);
+}
+
+#[test]
+fn the_loss_of_any_reply_changes_no_outcome() {
+    sweep(Mishap::LostReply);
+}

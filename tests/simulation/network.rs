@@ -1,0 +1,207 @@
+//! What lies between the provider and both servers: latency, and every fault that can befall a call.
+
+use std::{collections::BTreeMap, convert::Infallible, sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use futures::{StreamExt, future::pending};
+use http::{HeaderMap, Method, Request, Response, StatusCode};
+use http_body_util::{BodyExt, BodyStream, Full, StreamBody};
+use hyper::body::Frame;
+use parking_lot::Mutex;
+use prost::Message;
+use provider_argocd::argocd::InProcess;
+use serde_json::{Value, json};
+use testbed::{
+    simulator::Simulator,
+    wire::{account::CanIResponse, session::GetUserInfoResponse},
+};
+use tokio::{
+    sync::Notify,
+    time::{Instant, sleep},
+};
+use tonic::{Status, body::Body};
+use tower::{BoxError, ServiceExt, service_fn};
+
+use crate::kubernetes::{Kubernetes, Path};
+
+/// How far behind a lagging replica of Argo CD is. The provider looks twice, two seconds apart, before it believes.
+const REPLICA_LAG: Duration = Duration::from_millis(1500);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mishap {
+    Crash,
+    LostReply,
+}
+
+#[derive(Default)]
+pub struct Faults {
+    /// Befalls the write with this number, after the server has acted on it.
+    pub at_write: Option<(u64, Mishap)>,
+    /// Of 100 calls, how many fail before they arrive, and as many again lose their reply.
+    pub loss_percent: u32,
+    pub stale_reads: bool,
+    pub lagging_watches: bool,
+    pub dropped_events: bool,
+    /// Makes every denial look like absence to the provider, as if it could not tell them apart.
+    pub denials_pass_for_absence: bool,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub faults: Faults,
+    /// Counts the provider's starts. An earlier one is dead, and nothing it sends arrives.
+    pub life: u64,
+    /// Each write that a server has acted on.
+    pub writes: Vec<String>,
+    earlier_answers: BTreeMap<(String, Bytes), (Instant, Answer)>,
+}
+
+type Answer = (HeaderMap, Bytes, Option<HeaderMap>);
+/// Told of each resource as the provider lets it go.
+pub type OnRelease = Box<dyn Fn(Path) -> futures::future::BoxFuture<'static, ()> + Send + Sync>;
+
+pub struct Network {
+    pub state: Mutex<State>,
+    pub crashed: Notify,
+    pub kubernetes: Arc<Mutex<Kubernetes>>,
+    pub argocd: Simulator,
+    pub on_release: OnRelease,
+}
+
+impl Network {
+    pub fn clients(self: &Arc<Self>) -> (kube::Client, InProcess) {
+        let (life, to_kubernetes, to_argocd) = (self.state.lock().life, self.clone(), self.clone());
+        let kubernetes = service_fn(move |request| to_kubernetes.clone().call_kubernetes(life, request));
+        let argocd = service_fn(move |request| to_argocd.clone().call_argocd(life, request));
+        (kube::Client::new(kubernetes, "default"), InProcess::new(argocd))
+    }
+
+    /// One way of a call.
+    async fn travel(&self, life: u64) -> Result<(), BoxError> {
+        sleep(Duration::from_millis(fastrand::u64(1..20))).await;
+        if self.state.lock().life != life {
+            pending::<()>().await;
+        }
+        if fastrand::u32(0..100) < self.state.lock().faults.loss_percent {
+            Err("the network lost it".into())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn count_write(&self, write: String) -> Result<(), BoxError> {
+        let mut state = self.state.lock();
+        let number = state.writes.len() as u64;
+        state.writes.push(write);
+        match state.faults.at_write.take_if(|(at, _)| *at == number) {
+            Some((_, Mishap::LostReply)) => return Err("the reply was lost".into()),
+            Some((_, Mishap::Crash)) => {
+                state.life += 1;
+                self.crashed.notify_one();
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    async fn call_kubernetes(
+        self: Arc<Self>,
+        life: u64,
+        request: Request<kube::client::Body>,
+    ) -> Result<Response<Body>, BoxError> {
+        self.travel(life).await?;
+        let (head, body) = request.into_parts();
+        let path = Path::of_url(head.uri.path());
+        let query: BTreeMap<_, _> = form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).collect();
+        if query.contains_key("watch") {
+            let events = self.kubernetes.lock().watch(&path.collection, query["resourceVersion"].parse()?);
+            let frames = events.then(move |event| {
+                let lag = if self.state.lock().faults.lagging_watches { fastrand::u64(0..3000) } else { 1 };
+                async move {
+                    sleep(Duration::from_millis(lag)).await;
+                    Ok::<_, Infallible>(Frame::data(event))
+                }
+            });
+            return Ok(Response::new(Body::new(StreamBody::new(frames))));
+        }
+
+        let body: Value = serde_json::from_slice(&body.collect_bytes().await?).unwrap_or_default();
+        let answer = self.kubernetes.lock().handle(&head.method, path.clone(), body);
+        if head.method != Method::GET && answer.is_ok() {
+            if head.method == Method::PATCH && self.kubernetes.lock().get(&path).is_none() {
+                (self.on_release)(path).await;
+            }
+            self.count_write(format!("{} {}", head.method, head.uri.path()))?;
+        }
+        self.travel(life).await?;
+        let (code, body) = match answer {
+            Ok(object) => (StatusCode::OK, object),
+            Err(code) => (code, json!({"status": "Failure", "code": code.as_u16(), "message": code.to_string()})),
+        };
+        Ok(Response::builder().status(code).body(Body::new(Full::from(body.to_string())))?)
+    }
+
+    async fn call_argocd(self: Arc<Self>, life: u64, request: Request<Body>) -> Result<Response<Body>, BoxError> {
+        self.travel(life).await?;
+        let (head, body) = request.into_parts();
+        let (method, message) = (head.uri.path().to_owned(), body.collect().await?.to_bytes());
+        let call = self.argocd.service().oneshot(Request::from_parts(head, Body::new(Full::new(message.clone()))));
+        if method.ends_with("/Watch") {
+            let (head, events) = call.await?.into_parts();
+            let kept =
+                BodyStream::new(events).filter(move |_| std::future::ready(!self.state.lock().faults.dropped_events));
+            return Ok(Response::from_parts(head, Body::new(StreamBody::new(kept))));
+        }
+
+        let (head, body) = call.await?.into_parts();
+        let body = body.collect().await?;
+        let mut answer = (head.headers, Bytes::new(), body.trailers().cloned());
+        answer.1 = body.to_bytes();
+        let is_write = ["/Create", "/Update", "/Delete", "/Terminate"].iter().any(|verb| method.contains(verb));
+        if is_write && !answer.1.is_empty() {
+            self.count_write(method.clone())?;
+        }
+        let is_cached =
+            ["/cluster.Cluster", "/repository.", "/applicationset."].iter().any(|service| method.starts_with(service));
+        if is_cached && !is_write {
+            answer = self.through_replica((method.clone(), message), answer);
+        }
+        if self.state.lock().faults.denials_pass_for_absence {
+            answer = denial_as_absence(&method, answer);
+        }
+        self.travel(life).await?;
+        let (headers, message, trailers) = answer;
+        let mut response =
+            Response::new(Body::new(Full::new(message).with_trailers(std::future::ready(trailers.map(Ok)))));
+        *response.headers_mut() = headers;
+        Ok(response)
+    }
+
+    /// A replica that lags gives the answer that the same question had a moment ago.
+    fn through_replica(&self, question: (String, Bytes), fresh: Answer) -> Answer {
+        let mut state = self.state.lock();
+        match state.earlier_answers.get(&question) {
+            Some((at, stale)) if state.faults.stale_reads && at.elapsed() < REPLICA_LAG => stale.clone(),
+            _ => {
+                state.earlier_answers.insert(question, (Instant::now(), fresh.clone()));
+                fresh
+            }
+        }
+    }
+}
+
+fn denial_as_absence(method: &str, answer: Answer) -> Answer {
+    let framed = |message: Vec<u8>| [&[0][..], &(message.len() as u32).to_be_bytes(), &message].concat().into();
+    let denied = answer.0.get("grpc-status").is_some_and(|code| code == "7");
+    match method.rsplit('/').next() {
+        Some("CanI") => (answer.0, framed(CanIResponse { value: "yes".into() }.encode_to_vec()), answer.2),
+        Some("GetUserInfo") => {
+            (answer.0, framed(GetUserInfoResponse { logged_in: true, ..Default::default() }.encode_to_vec()), answer.2)
+        }
+        Some("Get") if denied && !method.starts_with("/cluster.") && !method.starts_with("/repository.") => {
+            let absent: Response<()> = Status::not_found("things.argoproj.io \"x\" not found").into_http();
+            (absent.into_parts().0.headers, Bytes::new(), None)
+        }
+        _ => answer,
+    }
+}

@@ -1,0 +1,172 @@
+//! Random edits and faults. Safety is checked throughout; once the faults stop, all must converge and go quiet.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use tokio::time::sleep;
+
+use crate::{
+    cast::{Actor, KINDS, Version},
+    network::{Faults, Mishap},
+    on_paused_clock, run_all,
+    world::{EVERY_RIGHT, World},
+};
+
+const STEPS: usize = 16;
+/// Longer than a poll and its spread.
+const QUIET: Duration = Duration::from_secs(70);
+
+#[derive(Debug)]
+enum Step {
+    Apply(usize, Version),
+    Delete(usize),
+    Tamper(usize, usize),
+    RemoveByHand(usize, usize),
+    AddForeignLabel,
+    RotateCredential,
+    LoseConnectionSecret(usize),
+    /// Withdraws one verb, or all.
+    WithdrawRights(&'static str),
+    /// With anonymous access on, so that nothing says so.
+    ExpireToken,
+    Kill,
+    AtWrite(u64, Mishap),
+    LoseCalls,
+    StaleReads,
+    LagWatches,
+    DropEvents,
+    BreakWatches,
+    Heal,
+}
+
+struct Run {
+    world: World,
+    log: Vec<String>,
+    labelled_project: Option<String>,
+    denials_pass_for_absence: bool,
+}
+
+impl Run {
+    fn choose(&self, random: &mut fastrand::Rng) -> Step {
+        let actors = &self.world.actors;
+        let actor = random.usize(..actors.len());
+        let contested = actors.iter().filter(|other| other.kind == actors[actor].kind).count() > 1;
+        let place = if actors[actor].kind.can_move() && !contested { random.usize(..2) } else { 0 };
+        match random.u32(..28) {
+            0..=6 => Step::Apply(actor, Version { place, revision: random.u32(..3) }),
+            7..=10 => Step::Delete(actor),
+            11 => Step::Tamper(actor, place),
+            12 => Step::RemoveByHand(actor, place),
+            13 => Step::AddForeignLabel,
+            14 => Step::RotateCredential,
+            15 => Step::LoseConnectionSecret(actor),
+            16 | 17 => Step::WithdrawRights(random.choice(["*", "get", "create", "update", "delete"]).unwrap()),
+            18 => Step::ExpireToken,
+            19 => Step::Kill,
+            20 | 21 => Step::AtWrite(random.u64(..6), random.choice([Mishap::Crash, Mishap::LostReply]).unwrap()),
+            22 => Step::LoseCalls,
+            23 => Step::StaleReads,
+            24 => Step::LagWatches,
+            25 => Step::DropEvents,
+            26 => Step::BreakWatches,
+            _ => Step::Heal,
+        }
+    }
+
+    async fn take(&mut self, step: Step) {
+        self.log.push(format!("{step:?}"));
+        let (network, world) = (self.world.network.clone(), &mut self.world);
+        match step {
+            Step::Apply(actor, version) => world.apply(actor, version),
+            Step::Delete(actor) => world.delete(actor),
+            Step::Tamper(actor, place) => world.admin.tamper(world.actors[actor].kind, place).await,
+            Step::RemoveByHand(actor, place) => world.admin.remove(world.actors[actor].kind, place).await,
+            Step::AddForeignLabel => self.labelled_project = world.admin.label_project().await,
+            Step::RotateCredential => world.rotate_credential(),
+            Step::LoseConnectionSecret(actor) => {
+                network.kubernetes.lock().delete(&world.actors[actor].connection_secret())
+            }
+            Step::WithdrawRights(withdrawn) => {
+                let kept =
+                    ["get", "create", "update", "delete"].into_iter().filter(|verb| ![*verb, "*"].contains(&withdrawn));
+                world
+                    .admin
+                    .set_policy(&kept.map(|verb| format!("p, provider, *, {verb}, *, allow\n")).collect::<String>());
+            }
+            Step::ExpireToken => {
+                network.argocd.set_anonymous(true);
+                world.give_token(-1);
+            }
+            Step::Kill => world.kill_provider(),
+            Step::AtWrite(later, mishap) => {
+                let mut state = network.state.lock();
+                state.faults.at_write = Some((state.writes.len() as u64 + later, mishap));
+            }
+            Step::LoseCalls => network.state.lock().faults.loss_percent = 4,
+            Step::StaleReads => network.state.lock().faults.stale_reads = true,
+            Step::LagWatches => network.state.lock().faults.lagging_watches = true,
+            Step::DropEvents => network.state.lock().faults.dropped_events = true,
+            Step::BreakWatches => {
+                let watched: Vec<_> = world.actors.iter().map(|actor| actor.path().collection).collect();
+                network.kubernetes.lock().break_watches(|it| it == "/secrets" || watched.iter().any(|ours| ours == it));
+            }
+            Step::Heal => {
+                network.state.lock().faults =
+                    Faults { denials_pass_for_absence: self.denials_pass_for_absence, ..Faults::default() };
+                world.admin.set_policy(EVERY_RIGHT);
+                world.give_token(0);
+            }
+        }
+    }
+}
+
+/// Returns every write of the run.
+async fn run(seed: u64, denials_pass_for_absence: bool) -> Result<Vec<String>> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    // Few actors, so that many steps fall on each. Sometimes both are of one kind, and name one object.
+    let actors = ["a", "b"].map(|name| Actor { kind: random.choice(KINDS).unwrap(), namespaced: random.bool(), name });
+    let world = World::new(seed, actors.to_vec()).await;
+    world.network.state.lock().faults.denials_pass_for_absence = denials_pass_for_absence;
+    let mut run = Run { world, log: Vec::new(), labelled_project: None, denials_pass_for_absence };
+    for actor in 0..actors.len() {
+        run.take(Step::Apply(actor, Version::default())).await;
+    }
+    for _ in 0..STEPS {
+        // Mostly in the middle of a pass, sometimes after a retry or two.
+        let longest = random.choice([100, 500, 500, 4000]).unwrap();
+        let pause = random.u64(..longest);
+        run.log.push(format!("{pause} ms"));
+        sleep(Duration::from_millis(pause)).await;
+        let step = run.choose(&mut random);
+        run.take(step).await;
+    }
+    run.take(Step::Heal).await;
+    run.world.settle(QUIET).await.with_context(|| format!("{actors:?} after {}", run.log.join(", ")))?;
+    if let Some(uid) = &run.labelled_project {
+        ensure!(!run.world.admin.has_lost_label(uid).await, "another controller's label was removed");
+    }
+    Ok(run.world.writes())
+}
+
+#[test]
+fn nothing_is_lost_under_random_faults_and_all_converges_when_they_stop() {
+    let seeds = std::env::var("SEEDS").unwrap_or("500".into());
+    let (first, end) = seeds.split_once("..").unwrap_or(("0", &seeds));
+    let seeds = first.parse().unwrap()..end.parse().unwrap();
+    let failures = run_all(seeds.clone(), |seed| async move { run(seed, false).await.map(drop) });
+    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+    testbed::announce(&format!("the simulation passed seeds {seeds:?}"));
+}
+
+#[test]
+fn a_provider_that_reads_every_denial_as_absence_is_caught() {
+    let mut failures = (0..500).filter_map(|seed| on_paused_clock(run(seed, true)).err());
+    assert!(failures.any(|failure| format!("{failure:#}").contains("was released while its object lives")));
+}
+
+#[test]
+fn a_seed_gives_the_same_run_every_time() {
+    for seed in 0..5 {
+        assert_eq!(on_paused_clock(run(seed, false)).unwrap(), on_paused_clock(run(seed, false)).unwrap());
+    }
+}
