@@ -13,7 +13,7 @@ use crate::crossplane::{
 };
 
 /// A server may answer from a cache or a replica that lags, so an unexplained "absent" must last this long.
-const ABSENCE_MUST_LAST: Duration = Duration::from_secs(2);
+pub const ABSENCE_MUST_LAST: Duration = Duration::from_secs(2);
 
 #[derive(Debug, PartialEq)]
 pub enum Course {

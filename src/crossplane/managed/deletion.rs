@@ -44,12 +44,17 @@ pub async fn run<C: Connector, K: Kind<C>>(
 
 async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, policies: Policies) -> Result<Next, Halt> {
     until_listed(pass.engine, &pass.definition.types).await.during(Stage::OBSERVE)?;
-    let connection = &connector.connect(&pass.config().during(Stage::CONNECT)?).await.during(Stage::CONNECT)?;
+    let config = pass.config().during(Stage::CONNECT)?;
+    let connection = &connector.connect(&config).await.during(Stage::CONNECT)?;
     let mut subject = pass.subject(policies, None);
     let mut record = subject.record.clone();
     subject.record.server = C::server(connection);
     let cx = Context { subject: &subject, connection };
     let id = match K::Id::deserialize(&record.id) {
+        Ok(recorded) if identity::points_elsewhere::<C, K>(&cx, &config, &record, &recorded).await => {
+            pass.events.push(identity::left_behind(&recorded, &record));
+            return pass.release().await;
+        }
         Ok(recorded) => recorded,
         Err(_) => K::identify(&cx).await.during(Stage::OBSERVE)?,
     };
@@ -100,7 +105,12 @@ pub async fn clear_superseded<C: Connector, K: Kind<C>>(
         if let Some(old) = old.filter(|old| identity::rival(cx, &K::canonical(cx.connection, old)).is_none()) {
             let cannot =
                 |cause| Stage::DELETE.failed(Failure::new(format!("{old} was replaced but is still there: {cause}")));
-            match K::observe(cx, &old).await.during(Stage::DELETE)? {
+            let mut observation = K::observe(cx, &old).await.during(Stage::DELETE)?;
+            if matches!(observation, Observation::Absent) {
+                tokio::time::sleep(decide::ABSENCE_MUST_LAST).await;
+                observation = K::observe(cx, &old).await.during(Stage::DELETE)?;
+            }
+            match observation {
                 Observation::Absent => {}
                 Observation::Denied(denial) | Observation::Unconfirmed(denial) => {
                     return Err(cannot(denial.to_string()));

@@ -1,5 +1,7 @@
 //! Which external object a resource stands for: whether that has changed, and whether it is another's.
 
+use std::fmt::Display;
+
 use serde::Deserialize;
 
 use super::{
@@ -9,7 +11,7 @@ use super::{
 use crate::crossplane::{
     Failure, Result, clock,
     events::Event,
-    kind::{Connector, Kind},
+    kind::{Connector, Context, Kind},
     object::Key,
 };
 
@@ -26,8 +28,7 @@ pub fn adopt<C: Connector, K: Kind<C>>(
     let names_it = |recorded: &serde_json::Value| {
         K::Id::deserialize(recorded).is_ok_and(|recorded| K::canonical(connection, &recorded) == canonical)
     };
-    // An edited address is the same server under a new name. Another config with another address is not.
-    let same_server = before.server == server || before.config == config.to_string();
+    let same_server = is_same_server(&before, &server, config);
     let mut left = None;
     let mut record = match K::Id::deserialize(&before.id) {
         // A provider that kept no record may have created the object, and then sent all that is hidden in it.
@@ -37,18 +38,18 @@ pub fn adopt<C: Connector, K: Kind<C>>(
         Ok(_) if same_server && names_it(&before.id) => before,
         Ok(old) => {
             let (owned, moves) = (before.owned_since.is_some(), K::DEFINITION.moves && subject.policies.delete);
-            let mut superseded = if same_server { before.superseded } else { Vec::new() };
+            let mut superseded = if same_server { before.superseded.clone() } else { Vec::new() };
             if owned && moves && same_server {
-                superseded.push(before.id);
+                superseded.push(before.id.clone());
             } else if owned {
-                let message = format!("This resource now names another object; {old} is left on {}", before.server);
-                left = Some(Event::warning("LeftExternalResource", message));
+                left = Some(left_behind(&old, &before));
             }
             superseded.retain(|old| !names_it(old));
             // Others go on resolving to the old object until the new one exists.
             Record { superseded, exports: before.exports, external_name: before.external_name, ..Record::default() }
         }
     };
+    record.superseded.retain(|_| subject.policies.delete);
     record.resource = subject.key.to_string();
     record.config = config.to_string();
     record.id = serde_json::to_value(id).map_err(Failure::new)?;
@@ -65,6 +66,31 @@ pub fn adopt<C: Connector, K: Kind<C>>(
         )));
     }
     Ok(left)
+}
+
+/// Whether a resource that is being deleted was pointed away from its recorded object with no pass in between.
+/// That object is then no longer its to delete, and the one that it names now never became so.
+pub async fn points_elsewhere<C: Connector, K: Kind<C>>(
+    cx: &Context<'_, C>,
+    config: &Key,
+    record: &Record,
+    recorded: &K::Id,
+) -> bool {
+    let is_another = |named| K::canonical(cx.connection, &named) != K::canonical(cx.connection, recorded);
+    !is_same_server(record, &C::server(cx.connection), config)
+        || !K::DEFINITION.moves && K::identify(cx).await.is_ok_and(is_another)
+}
+
+pub fn left_behind(old: &impl Display, record: &Record) -> Event {
+    Event::warning(
+        "LeftExternalResource",
+        format!("This resource now names another object; {old} is left on {}", record.server),
+    )
+}
+
+/// An edited address is the same server under a new name. Another config with another address is not.
+fn is_same_server(record: &Record, server: &str, config: &Key) -> bool {
+    record.server == server || record.config == config.to_string()
 }
 
 /// The other resource that owns an object. If there is none, the object is the subject's until its pass ends.
