@@ -5,5 +5,6 @@
 mod client;
 mod core_kinds;
 mod examples;
+mod least_policy;
 pub mod support;
 mod testbed_itself;

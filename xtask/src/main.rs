@@ -2,27 +2,26 @@
 
 mod crds;
 mod demo;
-
-use std::path::Path;
+mod reference;
 
 use clap::Parser;
+use xtask::{package, project_root};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Write package/crds from the protos and the kinds
+    /// Write package/crds and docs/api from the protos and the kinds
     Crds,
     /// Run the provider on the testbed: apply the examples, see drift repaired, and delete them
     Demo(demo::Options),
+    /// Build the Crossplane package, and print its path
+    Package(package::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Crds => crds::write(),
         Task::Demo(options) => demo::run(&options),
+        Task::Crds => crds::write().and_then(|()| reference::write()),
+        Task::Package(options) => package::build(options),
     }
-}
-
-fn project_root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the project")
 }

@@ -3,6 +3,8 @@
 //! Everything listens on loopback only, may be used from any runtime, and ends with this process.
 
 pub mod argocd;
+pub mod container;
+pub mod crossplane;
 pub mod examples;
 pub mod kubernetes;
 pub mod net;

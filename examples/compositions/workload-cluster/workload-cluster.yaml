@@ -1,0 +1,11 @@
+apiVersion: platform.example.org/v1alpha1
+kind: WorkloadCluster
+metadata:
+  name: edge-1
+  namespace: fleet
+spec:
+  kubeconfigSecretRef:
+    name: edge-1-connection
+  addons:
+    repoURL: https://git.example.org/platform/addons.git
+    path: addons

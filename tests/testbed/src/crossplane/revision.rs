@@ -1,0 +1,70 @@
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::PACKAGES;
+use crate::{
+    ControlPlane, PATIENCE,
+    kubernetes::{Access, Object},
+    provider::NAMESPACE,
+    within,
+};
+
+/// A provider's revision whose pod Crossplane has asked for. With no kubelet, running it is up to the test.
+pub struct Revision {
+    pub pod_spec: Value,
+    /// The pod's ServiceAccount.
+    pub account: Access,
+    plane: ControlPlane,
+    provider: Object,
+    revision: Object,
+    replica_set: Object,
+}
+
+impl Revision {
+    pub(super) async fn of(plane: &ControlPlane, provider: Object, package: &str) -> Result<Self> {
+        let objects = plane.objects();
+        let text = |value: &Value| value.as_str().map(str::to_owned).context("a name is missing");
+        // Crossplane checks and then writes megabytes of definitions first.
+        let replica_set = within(PATIENCE * 3, &format!("a ReplicaSet of {package}"), || async {
+            let sets = objects.list("apps/v1", "ReplicaSet", NAMESPACE, "").await?;
+            let found =
+                sets.into_iter().find(|set| set["spec"]["template"]["spec"]["containers"][0]["image"] == package);
+            let provider = provider.get().await?;
+            found.with_context(|| format!("the Provider is {provider:#}"))
+        })
+        .await?;
+        let template = &replica_set["spec"]["template"];
+        let name = text(&template["metadata"]["labels"]["pkg.crossplane.io/revision"])?;
+        Ok(Self {
+            pod_spec: template["spec"].clone(),
+            account: plane.service_account(NAMESPACE, &text(&template["spec"]["serviceAccountName"])?).await?,
+            plane: plane.clone(),
+            provider,
+            revision: objects.object(PACKAGES, "ProviderRevision", "", &name).await?,
+            replica_set: objects
+                .object("apps/v1", "ReplicaSet", NAMESPACE, &text(&replica_set["metadata"]["name"])?)
+                .await?,
+        })
+    }
+
+    /// Reports the pod as ready, as a kubelet would, and waits until the Provider is healthy.
+    pub async fn become_healthy(&self) -> Result<()> {
+        let status = json!({"status": {"replicas": 1, "readyReplicas": 1, "availableReplicas": 1}});
+        self.replica_set.patch_status(status).await?;
+        self.revision.condition("RuntimeHealthy", "True", "").await?;
+        self.provider.condition("Healthy", "True", "").await?;
+        // Crossplane 2.3 never lets go of an object that a revision lists without its kind.
+        let is_complete = |revision: &Value| {
+            let objects = revision["status"]["objectRefs"].as_array();
+            objects.is_some_and(|objects| objects.iter().all(|object| object["kind"] != ""))
+        };
+        self.revision.until("the kind of each object", is_complete).await.map(drop)
+    }
+
+    /// The ClusterRole that the RBAC manager has made for the pod.
+    pub async fn role(&self) -> Result<Value> {
+        let name = format!("crossplane:provider:{}:system", self.revision.name());
+        let role = self.plane.objects().object("rbac.authorization.k8s.io/v1", "ClusterRole", "", &name).await?;
+        role.until("its rules", |role| role["rules"].is_array()).await
+    }
+}
