@@ -31,7 +31,9 @@ jobs:
         env:
           ARCHITECTURE: ${{ matrix.architecture }}
       - name: Check that the binary runs and is of the tagged version
-        run: test "$(target/package/*/release/provider-argocd --version)" = "provider-argocd ${GITHUB_REF_NAME#v}"
+        run: |
+          binary="target/package/$(rustc --print host-tuple)/release/provider-argocd"
+          test "$("$binary" --version)" = "provider-argocd ${GITHUB_REF_NAME#v}"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.architecture }}
