@@ -2,6 +2,7 @@
 //!
 //! They form one binary so that they share one control plane. `support` explains how to write one.
 
+mod alerts;
 mod client;
 mod core_kinds;
 mod examples;

@@ -1,0 +1,45 @@
+# Prometheus alert rules for provider-argocd. With the Prometheus operator, put `groups` into a PrometheusRule's spec.
+groups:
+  - name: provider-argocd
+    rules:
+      - alert: ProviderArgoCDAbsent
+        expr: absent(crossplane_managed_resource_exists{gvk=~".*argocd\\.crossplane\\.io/.*"})
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica of provider-argocd is reconciling, so nothing repairs drift or finishes a deletion.
+      - alert: ProviderArgoCDResourcesNotSynced
+        expr: |
+          sum by (gvk) (crossplane_managed_resource_exists{gvk=~".*argocd\\.crossplane\\.io/.*"})
+            - sum by (gvk) (crossplane_managed_resource_synced) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} of {{ $labels.gvk }} are failing or paused. Their Synced condition says why."
+      - alert: ProviderArgoCDResourcesNotReady
+        expr: |
+          sum by (gvk) (crossplane_managed_resource_exists{gvk=~".*argocd\\.crossplane\\.io/.*"})
+            - sum by (gvk) (crossplane_managed_resource_ready) > 0
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $value }} of {{ $labels.gvk }} are not ready. Their Ready condition has Argo CD's message."
+      - alert: ProviderArgoCDCannotReachArgoCD
+        expr: sum(rate(provider_argocd_calls_total{code=~"Unreachable|Interrupted|Deadline|Busy|Unavailable"}[5m])) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: Calls to an Argo CD get no answer. The ProviderConfigs' Ready conditions say which one and why.
+      # PermissionDenied is left out, because Argo CD also gives it for an object that does not exist.
+      - alert: ProviderArgoCDCredentialsRejected
+        expr: sum(rate(provider_argocd_calls_total{code=~"Unauthenticated|NoCredentials"}[5m])) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: Argo CD, or a cluster that it is asked to register, rejects the credentials that it is given.
+      - alert: ProviderArgoCDConstantUpdates
+        expr: sum by (gvk) (increase(crossplane_managed_resource_drift_seconds_count{gvk=~".*argocd\\.crossplane\\.io/.*"}[1h])) > 100
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "Objects of {{ $labels.gvk }} are updated all the time. Look for another writer in their events."
