@@ -12,9 +12,9 @@ use super::{
     },
 };
 
-/// A URL as Argo CD compares it: in lower case, without `.git`, and with both spellings of SSH alike.
+/// A URL as Argo CD compares it: in lower case, without `.git`, and with both spellings of SSH, and of a space, alike.
 pub fn normalize(url: &str) -> String {
-    let url = url.trim().to_lowercase();
+    let url = url.trim().to_lowercase().replace(' ', "%20");
     let url = match url.strip_prefix("ssh://") {
         Some(rest) => rest.to_owned(),
         None if url.split(['/', ':']).next().is_some_and(|authority| authority.contains('@')) => {
@@ -23,6 +23,11 @@ pub fn normalize(url: &str) -> String {
         None => url,
     };
     url.strip_suffix(".git").unwrap_or(&url).to_owned()
+}
+
+/// Whether a `%` begins no escape, which makes the URL unequal even to itself for Argo CD.
+pub fn has_stray_percent(url: &str) -> bool {
+    url.split('%').skip(1).any(|rest| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() < 2)
 }
 
 /// Argo CD unescapes the URL in a query and in an update, though not in a create, even over gRPC.
@@ -93,6 +98,7 @@ mod tests {
         assert_eq!(normalize(" HTTPS://Host/R.git\n"), normalize("https://host/r"));
         assert_eq!(normalize("git@host:team/r.git"), normalize("ssh://git@host/team/r"));
         assert_eq!(normalize("https://user@host:8443/r"), "https://user@host:8443/r");
+        assert_eq!(normalize("https://host/My Team/r"), normalize("https://host/my%20team/r"));
         assert_ne!(normalize("https://host/r/"), normalize("https://host/r"));
     }
 }

@@ -1,5 +1,6 @@
 //! The parts of a Cluster or a Repository that Argo CD never shows again, and replaces whole when it is sent any.
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -63,6 +64,17 @@ impl Hidden {
         self.values.iter().for_each(|(pointer, value)| put(object, pointer, value.clone()));
     }
 
+    /// Conceals the header of basic authentication, which a host may echo. `parent` holds `username` and `password`.
+    pub fn conceal_basic_auth(&self, cx: &Context, parent: &str) {
+        let text = |field: &str| {
+            let wanted = format!("{parent}/{field}");
+            self.values.iter().find(|(pointer, _)| *pointer == wanted).and_then(|(_, value)| value.as_str())
+        };
+        if let Some(password) = text("password") {
+            cx.secrets.conceal(&BASE64_STANDARD.encode(format!("{}:{password}", text("username").unwrap_or_default())));
+        }
+    }
+
     pub fn intent(&self, declaration: &Declaration) -> Intent {
         Intent {
             declared: declaration.parts(),
@@ -97,7 +109,31 @@ impl Hidden {
     }
 }
 
-/// PEM or an SSH key as their parsers want them: with Unix line ends, the last one included.
-pub fn pem(secret: &SecretValue) -> Result<String> {
-    Ok(format!("{}\n", secret.text()?.trim().replace("\r\n", "\n")))
+/// What a Secret's value is, which decides how much of the way it was saved can be undone.
+#[derive(Clone, Copy)]
+pub enum Form {
+    /// A password, say, in which even a space at the end may count.
+    Text,
+    Token,
+    /// PEM or an SSH key, whose parsers want bare lines with Unix line ends, the last one included.
+    Pem,
+}
+
+impl Form {
+    pub fn read(self, secret: &SecretValue) -> Result<String> {
+        let text = secret.text()?;
+        match self {
+            Self::Text => Ok(text.to_owned()),
+            Self::Token => token(text).map_err(|problem| Failure::new(format!("{} {problem}", secret.origin))),
+            Self::Pem => Ok(text.trim().lines().flat_map(|line| [line.trim(), "\n"]).collect()),
+        }
+    }
+}
+
+/// A bearer token without the white space around it. The error never quotes it.
+pub fn token(text: &str) -> Result<String, &'static str> {
+    match text.trim() {
+        token if token.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(token.to_owned()),
+        _ => Err("holds spaces, line breaks or other characters that no token has; save the bare token"),
+    }
 }

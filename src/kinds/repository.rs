@@ -10,7 +10,7 @@ use super::{
     Context,
     config::{Connection, Connections},
     declaration::{Declaration, Edit, check_supported, copy, put, take},
-    hidden::{self, Hidden, Readiness, pem},
+    hidden::{self, Form, Hidden, Readiness},
     schema,
     translate::{Live, connection_failure, observation, read_back},
     types,
@@ -31,13 +31,11 @@ const OBJECT: Shape = Shape::named("v1alpha1.Repository");
 
 /// Fields that replies show as they are stored.
 const SHOWN: [&str; 4] = ["name", "enableLfs", "depth", "insecure"];
-/// Fields that a matching credential template fills in replies where they are empty.
-const FILLED: [&str; 3] = ["type", "proxy", "noProxy"];
-/// Fields that, in the reply for an entry without credentials, may be a template's whatever is stored.
-const INHERITED: [&str; 9] = [
-    "enableOCI",
-    "forceHttpBasicAuth",
-    "useAzureWorkloadIdentity",
+/// Fields that, in the reply for an entry without credentials, a matching credential template fills where empty.
+const FILLED: [&str; 9] = [
+    "type",
+    "proxy",
+    "noProxy",
     "githubAppID",
     "githubAppInstallationID",
     "githubAppEnterpriseBaseUrl",
@@ -45,6 +43,8 @@ const INHERITED: [&str; 9] = [
     "azureServicePrincipalTenantId",
     "azureActiveDirectoryEndpoint",
 ];
+/// Fields that, in such a reply, are the template's whatever is stored.
+const INHERITED: [&str; 3] = ["enableOCI", "forceHttpBasicAuth", "useAzureWorkloadIdentity"];
 /// Fields that replies never show.
 const UNSHOWN: [&str; 4] =
     ["username", "insecureIgnoreHostKey", "insecureOCIForceHttp", "webhookManifestCacheWarmDisabled"];
@@ -74,17 +74,17 @@ struct Credentials {
 }
 
 impl Credentials {
-    /// Each field of Argo CD, its reference, and whether it is PEM.
-    fn by_field(&self) -> [(&'static str, Option<&SecretKeyRef>, bool); 8] {
+    /// Each field of Argo CD, its reference, and the form of its value.
+    fn by_field(&self) -> [(&'static str, Option<&SecretKeyRef>, Form); 8] {
         [
-            ("password", self.password_ref.as_ref(), false),
-            ("bearerToken", self.bearer_token_ref.as_ref(), false),
-            ("sshPrivateKey", self.ssh_private_key_ref.as_ref(), true),
-            ("tlsClientCertData", self.tls_client_cert_data_ref.as_ref(), true),
-            ("tlsClientCertKey", self.tls_client_cert_key_ref.as_ref(), true),
-            ("githubAppPrivateKey", self.github_app_private_key_ref.as_ref(), true),
-            ("gcpServiceAccountKey", self.gcp_service_account_key_ref.as_ref(), false),
-            ("azureServicePrincipalClientSecret", self.azure_service_principal_client_secret_ref.as_ref(), false),
+            ("password", self.password_ref.as_ref(), Form::Text),
+            ("bearerToken", self.bearer_token_ref.as_ref(), Form::Token),
+            ("sshPrivateKey", self.ssh_private_key_ref.as_ref(), Form::Pem),
+            ("tlsClientCertData", self.tls_client_cert_data_ref.as_ref(), Form::Pem),
+            ("tlsClientCertKey", self.tls_client_cert_key_ref.as_ref(), Form::Pem),
+            ("githubAppPrivateKey", self.github_app_private_key_ref.as_ref(), Form::Pem),
+            ("gcpServiceAccountKey", self.gcp_service_account_key_ref.as_ref(), Form::Text),
+            ("azureServicePrincipalClientSecret", self.azure_service_principal_client_secret_ref.as_ref(), Form::Text),
         ]
     }
 }
@@ -159,6 +159,10 @@ impl Kind<Connections> for Repository {
         let Id { repo, project } = cx.parameters()?;
         match repo.trim() {
             "" => Err(Failure::new("repo is empty; set it to the repository's URL")),
+            // Argo CD would store it, and then never find it again, not even to delete it.
+            repo if repositories::has_stray_percent(repo) => {
+                Err(Failure::new("repo has a % that two hex digits do not follow; write a percent sign as %25"))
+            }
             repo => Ok(Id { repo: repo.to_owned(), project: project.trim().to_owned() }),
         }
     }
@@ -184,18 +188,15 @@ impl Kind<Connections> for Repository {
             hidden.authenticates();
         }
         let mut secret_versions = json!({});
-        for (field, reference, is_pem) in cx.parameters::<Credentials>()?.by_field() {
+        for (field, reference, form) in cx.parameters::<Credentials>()?.by_field() {
             let Some(secret) = cx.secrets.optional(&format!("{field}Ref"), reference).await? else { continue };
-            hidden.secret(
-                &format!("/{field}"),
-                if is_pem { pem(&secret)? } else { secret.text()?.to_owned() }.into(),
-                &secret,
-            );
+            hidden.secret(&format!("/{field}"), form.read(&secret)?.into(), &secret);
             hidden.authenticates();
             if VERSIONED.contains(&field) {
                 put(&mut secret_versions, &format!("/{field}/secret/resourceVersion"), secret.resource_version.into());
             }
         }
+        hidden.conceal_basic_auth(cx, "");
         let intent = hidden.intent(&declaration);
         let wanted = Wanted { id: id.clone(), declaration, hidden, readiness: parameters.readiness, secret_versions };
         check_supported(OBJECT, &wanted.fresh(), &cx.connection.session.server)?;
@@ -217,9 +218,12 @@ impl Kind<Connections> for Repository {
         let (entry, edit) = (&live.object.view, edit(cx, wanted, live)?);
         let mut at_provider = wanted.secret_versions.clone();
         copy(&edit.target, &mut at_provider, "/connectionState");
+        if let Some(Value::String(message)) = at_provider.pointer_mut("/connectionState/message") {
+            *message = cx.secrets.redact(message);
+        }
         Ok(Assessment {
             drift: edit.drift,
-            renewal: wanted.hidden.renewal(cx),
+            renewal: wanted.hidden.renewal(cx).or_else(|| withdrawn(cx, wanted, entry).map(str::to_owned)),
             not_ready: connection_failure(entry.connection_state.as_ref())
                 .filter(|_| wanted.readiness == Readiness::Connected),
             at_provider,
@@ -244,11 +248,13 @@ impl Kind<Connections> for Repository {
         }
         let (declared, mut target) = (wanted.fresh(), edit.target.clone());
         // Send back nothing that Argo CD only derived: it would then be stored.
-        for field in INHERITED.iter().filter(|_| entry.inherited_creds()).chain(&UNSHOWN) {
+        let is_ours = |field: &&&str| cx.record.owns_hidden || was_declared(cx, field);
+        let derived = INHERITED.iter().chain(FILLED.iter().filter(is_ours));
+        for field in derived.filter(|_| entry.inherited_creds()).chain(&UNSHOWN) {
             copy(&declared, &mut target, &format!("/{field}"));
         }
         // A shown `insecure` that stems from another flag would, once stored, switch off TLS verification for good.
-        if declared.get("insecure").is_some() {
+        if declared.get("insecure").is_some() || may_inherit_insecure(entry) {
             copy(&declared, &mut target, "/insecure");
         }
         take(&mut target, "/inheritedCreds");
@@ -267,7 +273,7 @@ impl Kind<Connections> for Repository {
 fn edit(cx: &Context, wanted: &Wanted, live: &Live<wire::Repository>) -> Result<Edit> {
     let entry = &live.object.view;
     wanted.declaration.edit(OBJECT.decode(&live.object.bytes)?, &cx.record.declared, |target, live| {
-        let is_empty = |target: &Value, field: &str| target.get(field).is_none_or(|value| value == "");
+        let is_empty = |target: &Value, field: &str| target.get(field).is_none_or(|value| value == "" || value == 0);
         if entry.inherited_creds() {
             let filled: Vec<_> = FILLED.into_iter().filter(|field| is_empty(target, field)).collect();
             INHERITED.iter().chain(&filled).for_each(|field| copy(live, target, &format!("/{field}")));
@@ -275,11 +281,25 @@ fn edit(cx: &Context, wanted: &Wanted, live: &Live<wire::Repository>) -> Result<
         if is_empty(target, "type") {
             put(target, "/type", "git".into());
         }
-        if entry.insecure() && (entry.inherited_creds() && entry.r#type() != "git" || implies_insecure(&wanted.fresh()))
-        {
+        if entry.insecure() && (may_inherit_insecure(entry) || implies_insecure(&wanted.fresh())) {
             copy(live, target, "/insecure");
         }
     })
+}
+
+fn was_declared(cx: &Context, field: &str) -> bool {
+    cx.record.declared.contains(&format!("/{field}"))
+}
+
+/// A field that has left the manifest, and is no drift only because a template's value could be showing in its place.
+fn withdrawn(cx: &Context, wanted: &Wanted, entry: &wire::Repository) -> Option<&'static str> {
+    let declared = wanted.declaration.fresh();
+    FILLED.into_iter().find(|field| entry.inherited_creds() && was_declared(cx, field) && declared.get(field).is_none())
+}
+
+/// A template for a registry may allow plain HTTP, which replies show as `insecure`.
+fn may_inherit_insecure(entry: &wire::Repository) -> bool {
+    entry.inherited_creds() && entry.r#type() != "git"
 }
 
 /// Replies show `insecure` if any of three flags is set.

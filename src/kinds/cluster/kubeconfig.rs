@@ -5,10 +5,15 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 
+use crate::kinds::hidden::token;
+
 /// Far above any real file, and low enough that aliases cannot multiply a small one into a large one.
 const MOST_ALIASES: usize = 100;
 const MOST_NODES: usize = 50_000;
 const MOST_TEXT: usize = 4 << 20;
+
+/// What `kubectl config view` prints in place of a credential or a certificate.
+const PLACEHOLDERS: [&str; 2] = ["REDACTED", "DATA+OMITTED"];
 
 /// The current context of a kubeconfig, in Argo CD's terms.
 #[derive(Debug, PartialEq)]
@@ -16,6 +21,16 @@ pub struct Access {
     pub server: String,
     /// A `ClusterConfig`, with null for what the kubeconfig leaves out.
     pub config: Value,
+}
+
+impl Access {
+    /// Where a credential may be besides the fields that are meant for one: a command's environment, a proxy's URL.
+    pub fn credentials(&self) -> impl Iterator<Item = &str> {
+        let environment = self.config.pointer("/execProviderConfig/env").and_then(Value::as_object);
+        let proxy = self.config.get("proxyUrl").and_then(Value::as_str);
+        let proxy_password = proxy.and_then(|url| Some(url.rsplit_once('@')?.0.rsplit_once(':')?.1));
+        environment.into_iter().flat_map(|variables| variables.values()).filter_map(Value::as_str).chain(proxy_password)
+    }
 }
 
 #[derive(Deserialize)]
@@ -136,6 +151,18 @@ pub fn parse(text: &str) -> Result<Access, String> {
             ));
         }
     }
+    let credentials = [
+        ("token", &user.token),
+        ("password", &user.password),
+        ("certificate-authority-data", &cluster.certificate_authority_data),
+        ("client-certificate-data", &user.client_certificate_data),
+        ("client-key-data", &user.client_key_data),
+    ];
+    for (field, value) in credentials.iter().filter_map(|(field, value)| Some((field, value.as_deref()?))) {
+        if PLACEHOLDERS.contains(&value) {
+            return Err(format!("has {value} in place of its {field}; print it with kubectl config view --raw"));
+        }
+    }
     if user.auth_provider.is_some() || is_set(&user.r#as) {
         let field = if user.auth_provider.is_some() { "auth-provider" } else { "as" };
         return Err(format!(
@@ -155,8 +182,12 @@ pub fn parse(text: &str) -> Result<Access, String> {
             "installHint": exec.install_hint, "provideClusterInfo": exec.provide_cluster_info,
         })
     });
+    let token =
+        user.token.as_deref().map(token).transpose().map_err(|problem| format!("has a token that {problem}"))?;
+    // To kubectl an empty value is none, so it must not displace a credential from another Secret.
+    let filled = |value: Option<String>| value.filter(|value| !value.is_empty());
     let config = json!({
-        "bearerToken": user.token.as_deref().map(str::trim), "username": user.username, "password": user.password,
+        "bearerToken": filled(token), "username": filled(user.username), "password": filled(user.password),
         "execProviderConfig": exec, "proxyUrl": cluster.proxy_url, "disableCompression": cluster.disable_compression,
         "tlsClientConfig": {
             "insecure": cluster.insecure_skip_tls_verify.unwrap_or_default(), "serverName": cluster.tls_server_name,
@@ -168,11 +199,12 @@ pub fn parse(text: &str) -> Result<Access, String> {
 }
 
 fn named(entries: Option<Vec<Entry>>, what: &str, name: &str) -> Result<Entry, String> {
-    entries
-        .into_iter()
-        .flatten()
-        .find(|entry| entry.name == name)
-        .ok_or_else(|| format!("has no {what} named {name:?}"))
+    let mut matches = entries.into_iter().flatten().filter(|entry| entry.name == name);
+    match (matches.next(), matches.next()) {
+        (Some(entry), None) => Ok(entry),
+        (None, _) => Err(format!("has no {what} named {name:?}")),
+        _ => Err(format!("has more than one {what} named {name:?}; keep one")),
+    }
 }
 
 #[cfg(test)]
@@ -219,6 +251,10 @@ users:
             ("token: hunter2-token", "tokenFile: /var/token", "a file in tokenFile"),
             ("-data: Y2E=", ": /etc/ca", "a file in certificate-authority"),
             ("token: hunter2-token", "auth-provider: {name: oidc}", "`auth-provider`"),
+            ("hunter2-token", "REDACTED", "REDACTED in place of its token"),
+            ("Y2E=", "DATA+OMITTED", "kubectl config view --raw"),
+            ("hunter2-token", "Bearer hunter2-token", "save the bare token"),
+            ("users:", "users:\n- {name: u, user: {token: old}}", "more than one user named \"u\""),
             ("token: hunter2-token", "as: someone", "`as`"),
             ("current-context: b", "", "2 contexts and no current-context"),
             ("user: u}", "user: x}", "no user named \"x\""),

@@ -18,7 +18,7 @@ use crate::{
     kinds::{
         Context,
         declaration::{Declaration, check_supported},
-        hidden::{self, Hidden, Readiness, pem},
+        hidden::{self, Form, Hidden, Readiness},
         schema,
     },
     mirror::Shape,
@@ -102,6 +102,7 @@ impl Parameters {
         let Some(secret) = cx.secrets.optional("config.kubeconfigSecretRef", reference).await? else { return Ok(None) };
         let access = kubeconfig::parse(secret.text()?)
             .map_err(|problem| Failure::new(format!("{} {problem}", secret.origin)))?;
+        access.credentials().for_each(|credential| cx.secrets.conceal(credential));
         Ok(Some((access, secret)))
     }
 }
@@ -186,6 +187,7 @@ impl Wanted {
                 cx.secrets.conceal(value.as_str().unwrap_or_default());
             }
         }
+        self.hidden.conceal_basic_auth(cx, "/config");
         self.kubeconfig_version = kubeconfig.map(|(_, secret)| secret.resource_version);
         Ok(())
     }
@@ -208,9 +210,9 @@ async fn referenced_values(
         let field = format!("config{}SecretRef", part.replace('/', "."));
         let Some(secret) = cx.secrets.optional(&field, reference.as_ref()).await? else { continue };
         let value = match part {
-            "/password" => secret.text()?.to_owned(),
-            "/bearerToken" => secret.text()?.trim().to_owned(),
-            _ => BASE64_STANDARD.encode(pem(&secret)?),
+            "/password" => Form::Text.read(&secret)?,
+            "/bearerToken" => Form::Token.read(&secret)?,
+            _ => BASE64_STANDARD.encode(Form::Pem.read(&secret)?),
         };
         values.insert(part, (value.into(), secret));
     }

@@ -99,6 +99,27 @@ mod tests {
     }
 
     #[test]
+    fn any_text_is_refused_by_name_or_gives_a_new_jwt_some_time() {
+        let pieces = ["0", "1", "9", "99999999999", "s", "m", "h", "d", "-", "+", " ", "é"];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let mut text = || {
+                let text: String = (0..random.usize(1..4)).filter_map(|_| random.choice(pieces)).collect();
+                random.bool().then_some(text)
+            };
+            match Lifetime::read(&Parameters { expires_in: text(), renew_after: text(), renew_before: text() }) {
+                Err(error) => assert!(["expiresIn", "renew"].iter().any(|it| error.to_string().starts_with(it))),
+                Ok(lifetime) => {
+                    assert!((0..=LONGEST).contains(&lifetime.expires_in));
+                    let exp = if lifetime.expires_in == 0 { 0 } else { 1000 + lifetime.expires_in };
+                    assert!(lifetime.due_in(1000, exp, 1000).is_none_or(|left| left > 0), "{lifetime:?}");
+                    assert_eq!(lifetime.due_in(i64::MIN, i64::MAX, 1000), Some(0));
+                }
+            }
+        }
+    }
+
+    #[test]
     fn settings_that_would_renew_for_ever_or_overflow_are_refused_by_name() {
         for (parameters, field) in [
             (json!({"expiresIn": "1h", "renewBefore": "60m"}), "renewBefore"),

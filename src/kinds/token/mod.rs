@@ -4,7 +4,10 @@ mod lifetime;
 
 use std::{fmt, time::Duration};
 
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use base64::{
+    Engine,
+    prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD},
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -222,6 +225,31 @@ async fn mint(cx: &Context<'_>, wanted: &Wanted, replace: bool) -> Result<Issued
         drop(pace);
     });
     let jwt = minted?;
+    cx.secrets.conceal(&jwt);
+    // A refusal to write the Secret would quote it in this form.
+    cx.secrets.conceal(&BASE64_STANDARD.encode(&jwt));
     let claims = Claims::of(jwt.as_bytes()).ok_or_else(|| Failure::new("Argo CD's new token is not a JWT"))?;
     Ok(Issued { id: wanted.id.clone(), iat: claims.iat, exp: claims.exp, jwt: Some(jwt) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_jwt_damaged_outside_its_payload_gives_its_own_claims_or_none() {
+        let payload = BASE64_URL_SAFE_NO_PAD.encode(json!({"iat": 1, "jti": "id", "sub": "proj:p:r"}).to_string());
+        let jwt = format!("header.{payload}.signature").into_bytes();
+        let in_payload = "header.".len().."header.".len() + payload.len();
+        assert!(Claims::of(&jwt).is_some());
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let (mut damaged, at) = (jwt.clone(), random.usize(..jwt.len()));
+            damaged[at] = random.u8(..);
+            damaged.truncate(random.usize(..2 * jwt.len()));
+            if let Some(Claims { iat, exp, jti, sub }) = Claims::of(&damaged).filter(|_| !in_payload.contains(&at)) {
+                assert_eq!((iat, exp, &*jti, &*sub), (1, 0, "id", "proj:p:r"));
+            }
+        }
+    }
 }

@@ -9,7 +9,7 @@ use std::{
 use anyhow::Result;
 use futures::{FutureExt, future::BoxFuture};
 use tokio::{
-    io::copy_bidirectional,
+    io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional},
     net::{TcpListener, TcpStream},
     sync::Mutex,
     task::JoinSet,
@@ -51,6 +51,19 @@ impl Listener {
     /// Passes each connection on to `target`, byte for byte.
     pub async fn relay(target: SocketAddr) -> Result<Self> {
         Self::open(move |client| async move { splice(client, TcpStream::connect(target).await?).await }).await
+    }
+
+    /// An HTTP proxy that answers every CONNECT with a tunnel to `target`, whichever host was asked for.
+    pub async fn tunnel(target: SocketAddr) -> Result<Self> {
+        Self::open(move |mut client| async move {
+            let mut head = Vec::new();
+            while !head.ends_with(b"\r\n\r\n") {
+                head.push(client.read_u8().await?);
+            }
+            client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await?;
+            splice(client, TcpStream::connect(target).await?).await
+        })
+        .await
     }
 
     pub fn address(&self) -> SocketAddr {

@@ -88,7 +88,7 @@ pub fn parse_selector(selector: &str) -> LabelSelector {
 
 /// The spelling under which Argo CD compares repository URLs.
 pub fn normal_url(url: &str) -> String {
-    let url = url.trim().to_lowercase();
+    let url = url.trim().to_lowercase().replace(' ', "%20");
     let url = url.strip_suffix(".git").unwrap_or(&url);
     match url.strip_prefix("ssh://") {
         Some(address) => address.into(),

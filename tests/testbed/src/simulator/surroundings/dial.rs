@@ -64,7 +64,10 @@ pub async fn cluster(cluster: &Cluster) -> Result<String, Status> {
             let version: serde_json::Value = serde_json::from_str(&body).map_err(|error| failed(error.to_string()))?;
             Ok(version.get("gitVersion").and_then(|version| version.as_str()).unwrap_or_default().into())
         }
-        Err(Failure::Status(401)) => {
+        Err(Failure::Status(500, body)) => {
+            Err(Status::unknown(format!("an error on the server ({body:?}) has prevented the request from succeeding")))
+        }
+        Err(Failure::Status(401, _)) => {
             Err(Status::unauthenticated("the server has asked for the client to provide credentials"))
         }
         Err(failure) => Err(failed(failure.describe())),
@@ -97,7 +100,7 @@ fn config(url: &str, insecure: bool, proxy: &str) -> Result<Config, String> {
 }
 
 enum Failure {
-    Status(u16),
+    Status(u16, String),
     Other(String),
 }
 
@@ -109,7 +112,7 @@ impl Failure {
 
     fn describe(self) -> String {
         match self {
-            Self::Status(code) => http::StatusCode::from_u16(code).unwrap_or_default().to_string(),
+            Self::Status(code, _) => http::StatusCode::from_u16(code).unwrap_or_default().to_string(),
             Self::Other(cause) => cause,
         }
     }
@@ -121,7 +124,7 @@ async fn get(config: Config, path: &str, credentials: Option<String>) -> Result<
     let request = request.body(Vec::new()).map_err(|error| Failure::of(&error))?;
     let client = Client::try_from(config).map_err(|error| Failure::of(&error))?;
     client.request_text(request).await.map_err(|error| match error {
-        kube::Error::Api(status) => Failure::Status(status.code),
+        kube::Error::Api(status) => Failure::Status(status.code, status.message),
         other => Failure::of(&other),
     })
 }
