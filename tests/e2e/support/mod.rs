@@ -14,6 +14,7 @@
 //! }
 //! ```
 
+pub mod hosts;
 mod manifest;
 mod quiet;
 mod scene;
