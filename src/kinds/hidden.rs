@@ -122,11 +122,16 @@ pub enum Form {
 impl Form {
     pub fn read(self, secret: &SecretValue) -> Result<String> {
         let text = secret.text()?;
-        match self {
+        let value = match self {
+            _ if text.trim().is_empty() => Err("is empty; fill it or remove the reference"),
             Self::Text => Ok(text.to_owned()),
-            Self::Token => token(text).map_err(|problem| Failure::new(format!("{} {problem}", secret.origin))),
-            Self::Pem => Ok(text.trim().lines().flat_map(|line| [line.trim(), "\n"]).collect()),
-        }
+            Self::Token => token(text),
+            Self::Pem => {
+                let text = text.trim().replace("\r\n", "\n");
+                Ok(text.split(['\r', '\n']).flat_map(|line| [line.trim(), "\n"]).collect())
+            }
+        };
+        value.map_err(|problem| Failure::new(format!("{} {problem}", secret.origin)))
     }
 }
 
@@ -135,5 +140,30 @@ pub fn token(text: &str) -> Result<String, &'static str> {
     match text.trim() {
         token if token.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(token.to_owned()),
         _ => Err("holds spaces, line breaks or other characters that no token has; save the bare token"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(form: Form, saved: &str) -> Result<String> {
+        let origin = "the key".to_owned();
+        form.read(&SecretValue { bytes: saved.into(), resource_version: String::new(), version: String::new(), origin })
+    }
+
+    #[test]
+    fn a_key_reads_the_same_with_any_line_ends_and_margins() {
+        let clean = "-----BEGIN KEY-----\nQUJD\n-----END KEY-----\n";
+        for line_end in ["\n", "\r\n", "\r", " \n", "\n  "] {
+            assert_eq!(read(Form::Pem, &format!("\u{feff}{}", clean.replace('\n', line_end))).unwrap(), clean);
+        }
+    }
+
+    #[test]
+    fn what_an_editor_saves_for_an_empty_file_is_no_credential() {
+        for form in [Form::Text, Form::Token, Form::Pem] {
+            assert!(read(form, "\u{feff}\r\n").unwrap_err().to_string().starts_with("the key is empty"));
+        }
     }
 }

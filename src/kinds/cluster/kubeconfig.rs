@@ -118,7 +118,8 @@ pub fn parse(text: &str) -> Result<Access, String> {
                         MOST_TEXT >> 20
                     )
                 }
-                _ => format!("is not a kubeconfig in YAML or JSON{line}; if it is base64, decode it once more"),
+                _ if !text.contains(':') => "is not a kubeconfig; if it is base64, decode it once more".to_owned(),
+                _ => format!("is not a kubeconfig in YAML or JSON{line}; look for tabs and stray characters there"),
             }
         })?;
 
