@@ -1,11 +1,16 @@
 //! Reads the Secrets that one object refers to, within what its tenant may read.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use k8s_openapi::ByteString;
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::{
     Failure, Result,
@@ -66,7 +71,8 @@ pub struct Secrets {
     engine: Arc<Engine>,
     reader: Key,
     read: Mutex<BTreeMap<Key, Option<Arc<Secret>>>>,
-    concealed: Mutex<Vec<String>>,
+    /// Longest first, so that a value within another does not leave the rest of that one showing.
+    concealed: Mutex<BTreeSet<(Reverse<usize>, String)>>,
 }
 
 impl Secrets {
@@ -123,13 +129,31 @@ impl Secrets {
 
     /// Keeps a credential out of every message about this pass, even if a server echoes it.
     pub fn conceal(&self, credential: &str) {
-        if credential.trim().len() >= SHORTEST_CONCEALED {
-            self.concealed.lock().push(credential.trim().to_owned());
+        let mut concealed = self.concealed.lock();
+        // Line by line, since a message may break, join or escape the lines of a key in any way.
+        for line in credential.split(['\r', '\n']).map(|line| line.trim_start_matches('\u{feff}').trim()) {
+            let quoted = line.replace('\\', "\\\\").replace('"', "\\\"");
+            let respaced = line.split_whitespace().collect::<Vec<_>>().join(" ");
+            let spellings = [line.to_owned(), quoted, respaced].into_iter();
+            concealed.extend(spellings.filter(|it| it.len() >= SHORTEST_CONCEALED).map(|it| (Reverse(it.len()), it)));
         }
     }
 
     pub fn redact(&self, message: &str) -> String {
-        self.concealed.lock().iter().fold(message.to_owned(), |message, value| message.replace(value, "[redacted]"))
+        let concealed = self.concealed.lock();
+        concealed.iter().fold(message.to_owned(), |message, (_, value)| message.replace(value, "[redacted]"))
+    }
+
+    /// Redacts every field called `message`, which is where an observation holds a server's own words.
+    pub fn redact_messages(&self, observation: &mut Value) {
+        match observation {
+            Value::Array(items) => items.iter_mut().for_each(|item| self.redact_messages(item)),
+            Value::Object(fields) => fields.iter_mut().for_each(|(key, field)| match field {
+                Value::String(message) if key == "message" => *message = self.redact(message),
+                _ => self.redact_messages(field),
+            }),
+            _ => {}
+        }
     }
 }
 

@@ -218,9 +218,6 @@ impl Kind<Connections> for Repository {
         let (entry, edit) = (&live.object.view, edit(cx, wanted, live)?);
         let mut at_provider = wanted.secret_versions.clone();
         copy(&edit.target, &mut at_provider, "/connectionState");
-        if let Some(Value::String(message)) = at_provider.pointer_mut("/connectionState/message") {
-            *message = cx.secrets.redact(message);
-        }
         Ok(Assessment {
             drift: edit.drift,
             renewal: wanted.hidden.renewal(cx).or_else(|| withdrawn(cx, wanted, entry).map(str::to_owned)),

@@ -246,6 +246,7 @@ impl<'a> Pass<'a> {
     }
 
     async fn write_status(&mut self, next: Next) -> Next {
+        self.report.at_provider.iter_mut().for_each(|observed| self.secrets.redact_messages(observed));
         let (status, change) = status::next(&self.resource, std::mem::take(&mut self.report), self.definition.volatile);
         let gathering = self.memory.status_written.map(|at| DETAIL_INTERVAL.saturating_sub(at.elapsed()));
         match (change, gathering.filter(|left| !left.is_zero() && !self.wrote), next) {
