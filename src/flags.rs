@@ -90,6 +90,28 @@ impl Flags {
         });
         Self::from_arg_matches(&command.try_get_matches_from(arguments)?)
     }
+
+    /// Logs the settings in force, since each may have come from a flag, a variable or a default.
+    pub fn log(&self) {
+        tracing::info!(
+            version = env!("CARGO_PKG_VERSION"),
+            leader_election = self.leader_election,
+            lease_duration = ?self.lease_duration,
+            poll = ?self.poll,
+            sync = ?self.sync,
+            max_reconcile_rate = self.max_reconcile_rate,
+            timeout = ?self.timeout,
+            dead_cluster_timeout = ?self.dead_cluster_timeout,
+            shard_selector = self.shard_selector.as_ref().map(ToString::to_string),
+            allow_cross_namespace_secrets = self.allow_cross_namespace_secrets,
+            enable_management_policies = self.enable_management_policies,
+            enable_changelogs = self.enable_changelogs,
+            changelogs_socket_path = %self.changelogs_socket_path.display(),
+            metrics_bind_address = self.metrics_bind_address,
+            poll_state_metric = ?self.poll_state_metric,
+            "starting"
+        );
+    }
 }
 
 fn duration(text: &str) -> Result<Duration, String> {

@@ -54,6 +54,7 @@ fn print_crds() -> Result<(), Box<dyn Error>> {
 }
 
 async fn run(flags: Flags) -> Result<(), Box<dyn Error>> {
+    flags.log();
     let stop = CancellationToken::new();
     for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
         let (mut signal, stop) = (signal(kind)?, stop.clone());
@@ -71,7 +72,6 @@ async fn run(flags: Flags) -> Result<(), Box<dyn Error>> {
         let provider = provider.clone();
         tokio::spawn(probes::serve(listener, registry, move || provider.is_ready()));
     }
-    tracing::info!(version = env!("CARGO_PKG_VERSION"), "started");
     provider.run(&stop).await?;
     tracing::info!("stopped");
     Ok(())
