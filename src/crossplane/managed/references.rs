@@ -3,7 +3,7 @@
 //! A reference resolves once its target's external object exists. Results are written to the spec, as Crossplane
 //! does, but not inside a list item: a Composition owns a list whole, and would undo the write for ever.
 
-use std::collections::BTreeMap;
+use std::{cell::Cell, collections::BTreeMap};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -116,9 +116,8 @@ impl Reference {
 pub(super) fn resolve(engine: &Engine, key: &Key, references: &[Reference], parameters: &mut Value) -> Result<Value> {
     let mut patch = json!({});
     for reference in references {
-        let resolver = Resolver { engine, key, reference };
         each_holder(parameters, &reference.at, false, &mut |holder, in_list| {
-            let edits = resolver.resolve(holder)?;
+            let edits = Resolver { engine, key, reference, met_unseen: Cell::new(false) }.resolve(holder)?;
             if !in_list && !edits.is_empty() {
                 merge(&mut patch, reference.at.iter().rfold(Value::Object(edits), |inner, step| json!({step: inner})));
             }
@@ -151,6 +150,8 @@ struct Resolver<'a> {
     engine: &'a Engine,
     key: &'a Key,
     reference: &'a Reference,
+    /// Whether a target is Ready by the word of another provider, and has not had a pass of ours yet.
+    met_unseen: Cell<bool>,
 }
 
 impl Resolver<'_> {
@@ -167,37 +168,44 @@ impl Resolver<'_> {
         let reselects = selector.as_ref().is_some_and(|selector| selector.policy.is_always());
         let rereads = selector.is_none() && named.iter().any(|named| named.policy.is_always());
         let declared_empty = holder.get(field).is_some_and(|value| value == "" || *value == json!([]));
-        if holder.contains_key(field) && !declared_empty && !reselects && !rereads {
+        let has_value = holder.contains_key(field) && !declared_empty;
+        if has_value && !reselects && !rereads {
             return Ok(Holder::new());
         }
-
-        let mut results = Holder::new();
-        let shaped =
-            |items: Vec<Value>| if many && !items.is_empty() { items.into() } else { items.into_iter().next().into() };
-        let in_field = |name: &str, failure: Failure| failure.reworded(|cause| format!("{name}: {cause}"));
-        match selector {
-            Some(selector) if reselects || named.is_empty() => {
-                let (chosen, values) = self.select(&selector).map_err(|failure| in_field(&selector_name, failure))?;
-                results.insert(ref_name, shaped(chosen));
-                results.insert(field.to_owned(), shaped(values));
-            }
-            _ if named.is_empty() => {}
-            _ => {
-                let values = named.iter().filter_map(|named| {
-                    let target = self.target(named.namespace.as_deref(), &named.name);
-                    self.value(&target, &named.policy).map_err(|failure| in_field(&ref_name, failure)).transpose()
-                });
-                results.insert(
-                    field.to_owned(),
-                    shaped(values.map(|value| value.map(Value::from)).collect::<Result<_>>()?),
-                );
-            }
+        let results = self.look_up(selector.filter(|_| reselects || named.is_empty()), &named);
+        // Otherwise a takeover would drop an optional value, from Argo CD too, until the target has had its turn.
+        if has_value && self.met_unseen.get() {
+            return Ok(Holder::new());
         }
+        let mut results = results?;
         results.retain(|name, value: &mut Value| holder.get(name).unwrap_or(&Value::Null) != value);
         holder.extend(results.clone());
         holder.retain(|_, value| !value.is_null());
         // Whoever wrote the empty value owns the field, and would write it again.
         results.retain(|name, _| !(declared_empty && name == field));
+        Ok(results)
+    }
+
+    /// The fields that the selector comes to, or else the references.
+    fn look_up(&self, selector: Option<Selector>, named: &[Named]) -> Result<Holder> {
+        let Reference { field, many, .. } = *self.reference;
+        let (ref_name, selector_name) = (self.reference.ref_name(), self.reference.selector_name());
+        let shaped =
+            |items: Vec<Value>| if many && !items.is_empty() { items.into() } else { items.into_iter().next().into() };
+        let in_field = |name: &str, failure: Failure| failure.reworded(|cause| format!("{name}: {cause}"));
+        let mut results = Holder::new();
+        if let Some(selector) = selector {
+            let (chosen, values) = self.select(&selector).map_err(|failure| in_field(&selector_name, failure))?;
+            results.insert(ref_name, shaped(chosen));
+            results.insert(field.to_owned(), shaped(values));
+        } else if !named.is_empty() {
+            let values = named.iter().filter_map(|named| {
+                let target = self.target(named.namespace.as_deref(), &named.name);
+                self.value(&target, &named.policy).map_err(|failure| in_field(&ref_name, failure)).transpose()
+            });
+            let values = values.map(|value| value.map(Value::from)).collect::<Result<_>>()?;
+            results.insert(field.to_owned(), shaped(values));
+        }
         Ok(results)
     }
 
@@ -208,7 +216,11 @@ impl Resolver<'_> {
 
     fn value(&self, target: &Key, policy: &Policy) -> Result<Option<String>> {
         self.engine.dependencies.add(self.key, target.clone());
-        let export = |entry: &Entry| entry.profile.exports.get(self.reference.export).map(str::to_owned);
+        let export = |entry: &Entry| {
+            let value = entry.profile.exports.get(self.reference.export).map(str::to_owned);
+            self.met_unseen.update(|met| met || entry.ready && value.is_none());
+            value
+        };
         match self.engine.index.read(target, export) {
             Some(Some(value)) => Ok(Some(value)),
             _ if policy.is_optional() => Ok(None),
