@@ -42,7 +42,9 @@ impl<C: Connector, K: Kind<C>> Reconciler<C, K> {
             Course::Orphan => pass.release().await,
             Course::Delete(policies) => Box::pin(deletion::run::<C, K>(pass, &self.connector, policies)).await,
             Course::Sync(policies) => {
-                Box::pin(sync::run::<C, K>(pass, &self.connector, &self.references, policies)).await
+                let next = Box::pin(sync::run::<C, K>(pass, &self.connector, &self.references, policies)).await?;
+                warn_of_ignored_poll_interval(pass);
+                Ok(next)
             }
         }
     }
@@ -97,6 +99,14 @@ fn greet(pass: &mut Pass) {
     let request = metadata.annotation(annotations::RECONCILE_REQUESTED);
     if let Some(token) = request.filter(|_| request != status.last_handled_reconcile_at.as_deref()) {
         pass.events.push(Event::normal("ReconcileRequestHandled", format!("Handling the reconcile request {token:?}")));
+    }
+}
+
+fn warn_of_ignored_poll_interval(pass: &mut Pass) {
+    let (resource, name) = (&pass.resource, annotations::POLL_INTERVAL);
+    if let Some(text) = resource.metadata.annotation(name).filter(|_| resource.poll_interval().is_none()) {
+        let message = format!("{name} is {text:?}, which is ignored; write a duration above 0, as 90s, 5m or 1h30m");
+        pass.events.push(Event::warning("InvalidPollInterval", message));
     }
 }
 
