@@ -14,7 +14,10 @@ use super::{
     secret_holds,
 };
 use crate::{
-    argocd::{self, Denial},
+    argocd::{
+        self, Denial,
+        wire::account::{CanIRequest, account_service},
+    },
     crossplane::{
         Result,
         conditions::{Condition, Conditions, READY},
@@ -164,6 +167,11 @@ async fn probe(link: &Link) -> Result<(String, String), (&'static str, String)> 
     };
     let session = link.session(true).await.map_err(failed)?;
     let account = session.account().await.map_err(failed)?;
+    if session.anonymous {
+        // Argo CD tells anyone who they are. Only another call shows whether it lets in callers without a token.
+        let question = CanIRequest { resource: "projects".into(), action: "get".into(), subresource: "*".into() };
+        session.client.call(account_service::CAN_I, &question).await.map_err(failed)?;
+    }
     Ok((session.server.version, account.ok_or(("Unauthenticated", Denial::TokenNotAccepted.to_string()))?))
 }
 
