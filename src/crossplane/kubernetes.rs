@@ -22,8 +22,8 @@ pub enum Error {
     Refused(Box<Status>),
     #[error("cannot reach Kubernetes: {0}")]
     Unreachable(Box<kube::Error>),
-    #[error("Kubernetes did not answer within {DEADLINE:?}")]
-    Deadline,
+    #[error("Kubernetes did not answer within {0:?}")]
+    Deadline(Duration),
     #[error(transparent)]
     Request(#[from] kube::core::request::Error),
     #[error("cannot decode Kubernetes' answer: {0}")]
@@ -111,7 +111,7 @@ impl Kubernetes {
     // Returns text, because kube's typed calls log the whole answer when it does not decode, a Secret's too.
     async fn send(&self, request: http::Request<Vec<u8>>) -> Result<String, Error> {
         let answer = tokio::time::timeout(DEADLINE, Box::pin(self.client.request_text(request))).await;
-        answer.map_err(|_| Error::Deadline)?.map_err(|error| match error {
+        answer.map_err(|_| Error::Deadline(DEADLINE))?.map_err(|error| match error {
             kube::Error::Api(status) => Error::Refused(status),
             other => Error::Unreachable(Box::new(other)),
         })

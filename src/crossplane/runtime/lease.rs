@@ -78,7 +78,7 @@ impl Election {
             let (deadline, patience) = (self.renewed + self.duration * 5 / 6, self.duration / 3);
             let attempt = async {
                 sleep(pause).await;
-                tokio::time::timeout(patience, self.try_to_hold()).await.unwrap_or(Err(Error::Deadline))
+                tokio::time::timeout(patience, self.try_to_hold()).await.unwrap_or(Err(Error::Deadline(patience)))
             };
             pause = match timeout_at(deadline, attempt).await {
                 Err(_) => return Lost::Expired,
