@@ -4,15 +4,28 @@
 
 mod alerts;
 mod application_sets;
+mod change_logs;
 mod client;
 mod cluster_credentials;
+mod config_credentials;
+mod config_transports;
+mod config_usages;
+mod connection_secrets;
 mod core_kinds;
 mod examples;
 mod field_names;
+mod flags;
+mod leadership;
 mod least_policy;
+mod management_policies;
+mod metrics;
 mod old_servers;
+mod reconcile_annotations;
+mod references;
 mod repositories;
 mod secrecy;
+mod stored_record;
 pub mod support;
+mod takeover;
 mod testbed_itself;
 mod tokens;

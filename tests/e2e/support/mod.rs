@@ -19,6 +19,7 @@ mod manifest;
 mod quiet;
 mod scene;
 mod stage;
+mod traffic;
 
 pub use anyhow::{Context, Result, bail, ensure};
 pub use manifest::{ConfigKind, SCENE_LABEL, Scope, merge};
@@ -34,6 +35,7 @@ pub use testbed::{
     random_secret,
 };
 pub use tonic::Code;
+pub use traffic::wire_message;
 
 pub use crate::both_scopes;
 

@@ -97,6 +97,10 @@ impl Scene {
 
     pub async fn with(setup: Setup) -> Result<Self> {
         let stage = if setup.exclusive { Stage::exclusive().await? } else { Stage::shared().await? };
+        Self::on(stage, setup).await
+    }
+
+    pub async fn on(stage: Stage, setup: Setup) -> Result<Self> {
         let name = format!("scene-{:08x}", fastrand::u32(..));
         let (argocd, plane, writes) = (stage.argocd.clone(), stage.plane.clone(), WriteCounter::default());
         let scene = Self {

@@ -32,6 +32,7 @@ pub struct Stage {
 enum Turn {
     Shared { _guard: RwLockReadGuard<'static, ()> },
     Alone(RwLockWriteGuard<'static, ()>),
+    Private { provider_account: Access },
 }
 
 impl Stage {
@@ -45,6 +46,13 @@ impl Stage {
         Self::with(Turn::Alone(TURNS.write().await)).await
     }
 
+    /// Servers of its own, for a test that would spoil the shared ones, as by replacing the CRDs.
+    pub async fn private() -> Result<Self> {
+        let (plane, argocd) = runtime::run(launch()).await?;
+        let provider_account = runtime::run(install_provider_on(plane.clone())).await?;
+        Ok(Self { plane, argocd, turn: Some(Turn::Private { provider_account }) })
+    }
+
     async fn with(turn: Turn) -> Result<Self> {
         let (plane, argocd) = SERVERS.clone().await.map_err(|error| anyhow!(error))?;
         Ok(Self { plane, argocd, turn: Some(turn) })
@@ -52,7 +60,10 @@ impl Stage {
 
     /// The provider's ServiceAccount. The first call installs its CRDs and starts the garbage collector.
     pub async fn provider_account(&self) -> Result<Access> {
-        PROVIDER_ACCOUNT.clone().await.map_err(|error| anyhow!(error))
+        match &self.turn {
+            Some(Turn::Private { provider_account }) => Ok(provider_account.clone()),
+            _ => PROVIDER_ACCOUNT.clone().await.map_err(|error| anyhow!(error)),
+        }
     }
 
     /// The folder of the provider's CRDs.
@@ -89,6 +100,10 @@ async fn launch() -> Result<(ControlPlane, ArgoCd)> {
 
 async fn install_provider() -> Result<Access> {
     let (plane, _) = SERVERS.clone().await.map_err(|error| anyhow!(error))?;
+    install_provider_on(plane).await
+}
+
+async fn install_provider_on(plane: ControlPlane) -> Result<Access> {
     plane.install_crds(Stage::crds()).await?;
     // A collector that is running already would take half a minute to notice the new kinds.
     plane.stop(Component::ControllerManager);

@@ -1,0 +1,142 @@
+//! Leader election, and shards.
+
+use std::time::{Duration, Instant};
+
+use testbed::{
+    Provider,
+    process::Program,
+    provider::NAMESPACE,
+    proxy::{Call, Kubernetes, WriteCounter},
+};
+
+use crate::support::*;
+
+const LEASES: &str = "/leases";
+const GO_LEASE: &str = "crossplane-leader-election-provider-argocd";
+
+async fn elected(lease_duration: &str) -> Result<Scene> {
+    let flags = vec!["--leader-election".into(), format!("--lease-duration={lease_duration}")];
+    Scene::with(Setup { flags, poll: Duration::from_millis(300), ..Setup::default() }).await
+}
+
+/// The provider's calls to Kubernetes that are not about its Lease. Every pass begins with one.
+fn work(provider: &Provider) -> Vec<Call<Kubernetes>> {
+    provider.kubernetes.calls().into_iter().filter(|call| !call.method.contains(LEASES)).collect()
+}
+
+async fn stands_by(provider: &Provider) -> Result<()> {
+    provider.kubernetes.await_calls(LEASES, 2).await?;
+    assert!(work(provider).is_empty(), "{:#?}", work(provider));
+    assert_eq!(provider.get("/readyz").await?, "ok\n");
+    Ok(())
+}
+
+async fn describe(scene: &Scene, description: &str) -> Result<()> {
+    let project = json!({"kind": "Project", "spec": {"forProvider": {"description": description}}});
+    scene.apply_json(project).await?.ready().await?;
+    assert_eq!(scene.description_of("$name").await?.as_deref(), Some(description));
+    Ok(())
+}
+
+fn assert_took_turns(first: &Provider, second: &Provider) {
+    let (last, next) = (work(first).pop().unwrap(), work(second).remove(0));
+    assert!(last.at < next.at, "{last:?} came after {next:?}");
+}
+
+#[tokio::test]
+async fn a_standby_takes_over_after_a_clean_stop_without_waiting_for_the_lease() -> Result<()> {
+    let scene = elected("1h").await?;
+    describe(&scene, "first").await?;
+    let standby = scene.replica(|_| {}).await?;
+    standby.start().await?;
+    stands_by(&standby).await?;
+
+    assert!(scene.provider.terminate().await?.success());
+    describe(&scene, "second").await?;
+    assert_took_turns(&scene.provider, &standby);
+    assert_eq!(scene.verbs_naming(""), ["Create", "Update"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_leader_that_cannot_renew_stops_before_the_standby_starts() -> Result<()> {
+    let scene = elected("15s").await?;
+    describe(&scene, "first").await?;
+    let standby = scene.replica(|_| {}).await?;
+    standby.start().await?;
+    stands_by(&standby).await?;
+
+    scene.provider.kubernetes.on(LEASES).hold();
+    assert!(!scene.provider.exited().await?.success());
+    assert!(scene.provider.log().contains("lost leadership: the Lease could not be renewed in time"));
+    describe(&scene, "second").await?;
+    assert_took_turns(&scene.provider, &standby);
+    assert_eq!(scene.verbs_naming(""), ["Create", "Update"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn the_go_provider_and_this_one_exclude_each_other() -> Result<()> {
+    let stage = Stage::shared().await?;
+    let program = Program::new("provider-argocd", env!("CARGO_BIN_EXE_provider-argocd"))
+        .env("LEADER_ELECTION", "true")
+        .flag("--lease-duration", "18s");
+    let account = stage.provider_account().await?;
+    let provider = Provider::new(program, &stage.plane, &account, &WriteCounter::default()).await?;
+    // With no shard selector it would reconcile the resources of every other test.
+    let listing = provider.kubernetes.on("argocd.crossplane.io").hold();
+    // The renewal time is long past, as it may be by another machine's clock.
+    let held = json!({
+        "holderIdentity": "go-provider", "leaseDurationSeconds": 3600, "renewTime": "2020-01-01T00:00:00.000000Z",
+    });
+    let metadata = json!({"namespace": NAMESPACE, "name": GO_LEASE});
+    let lease = json!({"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": metadata, "spec": held});
+    let lease = stage.plane.objects().apply(&lease).await?;
+    provider.start().await?;
+    stands_by(&provider).await?;
+
+    lease.patch(json!({"spec": {"leaseDurationSeconds": 1}})).await?;
+    listing.hit().await?;
+    let taken = lease.get().await?["spec"].take();
+    assert_ne!(taken["holderIdentity"], "go-provider");
+    assert_eq!((&taken["leaseDurationSeconds"], &taken["leaseTransitions"]), (&json!(18), &json!(1)));
+
+    lease.patch(json!({"spec": held})).await?;
+    assert!(!provider.exited().await?.success());
+    assert!(provider.log().contains("lost leadership: the Lease is held by go-provider"));
+    Ok(())
+}
+
+#[tokio::test]
+async fn each_shard_has_its_own_lease_and_references_cross_shards() -> Result<()> {
+    let scene = elected("1h").await?;
+    let selector = scene.expand("--shard-selector=testbed/scene=$name-b");
+    let other = scene.replica(|setup| setup.flags.push(selector)).await?;
+    other.start().await?;
+    let token = scene.apply("{kind: Token, spec: {forProvider: {projectRef: {name: $name}, role: ci}}}").await?;
+    token.not_synced("does not exist").await?;
+
+    let in_other =
+        "{kind: Project, metadata: {labels: {testbed/scene: $name-b}}, spec: {forProvider: {roles: [{name: ci}]}}}";
+    let project = scene.apply(in_other).await?;
+    project.ready().await?;
+    token.ready().await?;
+    scene.config().await?.until("both shards' users", |it| it["status"]["users"] == 2).await?;
+    let wrote = |provider: &Provider, path: &str| {
+        provider.kubernetes.writes().iter().any(|call| call.method.contains(&scene.expand(path)))
+    };
+    let paths = ["/tokens/$name", "/providerconfigs/$name", "/projects/$name"];
+    assert_eq!(paths.map(|path| wrote(&scene.provider, path)), [true, true, false]);
+    assert_eq!(paths.map(|path| wrote(&other, path)), [false, false, true]);
+    let [ours, theirs] = [&scene.provider, &other].map(|it| it.kubernetes.calls_to(LEASES).remove(0).method);
+    assert!(ours != theirs && ours.contains(&format!("/{GO_LEASE}-")), "{ours} and {theirs}");
+
+    // A resource that changes shard is carried on with, not made again.
+    other.kill();
+    let moved = Instant::now();
+    project.patch(json!({"metadata": {"labels": {"testbed/scene": scene.name}}})).await?;
+    project.patch(json!({"spec": {"forProvider": {"description": "moved"}}})).await?;
+    project.ready().await?;
+    assert_eq!(scene.methods_written_since(moved), ["ProjectService/Update"]);
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! The annotation `argocd.crossplane.io/applied` is a stored format: every later release must understand these texts.
+//!
+//! Never edit one to follow the code. If the format grows, add the new text beside the old.
+
+use std::time::{Duration, Instant};
+
+use crate::support::*;
+
+const RECORD: &str = "argocd.crossplane.io/applied";
+
+/// A manifest of each kind, with the record that release 0.1 keeps for it.
+const RECORDED: [(&str, &str); 6] = [
+    (
+        "{kind: Project, spec: {forProvider: {
+            description: ours, projectLabels: {example.org/team: a}, roles: [{name: ci}]}}}",
+        concat!(
+            r#"{"resource":"Project $name/$name","config":"ProviderConfig $name/$name","server":"$argocd","#,
+            r#""id":"$name","canonical":"$name","#,
+            r#""ownedSince":"2025-03-04T05:06:07.123456789Z","declared":["/metadata/labels/example.org~1team","/spec/description","/spec/roles"],"#,
+            r#""ownsHidden":true,"externalName":"$name","exports":{"name":"$name"}}"#,
+        ),
+    ),
+    (
+        "{kind: Token, spec: {forProvider: {
+            project: $name, role: ci, id: first}}}",
+        concat!(
+            r#"{"resource":"Token $name/$name","config":"ProviderConfig $name/$name","server":"$argocd","#,
+            r#""id":{"id":"first","project":"$name","role":"ci"},"canonical":"$name \"ci\" first","#,
+            r#""ownedSince":"2025-03-04T05:06:07.123456789Z","#,
+            r#""ownsHidden":true,"externalName":"first","exports":{"id":"first"}}"#,
+        ),
+    ),
+    (
+        "{kind: Repository, spec: {forProvider: {
+            repo: '$git', project: $name, name: ours, dropCredentials: true}}}",
+        concat!(
+            r#"{"resource":"Repository $name/$name","config":"ProviderConfig $name/$name","server":"$argocd","#,
+            r#""id":{"project":"$name","repo":"$git"},"canonical":"\"$name\" $normal_git","#,
+            r#""ownedSince":"2025-03-04T05:06:07.123456789Z","declared":["/name"],"fingerprint":"fac85a5bd9a9748b","#,
+            r#""ownsHidden":true,"externalName":"$git","exports":{"repo":"$git"}}"#,
+        ),
+    ),
+    (
+        "{kind: Cluster, spec: {forProvider: {
+            server: '$server', name: $name, labels: {tier: edge},
+            config: {tlsClientConfig: {insecure: true}, bearerTokenSecretRef: {name: $name-cluster, key: token}}}}}",
+        concat!(
+            r#"{"resource":"Cluster $name/$name","config":"ProviderConfig $name/$name","server":"$argocd","#,
+            r#""id":"$server","canonical":"$server","#,
+            r#""ownedSince":"2025-03-04T05:06:07.123456789Z","declared":["/config/tlsClientConfig/insecure","/labels/tier","/name"],"fingerprint":"$fingerprint","#,
+            r#""ownsHidden":true,"externalName":"$name","exports":{"name":"$name","project":"","server":"$server"}}"#,
+        ),
+    ),
+    (
+        "{kind: Application, spec: {forProvider: {
+            project: default, validate: false, labels: {team: a},
+            destination: {server: '$in_cluster'}, source: {repoURL: 'file:///none', path: app}}}}",
+        concat!(
+            r#"{"resource":"Application $name/$name","config":"ProviderConfig $name/$name","server":"$argocd","#,
+            r#""id":{"name":"$name"},"canonical":"$name","#,
+            r#""ownedSince":"2025-03-04T05:06:07.123456789Z","declared":["/metadata/labels/team","/spec"],"fingerprint":"ee184d6c4c0b51d3","#,
+            r#""ownsHidden":true,"externalName":"$name","exports":{"project":"default"}}"#,
+        ),
+    ),
+    (
+        "{kind: ApplicationSet, spec: {forProvider: {
+            generators: [{list: {elements: []}}],
+            template: {metadata: {name: none}, spec: {project: default, destination: {}}}}}}",
+        concat!(
+            r#"{"resource":"ApplicationSet $name/$name","config":"ProviderConfig $name/$name","server":"$argocd","#,
+            r#""id":{"name":"$name"},"canonical":"$name","#,
+            r#""ownedSince":"2025-03-04T05:06:07.123456789Z","#,
+            r#""ownsHidden":true,"externalName":"$name"}"#,
+        ),
+    ),
+];
+
+/// The fingerprint of the Cluster's credentials, which follows its Secret's version.
+async fn fingerprint(scene: &Scene) -> Result<String> {
+    let metadata = scene.object("Secret", "$name-cluster").await?.get().await?["metadata"].take();
+    let [uid, version] = ["uid", "resourceVersion"].map(|name| metadata[name].as_str().unwrap_or_default());
+    let text = format!(r#"[["/config/bearerToken","{uid}/{version}/token"]]"#);
+    let digest = aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, text.as_bytes());
+    Ok(digest.as_ref()[..8].iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+#[tokio::test]
+async fn the_record_of_each_kind_goes_on_being_understood() -> Result<()> {
+    let setup = Setup { scope: Scope::Namespaced, poll: Duration::from_secs(3600), ..Setup::default() };
+    let scene = Scene::with(setup).await?;
+    scene.define("argocd", &scene.proxy.address().to_string());
+    scene.define("normal_git", scene.git.url().to_lowercase().trim_end_matches(".git"));
+    scene.define("fingerprint", &fingerprint(&scene).await?);
+    let mut resources = Vec::new();
+    for (manifest, record) in RECORDED {
+        let resource = scene.apply(manifest).await?;
+        resource.synced().await?;
+        resources.push((resource, scene.expand(record)));
+    }
+
+    scene.provider.kill();
+    for (resource, record) in &resources {
+        let annotations = json!({RECORD: record, "crossplane.io/reconcile-requested-at": "restarted"});
+        resource.patch(json!({"metadata": {"annotations": annotations}})).await?;
+    }
+    let restarted = Instant::now();
+    scene.provider.start().await?;
+    for (resource, record) in &resources {
+        let found = resource.until("a pass", |it| it["status"]["lastHandledReconcileAt"] == "restarted").await?;
+        assert_eq!(found["metadata"]["annotations"][RECORD], *record);
+    }
+    assert_eq!(scene.methods_written_since(restarted), [""; 0]);
+
+    // Only the record says that the description was ever ours to clear, and that another token is still to go.
+    let [(project, _), (token, record), ..] = &resources[..] else { bail!("six resources") };
+    project.patch(json!({"spec": {"forProvider": {"description": null}}})).await?;
+    project.synced().await?;
+    assert_eq!(scene.description_of("$name").await?.as_deref(), Some(""));
+    scene.provider.kill();
+    let superseded = scene.expand(r#"{"superseded":[{"project":"$name","role":"ci","id":"first"}],"#);
+    let moving = record.replace("first", "second").replacen('{', &superseded, 1);
+    token
+        .patch(json!({"metadata": {"annotations": {RECORD: moving}}, "spec": {"forProvider": {"id": "second"}}}))
+        .await?;
+    scene.provider.start().await?;
+    token.ready().await?;
+    let roles = scene.argocd.project(&scene.name).await?.and_then(|it| it.spec).context("no Project")?.roles;
+    assert_eq!(roles[0].jwt_tokens.iter().map(|token| token.id()).collect::<Vec<_>>(), ["second"]);
+    Ok(())
+}
