@@ -20,7 +20,7 @@ struct Grants<'a> {
 }
 
 impl Grants<'_> {
-    /// Grants what `resource` asks for, until it is ready or has gone.
+    /// Grants what `resource` asks for, until it is synced or has gone.
     async fn see_through(&mut self, resource: &Object) -> Result<()> {
         while let Some(index) = eventually("success, or a request for a line", || self.request(resource)).await? {
             self.given.push(self.withheld.remove(index));
@@ -55,7 +55,6 @@ async fn live_a_life(scene: &Scene, kind: &str, for_provider: &str, change: Valu
     scene.set_policy(&[]).await?;
     let resource = scene.apply(&format!("{{kind: {kind}, spec: {{forProvider: {for_provider}}}}}")).await?;
     grants.see_through(&resource).await?;
-    resource.ready().await?;
     let writes = scene.proxy.writes().len();
     resource.patch(json!({"spec": {"forProvider": change}})).await?;
     grants.see_through(&resource).await?;

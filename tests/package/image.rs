@@ -1,13 +1,13 @@
 //! The package as registries and container runtimes see it.
 
-use std::fs;
+use std::{collections::BTreeSet, fs};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use testbed::{
     announce,
     container::{Pod, Registry},
-    kubernetes::{parse_manifests, read_manifests},
+    kubernetes::parse_manifests,
     process::{Program, scratch},
     provider,
 };
@@ -38,11 +38,12 @@ async fn a_pushed_package_holds_the_crds_and_examples_in_annotated_layers() -> R
     }
 
     let image = registry.pull(&reference).await?;
-    let definitions = manifests_in(&image.file("/package.yaml"))?;
-    let (metadata, packaged_crds) = definitions.split_first().context("package.yaml is empty")?;
+    let definitions = fs::read_to_string(image.file("/package.yaml"))?;
+    let (metadata, packaged_crds) = definitions.split_at(definitions.find("\n---\n").context("it holds no CRD")? + 1);
+    let metadata = &parse_manifests(metadata)?[0];
     assert_eq!((text(&metadata["apiVersion"]), text(&metadata["kind"])), ("meta.pkg.crossplane.io/v1", "Provider"));
     assert_eq!(metadata["spec"]["capabilities"], json!(["safe-start"]));
-    assert!(packaged_crds == read_manifests(&crds())?, "the package holds other CRDs than package/crds");
+    assert_holds_the_crds(packaged_crds)?;
     let example = manifests_in(&project_root().join("examples/compositions/team/composition.yaml"))?;
     assert!(manifests_in(&image.file("/.up/examples.yaml"))?.contains(&example[0]));
     assert!(fs::read_to_string(image.file(ROOTS))?.matches("BEGIN CERTIFICATE").count() > 100);
@@ -82,8 +83,8 @@ async fn the_entrypoint_resolves_names_and_trusts_the_images_roots_as_any_user_o
         .await?
         .condition("Ready", "True", "")
         .await?;
-    let unknown = world.cluster_config("unknown", world.config_spec("argocd.invalid", true)).await?;
-    unknown.not_ready("argocd.invalid").await?;
+    let unknown = world.cluster_config("unknown", world.config_spec("argocd.example.invalid", true)).await?;
+    unknown.not_ready("argocd.example.invalid").await?;
 
     let by_hosts_file = world.cluster_config("verified", world.config_spec("localhost", false)).await?;
     by_hosts_file.not_ready("certificate").await?;
@@ -98,8 +99,13 @@ async fn the_binary_prints_the_crds_with_no_cluster_and_no_checkout() -> Result<
     let elsewhere = scratch("elsewhere")?;
     let output = std::process::Command::new(BINARY).arg("crds").env_clear().current_dir(&elsewhere).output()?;
     assert!(output.status.success() && output.stderr.is_empty());
-    let mut printed = parse_manifests(str::from_utf8(&output.stdout)?)?;
-    printed.sort_by_key(|crd| text(&crd["metadata"]["name"]).to_owned());
-    assert!(printed == read_manifests(&crds())?, "it printed other CRDs than package/crds");
+    assert_holds_the_crds(str::from_utf8(&output.stdout)?)
+}
+
+/// Compares text, since a debug build takes many seconds to parse so much YAML.
+fn assert_holds_the_crds(stream: &str) -> Result<()> {
+    let found: BTreeSet<_> = stream.split("---\n").skip(1).map(str::to_owned).collect();
+    let files = fs::read_dir(crds())?.map(|file| fs::read_to_string(file?.path()));
+    ensure!(found == files.collect::<Result<_, _>>()?, "these are not the CRDs of package/crds");
     Ok(())
 }

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use serde_json::json;
-use testbed::{eventually, kubernetes::read_manifests, process::Program, tools};
+use testbed::{eventually, process::Program, tools};
 use xtask::project_root;
 
-use crate::world::{World, crds, items, rights, text};
+use crate::world::{World, items, rights, text};
 
 const NAME: &str = "provider-argocd";
 
@@ -21,7 +21,7 @@ async fn the_kustomization_gives_a_restricted_deployment_all_that_it_needs() -> 
         .output()
         .await?;
     let role = objects.object("rbac.authorization.k8s.io/v1", "ClusterRole", "", NAME).await?.get().await?;
-    for crd in read_manifests(&crds())? {
+    for crd in provider_argocd::kinds::crds()? {
         let name = text(&crd["metadata"]["name"]);
         let installed = objects.object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", name).await?;
         assert!(installed.find().await?.is_some(), "{name} is not installed");

@@ -47,6 +47,7 @@ spec:
     project: team
     source: {repoURL: '$git', path: app, targetRevision: HEAD}
     destination: {server: 'https://kubernetes.default.svc', namespace: default}
+    syncPolicy: {automated: {prune: true}}
 ---
 apiVersion: applicationsets.argocd.crossplane.io/v1alpha1
 kind: ApplicationSet

@@ -16,7 +16,7 @@ use testbed::{
     container::{Image, Pod, Registry},
     crossplane::{Crossplane, Revision},
     eventually,
-    kubernetes::{Access, Component, Object, parse_manifests, read_manifests},
+    kubernetes::{Access, Component, Object, parse_manifests},
     process::{Program, scratch},
     proxy::{ArgoCdProxy, Ingress, WriteCounter},
 };
@@ -200,9 +200,10 @@ impl World {
         let pod = Pod::new(image, &revision.pod_spec, &revision.account)?;
         pod.let_out(self.proxy.address())?;
         pod.start()?;
-        pod.ready(|| pod.get(8080, "/readyz")).await?;
+        // Crossplane gives the pod no probe, and 2.3 makes its role only once the pod counts as ready.
         revision.become_healthy().await?;
-        for crd in read_manifests(&crds())? {
+        pod.ready(|| pod.get(8080, "/readyz")).await?;
+        for crd in provider_argocd::kinds::crds()? {
             let api_version = format!("{}/v1alpha1", text(&crd["spec"]["group"]));
             let kind = text(&crd["spec"]["names"]["kind"]);
             eventually("Crossplane to activate the kind", || {

@@ -87,7 +87,7 @@ impl Crossplane {
             .args(["core", "start"])
             .flag("--tls-server-certs-dir", folder.path().join(SERVER_TLS))
             .flag("--tls-client-certs-dir", folder.path().join(CLIENT_TLS))
-            .flag("--xpkg-cache-dir", folder.path().join("packages"))
+            .flag("--xpkg-cache-dir", folder.path())
             .flag("--webhook-port", WEBHOOK.to_string())
             .flag("--metrics-port", CORE_METRICS.to_string())
             .flag("--health-probe-port", CORE_HEALTH.to_string())
