@@ -2,8 +2,17 @@
 
 use std::time::Duration;
 
+use jiff::Timestamp;
+
 use crate::{
-    argocd::{Standing, clusters::normalize, wire::v1alpha1::Cluster},
+    argocd::{
+        Standing,
+        clusters::normalize,
+        wire::{
+            kubernetes::Time,
+            v1alpha1::{Application, Cluster},
+        },
+    },
     crossplane::{Result, clock},
     kinds::{
         Context,
@@ -11,6 +20,10 @@ use crate::{
         translate::some_of,
     },
 };
+
+/// Argo CD restarts an error's clock whenever its text changes, as one does that quotes a local port. So an error
+/// also counts as lasting once the whole deletion has taken this many times our patience.
+const PATIENCES_PER_DELETION: u32 = 6;
 
 /// An Application that needs the cluster to stay.
 struct Dependent {
@@ -24,21 +37,18 @@ struct Dependent {
 /// An ApplicationSet's live Applications are not waited for, since they come back while the cluster is registered.
 pub async fn obstacle(cx: &Context<'_>, cluster: &Cluster) -> Result<Option<String>> {
     let session = &cx.connection.session;
-    let shares_name = session.servers_named(cluster.name()).await?.len() > 1;
+    let known_by_name = !cluster.name().is_empty() && session.servers_named(cluster.name()).await?.len() <= 1;
     let mut dependents = Vec::new();
     for app in session.list_applications(None).await? {
         let Some(destination) = app.spec.as_ref().and_then(|spec| spec.destination.as_ref()) else { continue };
-        if normalize(destination.server()) != cluster.server() && (shares_name || destination.name() != cluster.name())
-        {
+        let by_name = known_by_name && destination.name() == cluster.name();
+        if !by_name && normalize(destination.server()) != cluster.server() {
             continue;
         }
         let name = app.name().qualified(&session.server);
         let terminating = Standing::of(app.metadata.as_ref()) == Standing::Terminating;
         if terminating || app.generator().is_none() && cx.owner_of(&application::TYPES, &name).await?.is_some() {
-            let since = deletion_error(&app).filter(|_| terminating).and_then(|error| error.last_transition_time);
-            let seconds = since.map(|since| clock::now().as_second().saturating_sub(since.seconds()));
-            dependents
-                .push(Dependent { name, stuck_for: seconds.map(|it| Duration::from_secs(it.try_into().unwrap_or(0))) });
+            dependents.push(Dependent { name, stuck_for: stuck_for(&app, clock::now()) });
         }
     }
     if dependents.is_empty() {
@@ -54,4 +64,36 @@ pub async fn obstacle(cx: &Context<'_>, cluster: &Cluster) -> Result<Option<Stri
         return Ok(None);
     }
     Ok(Some(format!("waiting for the Applications that target the cluster to go: {names}")))
+}
+
+fn stuck_for(app: &Application, now: Timestamp) -> Option<Duration> {
+    let age = |time: Time| Duration::from_secs(now.as_second().saturating_sub(time.seconds()).try_into().unwrap_or(0));
+    let deleting_for = age(app.metadata.as_ref()?.deletion_timestamp?);
+    let failing_for = deletion_error(app)?.last_transition_time.map(age).unwrap_or_default();
+    Some(failing_for.max(deleting_for / PATIENCES_PER_DELETION))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::mirror::Shape;
+
+    fn minutes_stuck(deleted_at: Option<&str>, failed_at: Option<&str>) -> Option<u64> {
+        let time = |clock: &str| format!("2026-01-01T{clock}:00Z");
+        let error: Value =
+            failed_at.iter().map(|at| json!({"type": "DeletionError", "lastTransitionTime": time(at)})).collect();
+        let app = json!({"metadata": {"deletionTimestamp": deleted_at.map(time)}, "status": {"conditions": error}});
+        let app = Shape::named("v1alpha1.Application").from_json(&app).unwrap().transcode_to().unwrap();
+        stuck_for(&app, time("12:00").parse().unwrap()).map(|stuck| stuck.as_secs() / 60)
+    }
+
+    #[test]
+    fn only_a_failing_deletion_is_stuck_even_if_its_error_keeps_changing() {
+        assert_eq!(minutes_stuck(Some("11:00"), None), None);
+        assert_eq!(minutes_stuck(None, Some("11:00")), None);
+        assert_eq!(minutes_stuck(Some("11:50"), Some("11:55")), Some(5));
+        assert_eq!(minutes_stuck(Some("11:30"), Some("12:00")), Some(5));
+    }
 }
