@@ -171,6 +171,24 @@ mod tests {
     }
 
     #[test]
+    fn whatever_a_denial_names_is_read_back_whole_and_suggested_as_one_rule() {
+        let pieces =
+            ["a", "/", "*", "?", "\\", ", ", ",", "\"", "\n", "\r", "é", ", sub: ", "permission denied: ", "allow"];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let object: String = (0..random.usize(..8)).map(|_| random.choice(pieces).unwrap()).collect();
+            let message = format!("permission denied: clusters, get, {object}, sub: ci, iat: 2026-01-01T00:00:00Z");
+            assert_eq!(denied_right(&message), Some(["clusters", "get", &object]));
+
+            let line = Right::new("clusters", "get", &object).policy_line("ci");
+            let unquoted: String = line.split('"').step_by(2).collect();
+            assert_eq!(unquoted.split(',').count(), 6, "{line}");
+            let unescaped = line.replace(r"\\", "").replace(r"\*", "").replace(r"\?", "");
+            assert!(!unescaped.contains(['*', '?', '\n', '\r']), "{line}");
+        }
+    }
+
+    #[test]
     fn only_a_bare_url_on_a_new_server_is_misjudged() {
         let misjudged = |project, url, release| Right::on_url("clusters", "get", project, url).is_misjudged(release);
         assert!(misjudged("", "https://h:6443", (3, 5)));

@@ -4,6 +4,7 @@ mod drift;
 mod filler;
 mod manifests;
 mod merging;
+mod noise;
 mod properties;
 mod releases;
 mod schemas;
