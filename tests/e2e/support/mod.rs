@@ -18,6 +18,7 @@ pub mod hosts;
 mod manifest;
 mod quiet;
 mod scene;
+pub mod specimen;
 mod stage;
 mod traffic;
 

@@ -14,7 +14,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 pub use janitor::scratch;
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process, prlimit};
 use tempfile::TempDir;
 
 use crate::{eventually, net::Network};
@@ -141,9 +141,23 @@ impl Process {
 
     /// Sends SIGTERM, and waits for the exit.
     pub async fn terminate(&self) -> Result<ExitStatus> {
-        let pid = self.pid().and_then(|pid| Pid::from_raw(pid.cast_signed()));
-        kill_process(pid.with_context(|| self.not_running())?, Signal::TERM)?;
+        kill_process(self.running()?, Signal::TERM)?;
         self.exited().await
+    }
+
+    /// Stops the process where it is. Its connections stay open and silent, as across a broken network.
+    pub fn suspend(&self) -> Result<()> {
+        Ok(kill_process(self.running()?, Signal::STOP)?)
+    }
+
+    pub fn resume(&self) -> Result<()> {
+        Ok(kill_process(self.running()?, Signal::CONT)?)
+    }
+
+    /// Makes allocations fail once this run of the process holds so many bytes of data.
+    pub fn cap_memory(&self, bytes: u64) -> Result<()> {
+        prlimit(Some(self.running()?), Resource::Data, Rlimit { current: Some(bytes), maximum: Some(bytes) })?;
+        Ok(())
     }
 
     /// Waits for the process to end.
@@ -181,6 +195,10 @@ impl Process {
         let lines: Vec<_> = log.lines().collect();
         let tail = lines[lines.len().saturating_sub(TAIL_LINES)..].join("\n");
         format!("--- the log of {} ends:\n{tail}", self.program.name)
+    }
+
+    fn running(&self) -> Result<Pid> {
+        self.pid().and_then(|pid| Pid::from_raw(pid.cast_signed())).with_context(|| self.not_running())
     }
 
     fn log_path(&self) -> PathBuf {

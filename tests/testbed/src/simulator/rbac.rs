@@ -63,7 +63,12 @@ impl Policy {
     pub fn parse<'a>(lines: impl IntoIterator<Item = &'a str>) -> Self {
         let mut policy = Self::default();
         for line in lines {
-            match *line.split(',').map(|field| field.trim().trim_matches('"')).collect::<Vec<_>>() {
+            let mut quoted = false;
+            let fields = line.split(|character| {
+                quoted ^= character == '"';
+                character == ',' && !quoted
+            });
+            match *fields.map(|field| field.trim().trim_matches('"')).collect::<Vec<_>>() {
                 ["p", subject, resource, action, object, effect @ ("allow" | "deny")] => {
                     policy.rules.push(Rule::new([subject, resource, action, object], effect == "allow"));
                 }

@@ -1,0 +1,192 @@
+//! A resource of any kind behind one interface, for tests that put every kind through the same faults.
+
+use anyhow::{Context, Result, ensure};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::json;
+use testbed::{
+    eventually,
+    kubernetes::Object,
+    wire::{
+        kubernetes::ObjectMeta,
+        project::ProjectCreateRequest,
+        v1alpha1::{AppProject, AppProjectSpec, ApplicationDestination, ProjectRole},
+    },
+};
+
+use super::{IN_CLUSTER, Scene};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Application,
+    ApplicationSet,
+    Cluster,
+    Project,
+    Repository,
+    Token,
+}
+
+/// What a resource declares. Its Argo CD object should be at `place`, and show `revision`.
+#[derive(Clone, Debug)]
+pub struct Specimen {
+    pub kind: Kind,
+    /// Also that of a Token's role and of its connection Secret.
+    pub name: String,
+    /// An Application's or a Repository's project, a Cluster's server, or a Token's id if it declares one.
+    pub place: String,
+    /// Kept in some field that can be edited. For a Token that is its lifetime, so that a new revision renews it.
+    pub revision: u32,
+}
+
+/// What Argo CD holds of a specimen.
+#[derive(Debug, PartialEq)]
+pub struct Stored {
+    /// Empty for the kinds that have none.
+    pub uid: String,
+    revision: String,
+}
+
+impl Specimen {
+    /// A Token's role must be in the project `$name`, which [`Scene::open_project`] can make.
+    pub fn new(kind: Kind, name: &str, place: &str) -> Self {
+        Self { kind, name: name.to_owned(), place: place.to_owned(), revision: 1 }
+    }
+
+    pub async fn apply(&self, scene: &Scene) -> Result<Object> {
+        let (place, revision) = (&self.place, self.revision());
+        let app = json!({
+            "project": place,
+            "source": {"repoURL": scene.git.url(), "path": "app"},
+            "destination": {"server": IN_CLUSTER, "namespace": scene.name},
+        });
+        let mut spec = json!({});
+        spec["forProvider"] = match self.kind {
+            Kind::Application => {
+                let mut app = app;
+                (app["info"], app["readiness"]) = (json!([{"name": "revision", "value": revision}]), json!("Exists"));
+                app
+            }
+            Kind::ApplicationSet => json!({
+                "generators": [{"list": {"elements": []}}],
+                "template": {"metadata": {"name": revision}, "spec": app},
+                "readiness": "Exists",
+            }),
+            Kind::Cluster => json!({"server": place, "name": self.name, "labels": {"revision": revision}, "config": {
+                "bearerTokenSecretRef": scene.secret_ref("$name-cluster", "token"),
+                "tlsClientConfig": {"caDataSecretRef": scene.secret_ref("$name-cluster", "ca.crt")},
+            }}),
+            Kind::Project => json!({"description": revision}),
+            Kind::Repository => json!({
+                "repo": scene.git.url(), "project": place, "name": revision,
+                "username": "robot", "passwordRef": scene.secret_ref("$name", "token"),
+            }),
+            Kind::Token => {
+                spec["writeConnectionSecretToRef"] = json!({"name": self.name});
+                if scene.scope == super::Scope::Cluster {
+                    spec["writeConnectionSecretToRef"]["namespace"] = json!(scene.name);
+                }
+                let mut token = json!({"project": scene.name, "role": self.name, "expiresIn": revision});
+                if !place.is_empty() {
+                    token["id"] = json!(place);
+                }
+                token
+            }
+        };
+        scene
+            .apply_json(json!({"kind": format!("{:?}", self.kind), "metadata": {"name": self.name}, "spec": spec}))
+            .await
+    }
+
+    pub async fn resource(&self, scene: &Scene) -> Result<Object> {
+        scene.object(&format!("{:?}", self.kind), &self.name).await
+    }
+
+    /// The object at this specimen's place. Fails if there are two, or if it lacks its credentials.
+    pub async fn stored(&self, scene: &Scene) -> Result<Option<Stored>> {
+        let (argocd, name, place) = (&scene.argocd, &self.name, &self.place);
+        let stored = |metadata: Option<ObjectMeta>, revision: Option<String>| Stored {
+            uid: metadata.and_then(|it| it.uid).unwrap_or_default(),
+            revision: revision.unwrap_or_default(),
+        };
+        Ok(match self.kind {
+            Kind::Application => argocd.application(name).await?.and_then(|app| {
+                let mut spec = app.spec.filter(|spec| spec.project() == place)?;
+                Some(stored(app.metadata, spec.info.pop().and_then(|info| info.value)))
+            }),
+            Kind::ApplicationSet => (argocd.application_set(name).await?)
+                .map(|set| stored(set.metadata, set.spec.and_then(|spec| spec.template?.metadata?.name))),
+            Kind::Project => {
+                argocd.project(name).await?.map(|it| stored(it.metadata, it.spec.and_then(|spec| spec.description)))
+            }
+            Kind::Cluster => {
+                let Some(mut cluster) = argocd.cluster(place).await? else { return Ok(None) };
+                let token = argocd.stored_cluster(place).await?.and_then(|it| it.config?.bearer_token);
+                ensure!(token.as_ref() == Some(&scene.cluster.access().token), "{name} has another token");
+                Some(stored(None, cluster.labels.remove("revision")))
+            }
+            Kind::Repository => {
+                let Some(entry) = argocd.stored_repository(&scene.git.url(), place).await? else { return Ok(None) };
+                ensure!(entry.password() == scene.token, "{name} has another password");
+                Some(stored(None, entry.name))
+            }
+            Kind::Token => {
+                let roles = argocd.project(&scene.name).await?.and_then(|it| it.spec).context("no project")?.roles;
+                let tokens = roles.into_iter().find(|role| role.name() == name).context("no role")?.jwt_tokens;
+                ensure!(tokens.len() <= 1, "{name} has several tokens: {tokens:?}");
+                let token = tokens.first().filter(|token| place.is_empty() || token.id() == place);
+                token.map(|token| stored(None, Some(format!("{}h", (token.exp() - token.iat()) / 3600))))
+            }
+        })
+    }
+
+    /// Waits until the resource is Ready and Argo CD holds what it declares. A Token's Secret must hold a working JWT.
+    pub async fn arrived(&self, scene: &Scene) -> Result<Stored> {
+        self.resource(scene).await?.ready().await?;
+        eventually(&format!("Argo CD to hold {self:?}"), || async {
+            let stored = self.stored(scene).await?.context("it is absent")?;
+            ensure!(stored.revision == self.revision(), "it is {stored:?}");
+            if self.kind == Kind::Token {
+                let secret = scene.object("Secret", &self.name).await?.get().await?;
+                let jwt = BASE64_STANDARD.decode(secret["data"]["token"].as_str().context("no JWT is published")?)?;
+                ensure!(scene.argocd.accepts(str::from_utf8(&jwt)?).await?, "the published JWT is dead");
+            }
+            Ok(stored)
+        })
+        .await
+    }
+
+    /// Waits until the resource has gone, and fails if it went before its object.
+    pub async fn departed(&self, scene: &Scene) -> Result<()> {
+        self.resource(scene).await?.gone().await?;
+        // A real Argo CD answers from caches, which lag. What a released resource leaves behind never goes.
+        eventually(&format!("Argo CD to lack {self:?}"), || async {
+            ensure!(self.stored(scene).await?.is_none(), "its resource was released all the same");
+            Ok(())
+        })
+        .await?;
+        scene.object("Secret", &self.name).await?.gone().await
+    }
+
+    fn revision(&self) -> String {
+        format!("{}h", self.revision)
+    }
+}
+
+impl Scene {
+    /// Makes by hand a project that allows every source and destination.
+    pub async fn open_project(&self, name: &str, roles: &[&str]) -> Result<()> {
+        let any = || Some("*".to_owned());
+        let spec = AppProjectSpec {
+            source_repos: vec!["*".into()],
+            destinations: vec![ApplicationDestination { server: any(), namespace: any(), name: None }],
+            roles: roles
+                .iter()
+                .map(|role| ProjectRole { name: Some(self.expand(role)), ..Default::default() })
+                .collect(),
+            ..Default::default()
+        };
+        let metadata = ObjectMeta { name: Some(self.expand(name)), ..Default::default() };
+        let project = Some(AppProject { metadata: Some(metadata), spec: Some(spec), status: None });
+        self.argocd.admin().projects().create(ProjectCreateRequest { project, upsert: false }).await?;
+        Ok(())
+    }
+}
