@@ -12,7 +12,7 @@ pub use self::readiness::deletion_error;
 use super::{
     Context,
     config::{Connection, Connections, Sighting},
-    declaration::{Declaration, Edit, Metadata, fingerprint, put},
+    declaration::{Declaration, Edit, Metadata, copy, fingerprint, put},
     ignore::Ignored,
     schema,
     translate::{Live, likely_projects, observation},
@@ -31,7 +31,7 @@ use crate::{
         crd::{Column, schema_of, with},
         kind::{Assessment, Definition, Deletion, Intent, Kind, Observation, Types},
     },
-    mirror::{DynamicMessage, Shape},
+    mirror::{self, DynamicMessage, Shape},
 };
 
 pub const TYPES: Types = types!("applications", "Application", "applications");
@@ -165,7 +165,7 @@ impl Kind<Connections> for Application {
     }
 
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
-        let (app, place) = (OBJECT.from_json(&wanted.declaration.fresh())?, wanted.place());
+        let (app, place) = (for_creation(wanted.declaration.fresh())?, wanted.place());
         Ok(written(cx, wanted, cx.connection.session.create_application(&place, &app, wanted.validates()).await?))
     }
 
@@ -211,12 +211,21 @@ impl Kind<Connections> for Application {
 async fn validate(cx: &Context<'_>, wanted: &Wanted, live: &Object<wire::Application>) -> Result<()> {
     let mut probe = wanted.declaration.fresh();
     put(&mut probe, "/spec", edit(cx, wanted, split_status(OBJECT, live)?.0)?.target.get("spec").cloned().into());
-    match cx.connection.session.create_application(&wanted.place(), &OBJECT.from_json(&probe)?, true).await {
+    match cx.connection.session.create_application(&wanted.place(), &for_creation(probe)?, true).await {
         // An account that may only update cannot ask. Readiness will show what Argo CD makes of the spec.
         Ok(_) | Err(argocd::Error::Denied(_)) => Ok(()),
         Err(error) if error.verdict() == Verdict::ExistsAndDiffers => Ok(()),
         Err(error) => Err(error.into()),
     }
+}
+
+/// The Application with its source as Argo CD will store it. Argo CD drops a blank `helm`, `kustomize` or `directory`,
+/// but validates first, and then takes each for a choice of tool.
+fn for_creation(mut app: Value) -> Result<DynamicMessage> {
+    let mut stored = OBJECT.from_json(&json!({}))?;
+    mirror::merge(&OBJECT.from_json(&app)?, &mut stored);
+    copy(&mirror::to_json(&stored), &mut app, "/spec/source");
+    Ok(OBJECT.from_json(&app)?)
 }
 
 fn edit(cx: &Context, wanted: &Wanted, live: DynamicMessage) -> Result<Edit> {
@@ -235,4 +244,17 @@ pub fn sighting(mut app: wire::Application) -> Sighting {
     }
     let spec = app.spec.take().unwrap_or_default().encode_to_vec();
     Sighting::new(app.metadata.take(), &spec, &app.encode_to_vec())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_blank_tool_is_not_sent_for_validation() {
+        let source =
+            json!({"path": "p", "helm": {"releaseName": "x"}, "kustomize": {}, "directory": {"recurse": false}});
+        let sent = mirror::to_json(&for_creation(json!({"spec": {"project": "default", "source": source}})).unwrap());
+        assert_eq!(sent["spec"], json!({"project": "default", "source": {"path": "p", "helm": {"releaseName": "x"}}}));
+    }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::argocd::wire::v1alpha1::{Application, ApplicationCondition, ApplicationSpec, ComparedTo};
+use crate::argocd::wire::v1alpha1::{Application, ApplicationCondition, ApplicationSpec, ComparedTo, OperationState};
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 pub enum Readiness {
@@ -22,7 +22,7 @@ pub fn obstacle(app: &Application, wanted: Readiness) -> Option<String> {
     let Some((spec, status)) = app.spec.as_ref().zip(app.status.as_ref()) else { return Some(NOT_COMPARED.to_owned()) };
     let sync = status.sync.as_ref();
     let in_sync = sync.is_some_and(|sync| sync.status() == "Synced");
-    let (phase, outcome) = status.operation_state.as_ref().map(|it| (it.phase(), it.message())).unwrap_or_default();
+    let (phase, outcome) = status.operation_state.as_ref().map(|it| (it.phase(), outcome_of(it))).unwrap_or_default();
     let (health, ailment) = status.health.as_ref().map(|it| (it.status(), it.message())).unwrap_or_default();
     let with_detail =
         |state: String, detail: &str| if detail.is_empty() { state } else { format!("{state}: {detail}") };
@@ -45,6 +45,13 @@ pub fn obstacle(app: &Application, wanted: Readiness) -> Option<String> {
     } else {
         None
     }
+}
+
+/// During each retry Argo CD's message only counts the attempts, and the cause is left with the resource that failed.
+fn outcome_of(operation: &OperationState) -> &str {
+    let mut results = operation.sync_result.iter().flat_map(|result| &result.resources);
+    let failed = results.find(|result| result.status() == "SyncFailed" && !result.message().is_empty());
+    failed.map_or(operation.message(), |result| result.message())
 }
 
 /// The status has no observed generation, so what Argo CD says it compared must stand in.
@@ -89,7 +96,10 @@ mod tests {
     fn a_healthy_application_is_still_not_ready_for_each_of_these_reasons() {
         let error = json!([{"type": "OrphanedResourceWarning"}, {"type": "ComparisonError", "message": "no diff"}]);
         let hydrator = json!({"drySource": {"repoURL": "r"}, "syncSource": {"path": "p", "targetBranch": "b"}});
+        let results = json!({"resources": [{"status": "Synced"}, {"status": "SyncFailed", "message": "no namespace"}]});
+        let retry = json!({"phase": "Running", "message": "Attempt #6", "syncResult": results});
         for (overrides, expected) in [
+            (json!({"status": {"operationState": retry}}), "a sync is running: no namespace"),
             (json!({"status": {"conditions": error}}), "ComparisonError: no diff"),
             (json!({"spec": {"source": {"path": "new"}}}), "waiting for Argo CD to compare"),
             (json!({"spec": {"sources": [{"path": "p"}]}}), "waiting for Argo CD to compare"),
