@@ -5,7 +5,7 @@ use std::{env, ffi::OsString, path::PathBuf, time::Duration};
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand, builder::BoolishValueParser};
 use kube::core::Selector;
 
-use crate::crossplane::runtime::selector;
+use crate::crossplane::{clock::parse_interval, runtime::selector};
 
 /// The Go provider reads each flag that has no variable of its own from this prefix and the flag's name.
 const ENV_PREFIX: &str = "CROSSPLANE_ARGOCD_PROVIDER_";
@@ -23,22 +23,22 @@ pub struct Flags {
     #[arg(long, short, env = "LEADER_ELECTION", default_value = "false")]
     pub leader_election: bool,
     /// How long a standby waits for a leader that has stopped renewing its Lease
-    #[arg(long, default_value = "60s", value_parser = duration)]
+    #[arg(long, default_value = "60s", value_parser = parse_interval)]
     pub lease_duration: Duration,
     /// How often each external object is checked for drift
-    #[arg(long, default_value = "1m", value_parser = duration)]
+    #[arg(long, default_value = "1m", value_parser = parse_interval)]
     pub poll: Duration,
     /// How often a resource gets a full pass even though a watch confirms it
-    #[arg(long, short, default_value = "1h", value_parser = duration)]
+    #[arg(long, short, default_value = "1h", value_parser = parse_interval)]
     pub sync: Duration,
     /// For each ProviderConfig: the passes that run at once, and the routine passes a second
     #[arg(long, default_value = "10", value_parser = clap::value_parser!(u32).range(1..))]
     pub max_reconcile_rate: u32,
     /// The deadline of a call in which Argo CD may render manifests or test a connection
-    #[arg(long, default_value = "5m", value_parser = duration)]
+    #[arg(long, default_value = "5m", value_parser = parse_interval)]
     pub timeout: Duration,
     /// How long a Cluster's deletion waits for Applications that Argo CD fails to delete
-    #[arg(long, default_value = "5m", value_parser = duration)]
+    #[arg(long, default_value = "5m", value_parser = parse_interval)]
     pub dead_cluster_timeout: Duration,
     /// Reconcile only the resources and configs that match this label selector
     #[arg(long, value_parser = selector::parse)]
@@ -59,7 +59,7 @@ pub struct Flags {
     #[arg(long, default_value = ":8080")]
     pub metrics_bind_address: String,
     /// How often resources are counted for the metrics
-    #[arg(long, default_value = "5s", value_parser = duration)]
+    #[arg(long, default_value = "5s", value_parser = parse_interval)]
     pub poll_state_metric: Duration,
 }
 
@@ -112,14 +112,6 @@ impl Flags {
             "starting"
         );
     }
-}
-
-fn duration(text: &str) -> Result<Duration, String> {
-    let parsed: kube::core::Duration =
-        text.trim().parse().map_err(|error| format!("{error}; write it as 90s, 5m or 1h30m"))?;
-    Some(parsed.into())
-        .filter(|length: &Duration| !parsed.is_negative() && !length.is_zero())
-        .ok_or("it must be longer than 0".into())
 }
 
 #[cfg(test)]

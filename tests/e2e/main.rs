@@ -14,6 +14,7 @@ mod config_usages;
 mod connection_secrets;
 mod core_kinds;
 mod crashes;
+mod edits_by_mistake;
 mod examples;
 mod field_names;
 mod flags;

@@ -30,7 +30,8 @@ pub async fn run<C: Connector, K: Kind<C>>(
     policies: Policies,
 ) -> Result<Next, Halt> {
     pass.set_ready(false, "Deleting", None);
-    let way_out = if pass.key.api.namespaced {
+    let lists_actions = pass.resource.spec.management_policies.iter().flatten().any(|action| action != "*");
+    let way_out = if pass.key.api.namespaced || lists_actions {
         "set managementPolicies to [Observe]"
     } else {
         "set managementPolicies to [Observe], or deletionPolicy to Orphan"
@@ -48,7 +49,7 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
     let connection = &connector.connect(&config).await.during(Stage::CONNECT)?;
     let mut subject = pass.subject(policies, None);
     let mut record = subject.record.clone();
-    subject.record.server = C::server(connection);
+    (subject.record.server, subject.record.config) = (C::server(connection), config.to_string());
     let cx = Context { subject: &subject, connection };
     let id = match K::Id::deserialize(&record.id) {
         Ok(recorded) if identity::points_elsewhere::<C, K>(&cx, &config, &record, &recorded).await => {

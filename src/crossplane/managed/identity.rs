@@ -2,12 +2,10 @@
 
 use std::fmt::Display;
 
+use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::{
-    Subject, annotations,
-    record::{Record, claim_name},
-};
+use super::{Subject, annotations, record::Record};
 use crate::crossplane::{
     Failure, Result, clock,
     events::Event,
@@ -31,10 +29,7 @@ pub fn adopt<C: Connector, K: Kind<C>>(
     let same_server = is_same_server(&before, &server, config);
     let mut left = None;
     let mut record = match K::Id::deserialize(&before.id) {
-        // A provider that kept no record may have created the object, and then sent all that is hidden in it.
-        Err(_) => {
-            Record { owns_hidden: subject.annotation(annotations::CREATE_SUCCEEDED).is_some(), ..Record::default() }
-        }
+        Err(_) => Record { owns_hidden: was_created_without_record(subject), ..Record::default() },
         Ok(_) if same_server && names_it(&before.id) => before,
         Ok(old) => {
             let (owned, moves) = (before.owned_since.is_some(), K::DEFINITION.moves && subject.policies.delete);
@@ -88,6 +83,13 @@ pub fn left_behind(old: &impl Display, record: &Record) -> Event {
     )
 }
 
+/// Whether a provider that keeps no record created the object, and so sent all that is hidden in it.
+/// A copied manifest carries the original's annotation, which is older than the copy.
+fn was_created_without_record(subject: &Subject) -> bool {
+    let created = subject.annotation(annotations::CREATE_SUCCEEDED).and_then(|time| time.parse::<Timestamp>().ok());
+    created.is_some_and(|created| created >= subject.resource.metadata.creation_timestamp)
+}
+
 /// An edited address is the same server under a new name. Another config with another address is not.
 fn is_same_server(record: &Record, server: &str, config: &Key) -> bool {
     record.server == server || record.config == config.to_string()
@@ -96,7 +98,7 @@ fn is_same_server(record: &Record, server: &str, config: &Key) -> bool {
 /// The other resource that owns an object. If there is none, the object is the subject's until its pass ends.
 pub fn rival(subject: &Subject, canonical: &str) -> Option<Key> {
     let Subject { engine, key, record, .. } = subject;
-    let owner = engine.index.reserve(key, &claim_name(key.api, &record.server, canonical)).err()?;
+    let owner = engine.index.reserve(key, &record.claim_names(key.api, canonical)).err()?;
     engine.dependencies.add(key, owner.clone());
     Some(owner)
 }

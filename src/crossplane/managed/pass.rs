@@ -11,6 +11,7 @@ use tokio::time::Instant;
 
 use super::{
     Memory, Subject,
+    memory::Farewell,
     policies::Policies,
     record::Record,
     resource::{FINALIZER, Managed, Status, annotations},
@@ -113,6 +114,7 @@ impl<'a> Pass<'a> {
             key: self.key.clone(),
             secrets: self.secrets.clone(),
             record: Record::read(self.engine.provider, self.key, &self.resource.metadata).unwrap_or_default(),
+            is_delete_acknowledged: self.memory.farewell == Farewell::Started,
             engine: self.engine.clone(),
             resource: self.resource.clone(),
             warnings: Default::default(),

@@ -1,6 +1,9 @@
 //! What was last applied, kept in one annotation because a restore drops status. `docs/formats.md` describes it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -48,12 +51,14 @@ impl Record {
         (record.resource == key.to_string()).then_some(record)
     }
 
-    pub fn claim(&self, api: &ApiType) -> Option<Claim> {
-        Some(Claim { object: claim_name(api, &self.server, &self.canonical).into(), since: self.owned_since? })
+    pub fn claims(&self, api: &ApiType) -> Vec<Claim> {
+        let held = |since| self.claim_names(api, &self.canonical).map(|object| Claim { object, since });
+        self.owned_since.into_iter().flat_map(held).collect()
     }
-}
 
-/// Names an external object among all kinds and servers, alike from both scopes.
-pub fn claim_name(api: &ApiType, server: &str, canonical: &str) -> String {
-    format!("{} {server} {canonical}", api.kind)
+    /// The names of an object beside this one, alike from both scopes. The one by server unites all configs, and
+    /// the one by config holds while its address is being changed.
+    pub fn claim_names(&self, api: &ApiType, canonical: &str) -> [Arc<str>; 2] {
+        [&self.server, &self.config].map(|reached_by| format!("{} {reached_by} {canonical}", api.kind).into())
+    }
 }

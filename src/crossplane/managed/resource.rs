@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::crossplane::{
-    Failure, Result,
+    Failure, Result, clock,
     conditions::Conditions,
     object::{Key, Metadata, SECRET},
     runtime::ProviderApi,
@@ -87,9 +87,7 @@ impl ConfigRef {
 
 impl Managed {
     pub fn poll_interval(&self) -> Option<Duration> {
-        let interval: kube::core::Duration =
-            self.metadata.annotation(annotations::POLL_INTERVAL)?.trim().parse().ok()?;
-        Some(Duration::from(interval)).filter(|length| !interval.is_negative() && !length.is_zero())
+        clock::parse_interval(self.metadata.annotation(annotations::POLL_INTERVAL)?).ok()
     }
 
     pub fn connection_secret(&self) -> Option<Key> {

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{
     connection_secret,
     policies::Policies,
-    record::{Record, claim_name},
+    record::Record,
     resource::{Managed, annotations},
 };
 use crate::crossplane::{
@@ -26,6 +26,8 @@ pub struct Subject {
     pub secrets: Arc<Secrets>,
     /// What earlier passes applied to the object that the manifest names.
     pub record: Record,
+    /// Whether the server has acknowledged our delete of the object.
+    pub is_delete_acknowledged: bool,
     pub(super) engine: Arc<Engine>,
     pub(super) resource: Managed,
     pub(super) policies: Policies,
@@ -80,7 +82,7 @@ impl Subject {
     pub async fn owner_of(&self, types: &[&'static ApiType; 2], canonical: &str) -> Result<Option<Key>> {
         super::reconciler::until_listed(&self.engine, types).await?;
         let [api, _] = types;
-        Ok(self.engine.index.owner(&claim_name(api, &self.record.server, canonical)))
+        Ok(self.engine.index.owner(&self.record.claim_names(api, canonical)))
     }
 
     /// Files a Warning event about a deletion that goes ahead all the same.

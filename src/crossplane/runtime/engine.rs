@@ -300,7 +300,11 @@ impl Engine {
             uid: metadata.uid.as_str().into(),
             // Kubernetes orders the versions of one type as numbers.
             resource_version: metadata.resource_version.parse().unwrap_or_default(),
-            trigger: BuildHasherDefault::<DefaultHasher>::default().hash_one((edits, metadata.is_deleting())),
+            trigger: BuildHasherDefault::<DefaultHasher>::default().hash_one((
+                edits,
+                metadata.is_deleting(),
+                record.id.is_null(),
+            )),
             in_shard: self.settings.shard.matches(&metadata.labels),
             config: spec.provider_config_ref.key(self.provider, key).ok().filter(|_| managed),
             ready: status.conditions.holds(READY),
@@ -310,7 +314,7 @@ impl Engine {
                 labels: (&metadata.labels).into(),
                 controller_uid: metadata.controller().map(|owner| owner.uid.as_str().into()),
                 exports: (&record.exports).into(),
-                claim: record.claim(key.api),
+                claims: record.claims(key.api),
             },
         }
     }

@@ -33,7 +33,7 @@ impl From<&BTreeMap<String, String>> for Pairs {
 }
 
 /// A resource's hold on one external object. The oldest hold owns it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Claim {
     pub object: Arc<str>,
     pub since: Timestamp,
@@ -46,7 +46,7 @@ pub struct Profile {
     pub controller_uid: Option<Box<str>>,
     /// Empty until the external object exists.
     pub exports: Pairs,
-    pub claim: Option<Claim>,
+    pub claims: Vec<Claim>,
 }
 
 #[derive(Clone, Debug)]
@@ -67,7 +67,8 @@ pub struct Entry {
 #[derive(Default)]
 struct State {
     entries: BTreeMap<Key, (Entry, Memory)>,
-    claims: BTreeSet<(Claim, Key)>,
+    /// Who holds each object, the oldest first.
+    claims: BTreeMap<Arc<str>, Vec<(Timestamp, Key)>>,
     /// Claims that a running pass is about to record.
     reservations: BTreeMap<Arc<str>, Key>,
     users: BTreeMap<Key, usize>,
@@ -125,17 +126,18 @@ impl Index {
         self.state.lock().users.get(config).copied().unwrap_or_default()
     }
 
-    pub fn owner(&self, object: &str) -> Option<Key> {
-        self.state.lock().owner(&object.into())
+    /// The owner of the object that has these names.
+    pub fn owner(&self, names: &[Arc<str>]) -> Option<Key> {
+        self.state.lock().owner(names)
     }
 
-    /// Makes `key` the owner of `object` until its pass ends, or names the resource that already is.
-    pub fn reserve(&self, key: &Key, object: &str) -> Result<(), Key> {
-        let (mut state, object) = (self.state.lock(), object.into());
-        match state.owner(&object) {
+    /// Makes `key` the owner of an object until its pass ends, or names the resource that already is.
+    pub fn reserve(&self, key: &Key, names: &[Arc<str>]) -> Result<(), Key> {
+        let mut state = self.state.lock();
+        match state.owner(names) {
             Some(owner) if owner != *key => Err(owner),
             _ => {
-                state.reservations.insert(object, key.clone());
+                state.reservations.extend(names.iter().map(|name| (name.clone(), key.clone())));
                 Ok(())
             }
         }
@@ -162,20 +164,20 @@ impl Index {
 }
 
 impl State {
-    fn owner(&self, object: &Arc<str>) -> Option<Key> {
-        let start =
-            (Claim { object: object.clone(), since: Timestamp::MIN }, Key::any(crate::crossplane::object::SECRET));
-        let recorded = self.claims.range(start..).next().filter(|(claim, _)| claim.object == *object);
-        recorded.map(|(_, key)| key).or(self.reservations.get(object)).cloned()
+    fn owner(&self, names: &[Arc<str>]) -> Option<Key> {
+        let oldest = |name: &Arc<str>| self.claims.get(name)?.first();
+        let recorded = names.iter().filter_map(oldest).min().map(|(_, key)| key);
+        recorded.or_else(|| names.iter().find_map(|name| self.reservations.get(name))).cloned()
     }
 
     fn account(&mut self, key: &Key, entry: &Entry, present: bool) {
-        if let Some(claim) = &entry.profile.claim {
-            let held = (claim.clone(), key.clone());
-            if present {
-                self.claims.insert(held);
-            } else {
-                self.claims.remove(&held);
+        for claim in &entry.profile.claims {
+            let holders = self.claims.entry(claim.object.clone()).or_insert_with(|| Vec::with_capacity(1));
+            holders.retain(|(_, holder)| holder != key);
+            holders.extend(present.then(|| (claim.since, key.clone())));
+            holders.sort();
+            if holders.is_empty() {
+                self.claims.remove(&claim.object);
             }
         }
         if let Some(config) = &entry.config {

@@ -2,7 +2,10 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Weak},
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
@@ -40,18 +43,33 @@ pub struct Connection {
     pub applications: Arc<Sightings>,
     pub application_sets: Arc<Sightings>,
     pub dead_cluster_patience: Duration,
+    link: Arc<Link>,
     locks: Arc<Locks>,
 }
 
 type Locks = Mutex<BTreeMap<String, Weak<tokio::sync::Mutex<()>>>>;
 
 impl Connection {
+    /// Whether the config has changed since this pass began.
+    pub fn is_superseded(&self) -> bool {
+        self.link.superseded.load(Ordering::Relaxed)
+    }
+
+    /// The address with the root path, since one host may serve an Argo CD under each of several.
+    fn server(&self) -> String {
+        let Endpoint { address, root_path, .. } = &self.link.settings.0;
+        match root_path.as_deref().unwrap_or_default().trim().trim_matches('/') {
+            "" => address.to_string(),
+            path => format!("{address}/{path}"),
+        }
+    }
+
     /// Waits for a turn at something that this server cannot do twice at once, whichever config it is reached by.
     pub async fn lock(&self, name: &str) -> OwnedMutexGuard<()> {
         let lock = {
             let mut locks = self.locks.lock();
             locks.retain(|_, lock| lock.strong_count() > 0);
-            let known = locks.entry(format!("{} {name}", self.session.client.address())).or_default();
+            let known = locks.entry(format!("{} {name}", self.server())).or_default();
             let lock = known.upgrade().unwrap_or_default();
             *known = Arc::downgrade(&lock);
             lock
@@ -65,6 +83,7 @@ pub struct Link {
     settings: (Endpoint, Credentials),
     client: Client,
     server: Mutex<Option<Server>>,
+    superseded: AtomicBool,
 }
 
 impl Link {
@@ -118,6 +137,7 @@ impl Connections {
         }
         let link = settings.and_then(|settings| self.open(settings));
         let slot = self.slot(key);
+        slot.link.iter().for_each(|old| old.superseded.store(true, Ordering::Relaxed));
         slot.applications.disconnect();
         slot.application_sets.disconnect();
         self.slots.lock().insert(key.clone(), Slot { link: link.clone().ok(), ..slot });
@@ -131,7 +151,7 @@ impl Connections {
 
     fn open(&self, settings: (Endpoint, Credentials)) -> Result<Arc<Link>> {
         let client = self.clients.connect(settings.0.clone(), settings.1.clone())?;
-        Ok(Arc::new(Link { settings, client, server: Mutex::default() }))
+        Ok(Arc::new(Link { settings, client, server: Mutex::default(), superseded: false.into() }))
     }
 
     fn slot(&self, key: &Key) -> Slot {
@@ -176,11 +196,12 @@ impl Connector for Connections {
             applications,
             application_sets,
             dead_cluster_patience: self.dead_cluster_patience,
+            link,
             locks: self.locks.clone(),
         })
     }
 
     fn server(connection: &Connection) -> String {
-        connection.session.client.address().to_string()
+        connection.server()
     }
 }

@@ -5,7 +5,13 @@
 use std::collections::BTreeSet;
 
 use super::{PROVIDER, connections::Config};
-use crate::crossplane::{Result, kubernetes::Bare, object::Key, runtime::Engine, secrets::locate};
+use crate::crossplane::{
+    Result,
+    kubernetes::{Bare, Error},
+    object::Key,
+    runtime::Engine,
+    secrets::locate,
+};
 
 /// Brings the holds of one namespace in line with all its configs, since they may share a Secret.
 pub async fn settle(engine: &Engine, namespace: &str) -> Result<()> {
@@ -17,7 +23,12 @@ pub async fn settle(engine: &Engine, namespace: &str) -> Result<()> {
         if engine.index.users(&key) > 0 { &mut needed } else { &mut candidates }.extend(secrets);
     }
     for key in candidates.union(&needed) {
-        let Some(Bare { metadata }) = engine.kubernetes.get(key).await? else { continue };
+        let metadata = match engine.kubernetes.get(key).await {
+            Ok(Some(Bare { metadata })) => metadata,
+            // A name that no Secret can have is its own config's to report.
+            Ok(None) | Err(Error::Request(_)) => continue,
+            Err(error) => return Err(error.into()),
+        };
         if let Some(patch) = metadata.finalizer_patch(PROVIDER.secret_finalizer, needed.contains(key)) {
             engine.kubernetes.patch::<Bare>(key, &patch).await?;
         }

@@ -93,7 +93,7 @@ impl Sightings {
             state.names.insert(cx.key.clone(), name.clone());
             state.expected.entry(name).or_insert_with(|| Vec::with_capacity(1)).push((cx.key.clone(), seen));
         }
-        if state.task.is_empty() {
+        if state.task.is_empty() && !cx.connection.is_superseded() {
             state.task.spawn(follow(Arc::downgrade(self), session.clone(), self.feed, self.engine.settings.poll));
         }
     }

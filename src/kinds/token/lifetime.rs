@@ -50,6 +50,11 @@ impl Lifetime {
         Ok(Self { expires_in, renew_at_age: Some(after.min(expires_in - before)) })
     }
 
+    /// How far behind the issuer's clock is, if a JWT that is new `now` looks halfway to its renewal already.
+    pub fn issuers_lag(&self, iat: i64, now: i64) -> Option<i64> {
+        Some(now.saturating_sub(iat)).filter(|lag| self.renew_at_age.is_some_and(|age| *lag > age / 2))
+    }
+
     /// The seconds until a JWT is due, which are not positive if it is. `exp` is 0 if it never expires.
     pub fn due_in(&self, iat: i64, exp: i64, now: i64) -> Option<i64> {
         let issued_for = if exp == 0 { 0 } else { exp.saturating_sub(iat) };
@@ -89,6 +94,15 @@ mod tests {
         assert_eq!(due_in(json!({"expiresIn": "24h", "renewBefore": "1h", "renewAfter": "1m"})), Some(50));
         assert_eq!(due_in(json!({"expiresIn": "2d"})), Some(0));
         assert_eq!(due_in(json!({})), Some(0));
+    }
+
+    #[test]
+    fn only_a_lag_that_would_hurry_every_renewal_is_allowed_for() {
+        let each_minute = lifetime(json!({"expiresIn": "1h", "renewAfter": "1m"})).unwrap();
+        assert_eq!(
+            [2, 31, 90, -90].map(|lag| each_minute.issuers_lag(1000, 1000 + lag)),
+            [None, Some(31), Some(90), None]
+        );
     }
 
     #[test]

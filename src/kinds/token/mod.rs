@@ -31,6 +31,7 @@ use crate::{
 };
 
 const SECRET_KEY: &str = "token";
+const CLOCK_LAG: &str = "clockLag";
 
 #[derive(Deserialize, JsonSchema)]
 struct Parameters {
@@ -159,8 +160,14 @@ impl Kind<Connections> for Token {
         })
     }
 
-    fn assess(_: &Context<'_>, wanted: &Wanted, Issued { id, iat, exp, jwt }: &Issued) -> Result<Assessment> {
-        let now = clock::now().as_second();
+    fn assess(cx: &Context<'_>, wanted: &Wanted, Issued { id, iat, exp, jwt }: &Issued) -> Result<Assessment> {
+        // If Argo CD's clock is far behind ours, every new JWT would be due at once. So its time is what counts.
+        let lag = match jwt {
+            Some(_) => wanted.lifetime.issuers_lag(*iat, clock::now().as_second()),
+            None => cx.exported(CLOCK_LAG).and_then(|lag| lag.parse().ok()),
+        };
+        let now = clock::now().as_second().saturating_sub(lag.unwrap_or_default());
+        let exports = [("id", Some(id.id.clone())), (CLOCK_LAG, lag.map(|lag| lag.to_string()))];
         let is_published = match &wanted.published {
             Published::Nowhere => true,
             Published::Nothing => false,
@@ -175,7 +182,6 @@ impl Kind<Connections> for Token {
             _ => None,
         };
         let expires_in = (*exp != 0).then(|| exp.saturating_sub(now));
-        // What is due already is not looked at sooner: if a new JWT is, the two clocks differ, and it would be a loop.
         let next_event = [due_in, expires_in]
             .into_iter()
             .flatten()
@@ -184,10 +190,12 @@ impl Kind<Connections> for Token {
             .min();
         Ok(Assessment {
             renewal: renewal.map(str::to_owned),
+            // A renewal revokes first, so one that was cut short could not be finished.
+            hands_off: (!cx.may_create()).then(|| "renewing a token also needs the policy Create".to_owned()),
             not_ready: expires_in.filter(|left| *left <= 0).map(|_| "the token has expired".to_owned()),
             at_provider: json!({"iat": iat, "exp": exp, "id": id.id}),
             external_name: id.id.clone(),
-            exports: [("id".to_owned(), id.id.clone())].into(),
+            exports: exports.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect(),
             connection_details: jwt.iter().map(|jwt| (SECRET_KEY, jwt.clone().into_bytes())).collect(),
             recheck: next_event.map(Duration::from_secs),
             ..Assessment::default()

@@ -1,0 +1,84 @@
+//! Slips of the hand that must cost no object, no credential and no other resource.
+
+use crate::support::*;
+
+const PROJECT: &str = "{kind: Project, spec: {forProvider: {description: ours}}}";
+
+#[tokio::test]
+async fn the_owner_stays_the_owner_when_the_address_is_respelt() -> Result<()> {
+    let scene = Scene::with(Setup { poll: std::time::Duration::from_secs(3600), ..Setup::default() }).await?;
+    scene.apply(PROJECT).await?.ready().await?;
+    let rival = "{kind: Project, metadata: {name: $name-rival, annotations: {crossplane.io/external-name: $name}}, \
+                 spec: {forProvider: {description: theirs}}}";
+    let rival = scene.apply(rival).await?;
+    rival.not_synced("already belongs to").await?;
+
+    let address = format!("localhost:{}", scene.proxy.address().port());
+    let config = scene.apply_config(ConfigKind::ClusterScoped, "$name", json!({"serverAddr": address})).await?;
+    config.until("the new address", |it| it["status"]["conditions"][0]["observedGeneration"] == 2).await?;
+    rival.patch(json!({"metadata": {"annotations": {"crossplane.io/reconcile-requested-at": "now"}}})).await?;
+    rival.until("another pass", |it| it["status"]["lastHandledReconcileAt"] == "now").await?;
+    rival.not_synced("already belongs to").await?;
+    rival.remove().await?;
+    let project = scene.argocd.project(&scene.name).await?.context("the project has gone")?;
+    assert_eq!(project.spec.unwrap_or_default().description(), "ours");
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_impossible_secret_name_or_poll_interval_stops_nothing_else() -> Result<()> {
+    let scene = Scene::new(Scope::Namespaced).await?;
+    let slip = json!({"credentials": {"secretRef": {"name": "argocd/token"}}});
+    scene.apply_config(ConfigKind::Namespaced, "$name-slip", slip).await?.not_ready("argocd/token").await?;
+
+    let project = scene.apply(PROJECT).await?;
+    project.patch(json!({"metadata": {"annotations": {"crossplane.io/poll-interval": "3000000000000000h"}}})).await?;
+    project.event("InvalidPollInterval").await?;
+    scene.config().await?.until("its user", |it| it["status"]["users"] == 1).await?;
+    project.remove().await
+}
+
+#[tokio::test]
+async fn a_resource_that_is_pointed_away_and_deleted_at_once_deletes_nothing() -> Result<()> {
+    let scene = Scene::new(Scope::Cluster).await?;
+    let project = scene.apply(PROJECT).await?;
+    project.ready().await?;
+    scene.provider.kill();
+    project.patch(json!({"metadata": {"annotations": {"crossplane.io/external-name": "elsewhere"}}})).await?;
+    project.delete().await?;
+    scene.provider.start().await?;
+    project.gone().await?;
+    project.event("LeftExternalResource").await?;
+    assert!(scene.argocd.project(&scene.name).await?.is_some());
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_copied_manifest_does_not_pass_for_the_maker_of_a_repository() -> Result<()> {
+    let scene = Scene::new(Scope::Cluster).await?;
+    let original = "{kind: Repository, spec: {deletionPolicy: Orphan, forProvider: {repo: '$git', username: u, \
+                    passwordRef: {namespace: $name, name: $name-cluster, key: token}}}}";
+    let original = scene.apply(original).await?;
+    original.ready().await?;
+    original.remove().await?;
+
+    let copy = "{kind: Repository, spec: {forProvider: {repo: '$git', name: copy}}, metadata: {name: $name-copy, \
+                annotations: {crossplane.io/external-create-succeeded: '2020-01-01T00:00:00Z'}}}";
+    scene.apply(copy).await?.not_synced("dropCredentials").await?;
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_application_goes_though_it_was_refused_a_move_to_another_project() -> Result<()> {
+    let scene = Scene::new(Scope::Cluster).await?;
+    let app = "{kind: Application, spec: {forProvider: {project: default, readiness: Exists, \
+               source: {repoURL: '$git', path: app}, destination: {server: '$in_cluster', namespace: $name}}}}";
+    let app = scene.apply(app).await?;
+    app.ready().await?;
+    scene.set_policy(&["p, $name, applications, *, default/*, allow"]).await?;
+    app.patch(json!({"spec": {"forProvider": {"project": "forbidden"}}})).await?;
+    app.not_synced("forbidden").await?;
+    app.remove().await?;
+    assert!(scene.argocd.application(&scene.name).await?.is_none());
+    Ok(())
+}
