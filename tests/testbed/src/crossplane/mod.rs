@@ -84,7 +84,8 @@ impl Crossplane {
         let as_account = |name: &str| crossplane.clone().named(name).env("KUBECONFIG", folder.path().join(name));
         install::initialize(plane, as_account(CORE), &installation.source, webhook.address(), folder.path()).await?;
         let core = as_account(CORE)
-            .args(["core", "start"])
+            // With more large writes at once, each can outlast the API server's deadline on a small machine.
+            .args(["core", "start", "--max-concurrent-package-establishers=2"])
             .flag("--tls-server-certs-dir", folder.path().join(SERVER_TLS))
             .flag("--tls-client-certs-dir", folder.path().join(CLIENT_TLS))
             .flag("--xpkg-cache-dir", folder.path())

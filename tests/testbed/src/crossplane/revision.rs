@@ -1,4 +1,6 @@
-use anyhow::{Context, Result};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::PACKAGES;
@@ -8,6 +10,9 @@ use crate::{
     provider::NAMESPACE,
     within,
 };
+
+/// Each pass over a revision checks and then writes megabytes of definitions.
+const PASS: Duration = PATIENCE.saturating_mul(3);
 
 /// A provider's revision whose pod Crossplane has asked for. With no kubelet, running it is up to the test.
 pub struct Revision {
@@ -24,8 +29,7 @@ impl Revision {
     pub(super) async fn of(plane: &ControlPlane, provider: Object, package: &str) -> Result<Self> {
         let objects = plane.objects();
         let text = |value: &Value| value.as_str().map(str::to_owned).context("a name is missing");
-        // Crossplane checks and then writes megabytes of definitions first.
-        let replica_set = within(PATIENCE * 3, &format!("a ReplicaSet of {package}"), || async {
+        let replica_set = within(PASS, &format!("a ReplicaSet of {package}"), || async {
             let sets = objects.list("apps/v1", "ReplicaSet", NAMESPACE, "").await?;
             let found =
                 sets.into_iter().find(|set| set["spec"]["template"]["spec"]["containers"][0]["image"] == package);
@@ -51,14 +55,17 @@ impl Revision {
     pub async fn become_healthy(&self) -> Result<()> {
         let status = json!({"status": {"replicas": 1, "readyReplicas": 1, "availableReplicas": 1}});
         self.replica_set.patch_status(status).await?;
+        // Crossplane 2.3 lists a new object without its kind until the next pass, which turning healthy causes.
+        // Until then it makes no role for the object, and would not let go of it in a swap.
+        within(PASS, "the revision to list the kind of each object", || async {
+            let status = self.revision.get().await?["status"].take();
+            let objects = status["objectRefs"].as_array().context("it lists none")?;
+            ensure!(objects.iter().all(|object| object["kind"] != ""), "its conditions are {:#}", status["conditions"]);
+            Ok(())
+        })
+        .await?;
         self.revision.condition("RuntimeHealthy", "True", "").await?;
-        self.provider.condition("Healthy", "True", "").await?;
-        // Crossplane 2.3 never lets go of an object that a revision lists without its kind.
-        let is_complete = |revision: &Value| {
-            let objects = revision["status"]["objectRefs"].as_array();
-            objects.is_some_and(|objects| objects.iter().all(|object| object["kind"] != ""))
-        };
-        self.revision.until("the kind of each object", is_complete).await.map(drop)
+        self.provider.condition("Healthy", "True", "").await.map(drop)
     }
 
     /// The ClusterRole that the RBAC manager has made for the pod.
