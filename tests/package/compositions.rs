@@ -181,11 +181,11 @@ impl Platform {
         if let Engine::StandIn(_) = self.engine {
             return composer::compose(self.world.plane.objects(), &example.composition, composite).await;
         }
-        let request = random_secret();
-        composite
-            .patch(json!({"metadata": {"annotations": {"crossplane.io/reconcile-requested-at": request}}}))
-            .await?;
-        composite.until("another pass", |it| it["status"]["lastHandledReconcileAt"] == *request).await.map(drop)
+        // A change that means nothing while the Composition has one revision, and whose pass shows in the status.
+        let is_manual = composite.get().await?["spec"]["crossplane"]["compositionUpdatePolicy"] == "Manual";
+        let policy = if is_manual { "Automatic" } else { "Manual" };
+        composite.patch(json!({"spec": {"crossplane": {"compositionUpdatePolicy": policy}}})).await?;
+        composite.synced().await
     }
 
     /// The managed resource of each of the Composition's templates, in their order.
