@@ -19,9 +19,11 @@ spec:
   forProvider: {repo: '$repo', username: ci, passwordRef: {namespace: $name, name: repository, key: password}}
 ";
 
+/// The Go provider takes a role's tokens for drift and revokes them, so it is never allowed to update the Project.
 const PROJECT: &str = "
 kind: Project
 spec:
+  managementPolicies: [Observe, Create, Delete, LateInitialize]
   forProvider:
     sourceReposRefs: [{name: $name}]
     destinations: [{server: '$server', namespace: '*'}]
@@ -120,6 +122,7 @@ impl GoProvider {
         for resource in &resources {
             resource.patch_status(json!({"status": {"conditions": null}})).await?;
         }
+        scene.apply(PROJECT).await?;
         self.start(scene).await?;
         for resource in &resources {
             resource.ready().await?;
@@ -140,7 +143,8 @@ impl GoProvider {
 
     async fn stop(&self, scene: &Scene) -> Result<()> {
         self.provider.kill();
-        scene.plane.install_crds(Stage::crds()).await
+        scene.plane.install_crds(Stage::crds()).await?;
+        scene.apply(&PROJECT.replace("[Observe, Create, Delete, LateInitialize]", "['*']")).await.map(drop)
     }
 }
 
