@@ -80,8 +80,11 @@ async fn prepare(pass: &mut Pass<'_>, references: &[Reference], policies: Polici
     consulted.push(if key.api.namespaced { engine.provider.usage } else { engine.provider.legacy_usage });
     until_listed(engine, &consulted).await.during(Stage::RESOLVE)?;
 
-    let parameters = serde_json::from_str(pass.resource.spec.for_provider.get());
-    let unreadable = |error| Failure::new(format!("cannot read forProvider: {error}; flatten its free-form values"));
+    let parameters = serde_path_to_error::deserialize(&*pass.resource.spec.for_provider);
+    let unreadable = |error: serde_path_to_error::Error<_>| {
+        let field: Vec<_> = error.path().iter().take(6).map(ToString::to_string).collect();
+        Failure::new(format!("cannot read forProvider: {}... is nested too deeply; flatten it", field.join(".")))
+    };
     let mut parameters: Value = parameters.map_err(unreadable).during(Stage::OBSERVE)?;
     pass.edit_parameters(references::resolve(engine, key, references, &mut parameters).during(Stage::RESOLVE)?);
 

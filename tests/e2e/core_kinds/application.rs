@@ -40,7 +40,7 @@ async fn a_changed_manifest_is_validated_and_a_repair_is_not() -> Result<()> {
     assert_eq!(path().await?, text("app"));
 
     edit(&application, json!({"validate": false})).await?;
-    becomes("the path", text("misspelt"), || path()).await?;
+    becomes("the path", text("misspelt"), path).await?;
     application.synced().await?;
     let message = application.not_ready("ComparisonError").await?;
     assert!(message.contains("misspelt: app path does not exist"), "{message}");
@@ -66,7 +66,7 @@ async fn readiness_asks_for_existence_then_health_then_being_in_sync() -> Result
     };
     edit(&application, json!({"source": {"path": "app"}})).await?;
     application.synced().await?;
-    eventually("a sync to start", || sync()).await?;
+    eventually("a sync to start", &sync).await?;
     await_workload(&scene, "first").await?;
     application.ready().await?;
 
@@ -77,7 +77,7 @@ async fn readiness_asks_for_existence_then_health_then_being_in_sync() -> Result
     edit(&application, json!({"readiness": "Synced"})).await?;
     application.not_ready("sync status is OutOfSync").await?;
 
-    eventually("a sync to start", || sync()).await?;
+    eventually("a sync to start", sync).await?;
     await_workload(&scene, "second").await?;
     application.ready().await
 }

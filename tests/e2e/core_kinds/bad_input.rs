@@ -45,7 +45,7 @@ async fn a_resource_nested_too_deeply_to_read_stops_no_other_and_can_be_deleted(
     send(Method::PATCH, patch.to_string().replace(r#""NESTED""#, &nested)).await?;
     eventually("Synced=False", || async {
         let resource = send(Method::GET, String::new()).await?;
-        ensure!(resource.contains("observe failed: cannot read forProvider"), "it is {resource}");
+        ensure!(resource.contains("cannot read forProvider: source.helm.valuesObject."), "it is {resource}");
         Ok(())
     })
     .await?;

@@ -112,7 +112,7 @@ async fn a_zero_that_means_something_arrives_as_set_and_goes_when_removed() -> R
         let monitored = project_spec(&scene, "$name").await?.orphaned_resources.is_some();
         Ok((live_cluster(&scene).await?.shard, monitored, spec.revision_history_limit, automated))
     };
-    becomes("the zeros", (Some(0), true, Some(0), true), || zeros()).await?;
+    becomes("the zeros", (Some(0), true, Some(0), true), &zeros).await?;
     await_workload(&scene, "first").await?;
     for resource in [&cluster, &project, &application] {
         resource.ready().await?;
@@ -122,7 +122,7 @@ async fn a_zero_that_means_something_arrives_as_set_and_goes_when_removed() -> R
     edit(&cluster, json!({"shard": null})).await?;
     edit(&project, json!({"orphanedResources": null})).await?;
     edit(&application, json!({"revisionHistoryLimit": null, "syncPolicy": {"automated": null}})).await?;
-    becomes("the zeros", (None, false, None, false), || zeros()).await
+    becomes("the zeros", (None, false, None, false), zeros).await
 }
 
 #[tokio::test]
