@@ -128,7 +128,7 @@ async fn names_that_look_like_patterns_or_paths_touch_no_neighbour() -> Result<(
         ("Application", in_any_project, false),
         ("Cluster", cluster(other.url(), &scene.expand("*,%+/\n$name")), true),
         ("Cluster", cluster(format!("{}/*", scene.cluster.url()), "pattern"), false),
-        ("Cluster", cluster(format!("{}/%2F", scene.cluster.url()), "escape"), false),
+        ("Cluster", cluster(format!("{}/a%2Fb", scene.cluster.url()), "escape"), false),
     ];
     let life = async |number: usize, (kind, parameters, is_valid): (&str, Value, bool)| {
         let awkward = resource(&scene, kind, &format!("awkward-{number}"), parameters).await?;

@@ -74,7 +74,7 @@ async fn a_resource_too_deep_to_parse_does_not_stop_its_kind() -> Result<()> {
     // Kubernetes stores it, but this test's own client cannot parse the answer. So it is told of only by its events.
     assert!(scene.apply_json(nested_application(&scene, "$name-deep", 200)).await.is_err());
     let deep = scene.object("Application", "$name-deep").await?;
-    deep.event("flatten its free-form values").await?;
+    deep.event("is nested too deeply").await?;
 
     scene.apply_json(nested_application(&scene, "$name-watched", 1)).await?.ready().await?;
     scene.provider.restart().await?;
