@@ -215,6 +215,12 @@ impl Platform {
 
     /// Fails unless passes of the composite and of the provider, in turns, come to change nothing.
     async fn assert_quiet(&self, example: &Example, composite: &Object) -> Result<()> {
+        // Before the rounds, whose own edits of the composite would count towards opening the breaker.
+        self.provider_passes().await?;
+        if let Engine::Real { .. } = self.engine {
+            // An open breaker stays open for five minutes, which is longer than this waits.
+            composite.condition("Responsive", "True", "WatchCircuitClosed").await?;
+        }
         let resources = self.composed(example).await?;
         let read = || futures::future::try_join_all(resources.iter().map(Object::get));
         let specs =
@@ -234,10 +240,6 @@ impl Platform {
             }
         }
         ensure!(quiet_rounds == QUIET_ROUNDS, "the resources keep changing: {before:#?}");
-        if let Engine::Real { .. } = self.engine {
-            // An open breaker stays open for five minutes, which is longer than this waits.
-            composite.condition("Responsive", "True", "WatchCircuitClosed").await?;
-        }
         Ok(())
     }
 
