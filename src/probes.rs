@@ -5,8 +5,8 @@ use std::{convert::Infallible, io, sync::Arc, time::Duration};
 use http::{Response, StatusCode, header::CONTENT_TYPE};
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use prometheus_client::{encoding::text::encode, registry::Registry};
-use tokio::net::TcpListener;
+use prometheus_client::{encoding::text::encode, metrics::gauge::Gauge, registry::Registry};
+use tokio::{net::TcpListener, runtime::Handle};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -18,8 +18,11 @@ pub async fn listen(address: &str) -> io::Result<TcpListener> {
     }
 }
 
-pub async fn serve(listener: TcpListener, registry: Registry, is_ready: impl Fn() -> bool + Send + Sync + 'static) {
+pub async fn serve(listener: TcpListener, mut registry: Registry, is_ready: impl Fn() -> bool + Send + Sync + 'static) {
+    let tasks = Gauge::<i64>::default();
+    registry.register("provider_argocd_tasks", "Passes, watches and connections that are alive", tasks.clone());
     let respond = Arc::new(move |path: &str| {
+        tasks.set(Handle::current().metrics().num_alive_tasks().try_into().unwrap_or(i64::MAX));
         let mut text = String::new();
         let (status, body) = match path {
             "/metrics" if encode(&mut text, &registry).is_ok() => {

@@ -167,14 +167,25 @@ impl Session {
         }
     }
 
-    /// The Applications that we may read, in every namespace, decoded one at a time.
+    /// Visits the Applications that we may read, in every namespace. A fleet's would not fit in memory at once.
+    pub async fn each_application(
+        &self,
+        project: Option<&str>,
+        mut visit: impl FnMut(Object<Application>) + Send,
+    ) -> Result<(), Error> {
+        let query =
+            ApplicationQuery { projects: project.into_iter().map(str::to_owned).collect(), ..Default::default() };
+        self.client.list_each(service::LIST, &query, |item| Object::decode(item).into_iter().for_each(&mut visit)).await
+    }
+
+    /// [`Session::each_application`] for a caller that wants them all.
     pub async fn list_applications(
         &self,
         project: Option<&str>,
     ) -> Result<impl Iterator<Item = Application> + use<>, Error> {
-        let query =
-            ApplicationQuery { projects: project.into_iter().map(str::to_owned).collect(), ..Default::default() };
-        Ok(self.client.list(service::LIST, &query).await?.into_iter().filter_map(|item| Application::decode(item).ok()))
+        let mut apps = Vec::new();
+        self.each_application(project, |app| apps.push(app.view)).await?;
+        Ok(apps.into_iter())
     }
 
     /// Starts with every Application that we may read. Argo CD drops events silently, so they are only hints.

@@ -11,7 +11,7 @@ use tokio::{
 use super::{
     Error,
     metrics::Metrics,
-    transport::{Call, Transport},
+    transport::{Call, Transport, Visitor},
 };
 
 /// The longest that we wait for a call that Argo CD answers from its own state.
@@ -26,12 +26,20 @@ pub struct Channel {
 
 impl Channel {
     pub async fn unary(&self, call: &Call) -> Result<Bytes, Error> {
+        self.exchange(call, None).await
+    }
+
+    pub async fn list(&self, call: &Call, visit: &mut Visitor<'_>) -> Result<(), Error> {
+        self.exchange(call, Some(visit)).await.map(drop)
+    }
+
+    async fn exchange(&self, call: &Call, items: Option<&mut Visitor<'_>>) -> Result<Bytes, Error> {
         let deadline = if may_be_slow(call.path) { self.timeout } else { self.timeout.min(QUICK_DEADLINE) };
         // The wait for a turn is timed apart, or a write might be sent with too little time left to finish.
         let reply = match timeout(deadline, self.budget.acquire()).await {
             Ok(_turn) => {
                 let started = Instant::now();
-                let reply = self.transport.unary(call, deadline).await;
+                let reply = self.transport.unary(call, deadline, items).await;
                 self.metrics.time(call.path, started);
                 reply
             }

@@ -119,6 +119,23 @@ impl Client {
         if rejected && self.replace_token(&mut call).await? { self.channel.unary(&call).await } else { reply }
     }
 
+    /// Hands over the items of a list as they arrive, still encoded so that a bad one spoils no other. Only success
+    /// says that these were all.
+    pub async fn list_each<Q: Message, L>(
+        &self,
+        method: Method<Q, L>,
+        request: &Q,
+        mut visit: impl FnMut(Bytes) + Send,
+    ) -> Result<(), Error> {
+        let message = request.encode_to_vec().into();
+        let mut call = Call { path: method.path, message, token: self.tokens.token().await? };
+        let listed = self.channel.list(&call, &mut visit).await;
+        if listed.as_ref().is_err_and(Error::is_token_rejected) && self.replace_token(&mut call).await? {
+            return self.channel.list(&call, &mut visit).await;
+        }
+        listed
+    }
+
     /// Sends one encoded message and yields many, with no deadline. The stream ends after an error.
     ///
     /// This returns once there is a connection, because Argo CD sends nothing before a stream's first event. The call

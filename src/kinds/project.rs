@@ -145,8 +145,10 @@ impl Kind<Connections> for Project {
             Standing::Ordinary => {}
         }
         // Argo CD itself counts only the Applications in its own namespace, and would strand the others.
-        let apps = session.list_applications(Some(metadata.name())).await?;
-        let apps: Vec<_> = apps.map(|app| app.name().qualified(&session.server)).collect();
+        let mut apps = Vec::new();
+        session
+            .each_application(Some(metadata.name()), |app| apps.push(app.view.name().qualified(&session.server)))
+            .await?;
         if !apps.is_empty() {
             return Ok(Deletion::Waiting(format!("waiting for the project's Applications to go: {}", some_of(&apps))));
         }

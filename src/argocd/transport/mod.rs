@@ -19,7 +19,7 @@ use self::{
 pub use self::{
     dial::{Dialer, dial_fault},
     link::InProcess,
-    reply::{MAX_REPLY_BYTES, Reply},
+    reply::{MAX_REPLY_BYTES, Reply, Visitor},
     tls::{Tls, Trust},
 };
 use super::{
@@ -82,11 +82,23 @@ impl Transport {
         &self.route.address
     }
 
-    /// Makes a call that has one reply. The deadline covers connecting too.
-    pub async fn unary(&self, call: &Call, deadline: Duration) -> Result<Bytes, Error> {
+    /// Makes a call that has one reply. The deadline covers connecting too. With `items`, the reply is a list that
+    /// goes there, and nothing is returned.
+    pub async fn unary(
+        &self,
+        call: &Call,
+        deadline: Duration,
+        items: Option<&mut Visitor<'_>>,
+    ) -> Result<Bytes, Error> {
         let started = Instant::now();
         let link = timeout(deadline, self.link(call)).await.map_err(|_| self.route.unreachable(Fault::Silent))??;
-        let exchange = async { self.open_on(link.clone(), call).await?.single().await };
+        let exchange = async {
+            let reply = self.open_on(link.clone(), call).await?;
+            match items {
+                Some(visit) => reply.items(visit).await.map(|()| Bytes::new()),
+                None => reply.single().await,
+            }
+        };
         timeout_at(started + deadline, exchange).await.unwrap_or_else(|_| {
             // The server may be slow, or the connection dead behind a proxy. Only a new connection tells which.
             link.retire();

@@ -21,6 +21,14 @@ pub const MAX_HEADER_BYTES: u32 = 1 << 20;
 const PREFIX_BYTES: usize = 5;
 const MESSAGE: u8 = 0;
 const WEB_TRAILERS: u8 = 0x80;
+/// Protobuf's wire types for a number, and for anything that has a length.
+const VARINT: u64 = 0;
+const SIZED: u64 = 2;
+/// Every list of Argo CD has its items in field 2.
+const LIST_ITEM: u64 = 2 << 3 | SIZED;
+
+/// Is handed each item of a list, still encoded.
+pub type Visitor<'a> = dyn FnMut(Bytes) + Send + 'a;
 
 pub type Body = UnsyncBoxBody<Bytes, BoxError>;
 
@@ -56,25 +64,54 @@ impl Reply {
     /// The one message of a call that is not a stream.
     pub async fn single(mut self) -> Result<Bytes, Error> {
         let message = self.next().await?.ok_or_else(|| undecodable("it holds no message"))?;
-        match self.next().await? {
-            None => Ok(message),
-            Some(_) => Err(undecodable("it holds more than one message")),
+        self.end().await.map(|()| message)
+    }
+
+    /// Hands over the items of a reply that is one list as they arrive, so that only each item must fit in memory.
+    pub async fn items(mut self, visit: &mut Visitor<'_>) -> Result<(), Error> {
+        let mut left = self.next_length().await?.ok_or_else(|| undecodable("it holds no message"))?;
+        while left > 0 {
+            let (tag, number) = (self.varint(&mut left).await?, self.varint(&mut left).await?);
+            match tag & 7 {
+                VARINT => {}
+                SIZED => {
+                    let length = usize::try_from(number).map_err(|_| Error::TooLarge)?;
+                    spend(&mut left, length)?;
+                    let field = self.read_message(length).await?;
+                    if tag == LIST_ITEM {
+                        visit(field);
+                    }
+                }
+                _ => return Err(undecodable("it is not a list")),
+            }
         }
+        self.end().await
     }
 
     /// The next message, or `None` once the server has closed the call with OK.
-    ///
-    /// It reads on past a status to the end of the body, or an HTTP/1.1 connection could not be used again.
     pub async fn next(&mut self) -> Result<Option<Bytes>, Error> {
+        match self.next_length().await? {
+            Some(length) => self.read_message(length).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    async fn end(mut self) -> Result<(), Error> {
+        self.next_length().await?.map_or(Ok(()), |_| Err(undecodable("it holds more than one message")))
+    }
+
+    /// Reads up to the next message. It reads on past a status to the end of the body, or an HTTP/1.1 connection
+    /// could not be used again.
+    async fn next_length(&mut self) -> Result<Option<usize>, Error> {
         while self.fill().await? {
             let mut prefix = self.read(PREFIX_BYTES).await?;
             let (flags, length) = (prefix.get_u8(), prefix.get_u32());
             match flags {
-                MESSAGE if length as usize <= MAX_REPLY_BYTES => return self.read(length as usize).await.map(Some),
+                MESSAGE => return Ok(Some(length as usize)),
                 WEB_TRAILERS if length <= MAX_HEADER_BYTES => {
                     self.status = status_in_text(&self.read(length as usize).await?);
                 }
-                MESSAGE | WEB_TRAILERS => return Err(Error::TooLarge),
+                WEB_TRAILERS => return Err(Error::TooLarge),
                 _ => return Err(undecodable("it is compressed, or not gRPC")),
             }
         }
@@ -83,6 +120,23 @@ impl Reply {
             Some((code, message)) => Err(Error::Refused { code: *code, message: self.scrubber.scrub(message) }),
             None => Err(Error::Interrupted),
         }
+    }
+
+    async fn read_message(&mut self, length: usize) -> Result<Bytes, Error> {
+        if length > MAX_REPLY_BYTES { Err(Error::TooLarge) } else { self.read(length).await }
+    }
+
+    async fn varint(&mut self, left: &mut usize) -> Result<u64, Error> {
+        let mut number = 0;
+        for shift in (0..u64::BITS).step_by(7) {
+            spend(left, 1)?;
+            let byte = self.read(1).await?.get_u8();
+            number |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Ok(number);
+            }
+        }
+        Err(undecodable("it is not a list"))
     }
 
     /// Waits until `chunk` holds something. False at the end of the body.
@@ -110,6 +164,11 @@ impl Reply {
         }
         Ok(bytes.into())
     }
+}
+
+fn spend(left: &mut usize, bytes: usize) -> Result<(), Error> {
+    *left = left.checked_sub(bytes).ok_or_else(|| undecodable("a field runs past the end of its message"))?;
+    Ok(())
 }
 
 fn status_in_headers(headers: &HeaderMap) -> Option<(Code, String)> {
@@ -145,13 +204,22 @@ mod tests {
         [&[WEB_TRAILERS], &frame(text.as_bytes())[1..]].concat()
     }
 
-    /// The messages in `bytes` and how the call ends, when they arrive in pieces of the given size.
-    fn read(bytes: &[u8], piece: usize) -> (Vec<Bytes>, Result<(), Error>) {
+    /// A reply whose `bytes` arrive in pieces of the given size.
+    fn reply(bytes: &[u8], piece: usize) -> Reply {
         let pieces: Vec<_> = bytes.chunks(piece).map(|piece| Ok(Frame::data(Bytes::copy_from_slice(piece)))).collect();
         let body = StreamBody::new(stream::iter(pieces)).boxed_unsync();
         let response = Response::builder().header(CONTENT_TYPE, "application/grpc-web+proto").body(body).unwrap();
-        let mut reply = Reply::new(response, Scrubber::default()).unwrap();
-        let mut messages = Vec::new();
+        Reply::new(response, Scrubber::default()).unwrap()
+    }
+
+    fn items(bytes: &[u8], piece: usize) -> Result<Vec<Bytes>, Error> {
+        let mut items = Vec::new();
+        reply(bytes, piece).items(&mut |item| items.push(item)).now_or_never().unwrap().map(|()| items)
+    }
+
+    /// The messages in `bytes`, and how the call ends.
+    fn read(bytes: &[u8], piece: usize) -> (Vec<Bytes>, Result<(), Error>) {
+        let (mut reply, mut messages) = (reply(bytes, piece), Vec::new());
         loop {
             match reply.next().now_or_never().unwrap() {
                 Ok(Some(message)) => messages.push(message),
@@ -179,6 +247,35 @@ mod tests {
             let (messages, end) = read(&bytes[..random.usize(..bytes.len())], random.usize(1..50));
             assert!(sent.starts_with(&messages) && matches!(end, Err(Error::Interrupted)));
         }
+    }
+
+    #[test]
+    fn a_list_gives_its_items_under_any_split_and_a_cut_one_is_an_error() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..500 {
+            let sent: Vec<Bytes> =
+                (0..random.usize(..4)).map(|_| vec![random.u8(..); random.usize(..300)].into()).collect();
+            let mut list = Vec::new();
+            prost::encoding::string::encode(1, &"metadata".to_owned(), &mut list);
+            prost::encoding::bytes::encode_repeated(2, &sent, &mut list);
+            prost::encoding::uint64::encode(3, &random.u64(..), &mut list);
+            let whole = |list: &[u8]| [&frame(list)[..], &trailers("grpc-status: 0\r\n")].concat();
+            let bytes = whole(&list);
+            assert_eq!(items(&bytes, random.usize(1..50)).unwrap(), sent);
+            assert!(matches!(items(&bytes[..random.usize(..bytes.len())], 7), Err(Error::Interrupted)));
+            assert!(matches!(items(&whole(&list[..list.len() - 1]), 7), Err(Error::Undecodable(_))));
+        }
+    }
+
+    #[test]
+    fn a_list_may_be_longer_than_a_message_but_an_item_may_not() {
+        let list_of = |count, item_bytes| {
+            let mut list = Vec::new();
+            prost::encoding::bytes::encode_repeated(2, &vec![Bytes::from(vec![0; item_bytes]); count], &mut list);
+            items(&[&frame(&list)[..], &trailers("grpc-status: 0\r\n")].concat(), 1 << 20)
+        };
+        assert_eq!(list_of(3, MAX_REPLY_BYTES / 2).unwrap().len(), 3);
+        assert!(matches!(list_of(1, MAX_REPLY_BYTES + 1), Err(Error::TooLarge)));
     }
 
     #[test]

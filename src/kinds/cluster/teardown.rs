@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use crate::{
     argocd::{
-        Standing,
+        Object, Standing,
         clusters::normalize,
         wire::{
             kubernetes::Time,
@@ -38,17 +38,23 @@ struct Dependent {
 pub async fn obstacle(cx: &Context<'_>, cluster: &Cluster) -> Result<Option<String>> {
     let session = &cx.connection.session;
     let known_by_name = !cluster.name().is_empty() && session.servers_named(cluster.name()).await?.len() <= 1;
-    let mut dependents = Vec::new();
-    for app in session.list_applications(None).await? {
-        let Some(destination) = app.spec.as_ref().and_then(|spec| spec.destination.as_ref()) else { continue };
+    let mut candidates = Vec::new();
+    let consider = |Object { view: app, .. }: Object<Application>| {
+        let Some(destination) = app.spec.as_ref().and_then(|spec| spec.destination.as_ref()) else { return };
         let by_name = known_by_name && destination.name() == cluster.name();
-        if !by_name && normalize(destination.server()) != cluster.server() {
-            continue;
-        }
-        let name = app.name().qualified(&session.server);
         let terminating = Standing::of(app.metadata.as_ref()) == Standing::Terminating;
-        if terminating || app.generator().is_none() && cx.owner_of(&application::TYPES, &name).await?.is_some() {
-            dependents.push(Dependent { name, stuck_for: stuck_for(&app, clock::now()) });
+        if (by_name || normalize(destination.server()) == cluster.server())
+            && (terminating || app.generator().is_none())
+        {
+            let name = app.name().qualified(&session.server);
+            candidates.push((Dependent { name, stuck_for: stuck_for(&app, clock::now()) }, terminating));
+        }
+    };
+    session.each_application(None, consider).await?;
+    let mut dependents = Vec::new();
+    for (app, terminating) in candidates {
+        if terminating || cx.owner_of(&application::TYPES, &app.name).await?.is_some() {
+            dependents.push(app);
         }
     }
     if dependents.is_empty() {
