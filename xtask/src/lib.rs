@@ -1,5 +1,6 @@
 //! What the project's commands share with its tests.
 
+pub mod bench;
 pub mod package;
 
 use std::path::Path;

@@ -7,6 +7,7 @@ pub mod container;
 pub mod crossplane;
 pub mod examples;
 pub mod kubernetes;
+pub mod metrics;
 pub mod net;
 pub mod process;
 pub mod provider;

@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use crate::{
     ControlPlane, eventually,
     kubernetes::{Access, Objects, read_manifests},
+    metrics::{Sample, samples},
     net::{Listener, Network, Port, http},
     process::{Process, Program, scratch},
     proxy::{KubernetesProxy, WriteCounter},
@@ -64,11 +65,11 @@ fn rules(crds: &[Value]) -> Result<Vec<Value>> {
     Ok(rules)
 }
 
-/// A provider that reaches Kubernetes through a proxy of its own. It is a [`Process`], for its log, memory and signals.
-pub struct Provider {
+/// A provider binary. It is a [`Process`], for its log, memory and signals.
+pub struct Provider<Route = KubernetesProxy> {
     process: Process,
     /// Carries this provider's calls to the API server, and no others.
-    pub kubernetes: KubernetesProxy,
+    pub kubernetes: Route,
     metrics: Metrics,
     _folder: TempDir,
 }
@@ -81,9 +82,7 @@ enum Metrics {
 impl Provider {
     /// Our provider, not yet started. `program` is given its KUBECONFIG and `--metrics-bind-address` here.
     pub async fn new(program: Program, plane: &ControlPlane, access: &Access, writes: &WriteCounter) -> Result<Self> {
-        let port = Port::reserve()?;
-        let program = program.flag("--metrics-bind-address", port.to_string());
-        Self::prepare(program, KubernetesProxy::open(plane, writes).await?, access, Metrics::Direct(port))
+        Self::proxied(program, None, plane, access, writes).await
     }
 
     /// A provider that listens on all interfaces, as the Go one does, not yet started.
@@ -96,16 +95,43 @@ impl Provider {
         access: &Access,
         writes: &WriteCounter,
     ) -> Result<Self> {
-        let kubernetes = KubernetesProxy::open(plane, writes).await?;
-        network.let_out(kubernetes.address())?;
-        let metrics = Metrics::Relayed(network.let_in(GO_METRICS.into()).await?);
-        Self::prepare(program.inside(network), kubernetes, access, metrics)
+        Self::proxied(program, Some(network), plane, access, writes).await
     }
 
-    fn prepare(program: Program, kubernetes: KubernetesProxy, access: &Access, metrics: Metrics) -> Result<Self> {
+    async fn proxied(
+        program: Program,
+        network: Option<&Network>,
+        plane: &ControlPlane,
+        access: &Access,
+        writes: &WriteCounter,
+    ) -> Result<Self> {
+        let proxy = KubernetesProxy::open(plane, writes).await?;
+        Self::prepare(program, network, &Access { address: proxy.address(), ..access.clone() }, proxy).await
+    }
+}
+
+impl Provider<()> {
+    /// A provider with no proxy to slow it down, not yet started. Given a `network`, it is [`Provider::confined`].
+    pub async fn direct(program: Program, network: Option<&Network>, access: &Access) -> Result<Self> {
+        Self::prepare(program, network, access, ()).await
+    }
+}
+
+impl<Route> Provider<Route> {
+    async fn prepare(program: Program, network: Option<&Network>, access: &Access, kubernetes: Route) -> Result<Self> {
+        let (program, metrics) = match network {
+            Some(network) => {
+                network.let_out(access.address)?;
+                (program.inside(network), Metrics::Relayed(network.let_in(GO_METRICS.into()).await?))
+            }
+            None => {
+                let port = Port::reserve()?;
+                (program.flag("--metrics-bind-address", port.to_string()), Metrics::Direct(port))
+            }
+        };
         let folder = scratch("provider")?;
         let kubeconfig = folder.path().join("kubeconfig");
-        fs::write(&kubeconfig, Access { address: kubernetes.address(), ..access.clone() }.kubeconfig())?;
+        fs::write(&kubeconfig, access.kubeconfig())?;
         Ok(Self { process: program.env("KUBECONFIG", kubeconfig).prepare()?, kubernetes, metrics, _folder: folder })
     }
 
@@ -132,13 +158,9 @@ impl Provider {
 
     /// The sum of the samples of the metric `name` that have all of `labels`.
     pub async fn metric(&self, name: &str, labels: &[(&str, &str)]) -> Result<f64> {
-        let wanted = |series: &str| {
-            series.split('{').next() == Some(name)
-                && labels.iter().all(|(label, value)| series.contains(&format!("{label}={value:?}")))
-        };
         let text = self.metrics().await?;
-        let samples = text.lines().filter_map(|line| line.rsplit_once(' ')).filter(|(series, _)| wanted(series));
-        samples.map(|(_, value)| Ok(value.parse::<f64>()?)).sum()
+        let wanted = |sample: &Sample| labels.iter().all(|&(label, value)| sample.label(label) == Some(value));
+        Ok(samples(&text, name)?.into_iter().filter(wanted).map(|sample| sample.value).sum())
     }
 
     fn metrics_address(&self) -> SocketAddr {
@@ -149,7 +171,7 @@ impl Provider {
     }
 }
 
-impl Deref for Provider {
+impl<Route> Deref for Provider<Route> {
     type Target = Process;
 
     fn deref(&self) -> &Process {

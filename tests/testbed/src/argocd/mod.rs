@@ -2,6 +2,7 @@
 
 mod by_hand;
 mod channel;
+mod counts;
 mod real;
 mod simulated;
 mod target;
@@ -17,6 +18,7 @@ pub use target::TargetCluster;
 use crate::{
     ControlPlane, announce, eventually,
     net::{http::Upstream, tls::Authority},
+    simulator::Simulator,
     tools,
     wire::{
         v1alpha1::{Cluster, Repository},
@@ -70,8 +72,17 @@ impl ArgoCd {
 
     /// Starts Argo CD on `plane`, and says which one it is.
     pub async fn launch(plane: &ControlPlane) -> Result<Self> {
+        Self::launch_from(Self::binary(), plane).await
+    }
+
+    /// Starts the simulator, even where a real Argo CD is at hand.
+    pub async fn simulate(plane: &ControlPlane) -> Result<Self> {
+        Self::launch_from(None, plane).await
+    }
+
+    async fn launch_from(binary: Option<PathBuf>, plane: &ControlPlane) -> Result<Self> {
         let authority = Authority::new()?;
-        let (address, admin_token, backend) = match Self::binary() {
+        let (address, admin_token, backend) = match binary {
             Some(binary) => {
                 let binary = binary.canonicalize().with_context(|| format!("ARGOCD_BIN: {}", binary.display()))?;
                 let real = Real::launch(&binary, plane, &authority).await?;
@@ -93,6 +104,14 @@ impl ArgoCd {
 
     pub fn is_real(&self) -> bool {
         matches!(*self.backend, Backend::Real(_))
+    }
+
+    /// The simulator, unless this is the real Argo CD.
+    pub fn simulator(&self) -> Option<&Simulator> {
+        match &*self.backend {
+            Backend::Real(_) => None,
+            Backend::Simulated(simulated) => Some(&simulated.simulator),
+        }
     }
 
     /// Which Argo CD this is, in words.

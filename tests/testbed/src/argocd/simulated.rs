@@ -1,13 +1,17 @@
 //! The simulator, behind a port that behaves like the real server's.
 
-use std::{collections::BTreeMap, net::SocketAddr, sync::Mutex};
+use std::{
+    collections::BTreeMap,
+    net::SocketAddr,
+    sync::{Arc, Mutex},
+};
 
 use anyhow::{Result, bail};
 use http::{Request, Response, StatusCode, Version, header::CONTENT_TYPE};
 use tonic_web::GrpcWebLayer;
 use tower::{Layer, ServiceExt};
 
-use super::{ArgoCd, Role};
+use super::{ArgoCd, Role, counts::Tally};
 use crate::{
     ControlPlane,
     net::{
@@ -21,6 +25,7 @@ use crate::{
 
 pub struct Simulated {
     pub simulator: Simulator,
+    pub calls: Arc<Tally>,
     listener: Listener,
     /// Each account's part of `policy.csv`.
     policies: Mutex<BTreeMap<String, String>>,
@@ -38,8 +43,14 @@ impl Simulated {
         let simulator = runtime::run(async { Simulator::new(options) }).await;
         let service = simulator.service();
         let front = Front { tls: Some(authority.server(&["http/1.1", "h2"], None)?), http1_only: false };
-        let listener = serve(front, move |request| route(service.clone(), request)).await?;
-        Ok(Self { simulator, listener, policies: Mutex::default() })
+        let calls = Arc::<Tally>::default();
+        let tally = calls.clone();
+        let listener = serve(front, move |request| {
+            tally.count(request.uri().path());
+            route(service.clone(), request)
+        })
+        .await?;
+        Ok(Self { simulator, calls, listener, policies: Mutex::default() })
     }
 
     pub fn address(&self) -> SocketAddr {

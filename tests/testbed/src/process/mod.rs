@@ -1,6 +1,7 @@
 //! Child processes that log to a file and never outlive the process that started them.
 
 mod janitor;
+mod usage;
 
 use std::{
     collections::BTreeMap,
@@ -175,13 +176,6 @@ impl Process {
         })
         .await;
         outcome.map_err(|error| self.with_log(&error))?.with_context(|| self.not_running())
-    }
-
-    /// Resident memory in bytes.
-    pub fn resident_memory(&self) -> Result<u64> {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.pid().with_context(|| self.not_running())?))?;
-        let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"));
-        Ok(kibibytes.context("no VmRSS in the process's status")?.trim().parse::<u64>()? * 1024)
     }
 
     /// Standard output and standard error of every run so far.

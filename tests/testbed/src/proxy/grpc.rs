@@ -26,6 +26,18 @@ const STATUS: &str = "grpc-status";
 /// Native gRPC and gRPC-Web.
 pub struct Grpc;
 
+impl Grpc {
+    /// What a method such as `cluster.ClusterService/Get` does.
+    pub fn effect(method: &str) -> Effect {
+        match method.split_once('/').unwrap_or_default() {
+            ("session.SessionService", "Create") => Effect::Upkeep,
+            (_, "Watch") => Effect::Watch,
+            (_, verb) if ["Get", "List", "CanI", "Version"].iter().any(|read| verb.starts_with(read)) => Effect::Read,
+            _ => Effect::Write,
+        }
+    }
+}
+
 pub type ArgoCdProxy = Proxy<Grpc>;
 
 /// What a proxy in front of Argo CD asks of its callers. The default is TLS, from Argo CD's authority, and no more.
@@ -102,13 +114,7 @@ impl Protocol for Grpc {
 
     fn describe(request: &request::Parts) -> (String, Effect) {
         let method = request.uri.path().trim_start_matches('/');
-        let effect = match method.split_once('/').unwrap_or_default() {
-            ("session.SessionService", "Create") => Effect::Upkeep,
-            (_, "Watch") => Effect::Watch,
-            (_, verb) if ["Get", "List", "CanI", "Version"].iter().any(|read| verb.starts_with(read)) => Effect::Read,
-            _ => Effect::Write,
-        };
-        (method.to_owned(), effect)
+        (method.to_owned(), Self::effect(method))
     }
 
     fn refusal(request: &request::Parts, code: Code, message: &str) -> Result<Response<Body>> {

@@ -13,6 +13,7 @@ mod project_rules;
 mod rbac;
 mod repositories;
 mod router;
+mod seeding;
 mod services;
 mod shape;
 mod state;

@@ -89,6 +89,10 @@ impl Real {
         self.site.server.address()
     }
 
+    pub fn metrics_address(&self) -> SocketAddr {
+        self.site.server_metrics.address()
+    }
+
     /// Lets the application controller reach a target cluster.
     pub fn admit(&self, target: SocketAddr) -> Result<()> {
         self.site.network.let_out(target)

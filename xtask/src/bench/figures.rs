@@ -1,0 +1,161 @@
+//! What each scenario measures, as it is saved. Times are in seconds, and memory is in MiB.
+
+use std::{fs, io::ErrorKind, path::Path};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use super::{options::Scenario, setting::Setting};
+
+#[derive(Serialize, Deserialize)]
+pub struct Run<T> {
+    pub setting: Setting,
+    pub figures: T,
+}
+
+#[derive(Default)]
+pub struct Results {
+    pub provider: Option<Run<SideBySide>>,
+    pub baseline: Option<Run<SideBySide>>,
+    pub floor: Option<Run<Creation>>,
+    pub failover: Option<Run<Failover>>,
+    pub import: Option<Run<Import>>,
+    pub scale: Option<Run<Scale>>,
+    pub churn: Option<Run<Churn>>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct SideBySide {
+    pub creation: Creation,
+    pub rest: Window,
+    /// How long Argo CD held each hand edit.
+    pub repairs: Vec<f64>,
+    pub secrets: usize,
+    pub memory_beside_secrets: f64,
+    pub timeline: Timeline,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Creation {
+    pub applications: usize,
+    /// Until all exist in Argo CD.
+    pub seconds: f64,
+    /// Until all are Synced, the creation of the resources included.
+    pub traffic: Traffic,
+}
+
+/// A stretch of time in which the benchmark leaves a provider alone.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Window {
+    pub seconds: f64,
+    pub cpu: f64,
+    /// The median of the resident memory.
+    pub memory: f64,
+    pub traffic: Traffic,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Traffic {
+    pub argocd_calls: u64,
+    pub argocd_writes: u64,
+    pub argocd_connections: u64,
+    pub kubernetes_calls: u64,
+    pub kubernetes_writes: u64,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Timeline {
+    /// Seconds since the start, and resident memory.
+    pub memory: Vec<(f64, f64)>,
+    /// When each phase began.
+    pub phases: Vec<(f64, String)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Failover {
+    pub applications: usize,
+    pub handovers: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Import {
+    pub applications: usize,
+    pub seconds: f64,
+    pub peak_memory: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Scale {
+    pub small: Fleet,
+    pub large: Fleet,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Fleet {
+    pub applications: usize,
+    /// Over both runs of the provider.
+    pub peak_memory: f64,
+    pub rest: Window,
+    pub after_restart: Window,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Churn {
+    pub applications: usize,
+    pub seconds: f64,
+    pub changes: usize,
+    pub samples: Vec<Vitals>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Vitals {
+    pub at: f64,
+    pub memory: f64,
+    pub sockets: f64,
+    /// Missing for a provider that does not export it.
+    pub tasks: Option<f64>,
+}
+
+/// Picks one of the vitals.
+pub type Vital = fn(&Vitals) -> Option<f64>;
+
+impl<T: Serialize> Run<T> {
+    pub fn save(&self, folder: &Path, scenario: Scenario) -> Result<()> {
+        let path = folder.join(format!("{scenario}.json"));
+        fs::write(&path, serde_json::to_string(self)? + "\n")
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+impl Results {
+    pub fn load(folder: &Path) -> Result<Self> {
+        Ok(Self {
+            provider: load(folder, Scenario::Provider)?,
+            baseline: load(folder, Scenario::Baseline)?,
+            floor: load(folder, Scenario::Floor)?,
+            failover: load(folder, Scenario::Failover)?,
+            import: load(folder, Scenario::Import)?,
+            scale: load(folder, Scenario::Scale)?,
+            churn: load(folder, Scenario::Churn)?,
+        })
+    }
+}
+
+fn load<T: DeserializeOwned>(folder: &Path, scenario: Scenario) -> Result<Option<Run<T>>> {
+    let path = folder.join(format!("{scenario}.json"));
+    let unreadable = || format!("cannot read {}", path.display());
+    match fs::read(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        read => serde_json::from_slice(&read.with_context(unreadable)?).with_context(unreadable),
+    }
+}
+
+pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    Some(f64::midpoint(*values.get(values.len() / 2)?, values[(values.len() - 1) / 2]))
+}
+
+pub fn mebibytes(bytes: u64) -> f64 {
+    bytes as f64 / f64::from(1 << 20)
+}
