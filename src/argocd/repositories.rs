@@ -25,6 +25,11 @@ pub fn normalize(url: &str) -> String {
     url.strip_suffix(".git").unwrap_or(&url).to_owned()
 }
 
+/// One text for all spellings of an entry.
+pub fn canonical(url: &str, project: &str) -> String {
+    format!("{project:?} {}", normalize(url))
+}
+
 /// Whether a `%` begins no escape, which makes the URL unequal even to itself for Argo CD.
 pub fn has_stray_percent(url: &str) -> bool {
     url.split('%').skip(1).any(|rest| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() < 2)

@@ -121,6 +121,7 @@ pub fn managed(kind: &Definition, api: &ApiType, category: &str) -> Result<Value
     let status = json!({
         "atProvider": with((kind.at_provider)()?, json!({"description": "The external object as it was last seen."})),
         "conditions": conditions(),
+        "observedDigest": string("Lets a restarted provider see that nothing has changed since this status was written."),
         "observedGeneration": {
             "type": "integer", "format": "int64", "description": "The metadata.generation that was last reconciled.",
         },

@@ -44,6 +44,10 @@ pub trait Connector: Send + Sync + 'static {
 
     /// Names the external system, so that two configs that reach the same one are known to.
     fn server(connection: &Self::Connection) -> String;
+
+    /// Says which object a resource stands for: with `None` before it is read, so that no change is missed, and then
+    /// with its digest. The connector may wake the resource when the object differs, and confirm it while it does not.
+    fn expect(_connection: &Self::Connection, _resource: &Key, _canonical: &str, _digest: Option<u128>) {}
 }
 
 /// What every hook is given: the resource, and the connection of its ProviderConfig.
@@ -136,6 +140,15 @@ pub struct Assessment {
     pub connection_details: BTreeMap<&'static str, Vec<u8>>,
     /// When to look again, if that is sooner than the next poll.
     pub recheck: Option<Duration>,
+    /// Stands for all of the object that this assessment rests on, if the connector can see many objects at once.
+    pub digest: Option<u128>,
+}
+
+impl Assessment {
+    /// The digest, unless the passing of time alone calls for another look.
+    pub fn lasting_digest(&self) -> Option<u128> {
+        self.digest.filter(|_| self.recheck.is_none())
+    }
 }
 
 #[derive(Debug, PartialEq)]

@@ -24,7 +24,7 @@ impl ApiType {
 
     /// The name of the CRD, which is also how kubectl names the type.
     pub fn full_name(&self) -> String {
-        format!("{}.{}", self.plural, self.group)
+        if self.group.is_empty() { self.plural.to_owned() } else { format!("{}.{}", self.plural, self.group) }
     }
 }
 

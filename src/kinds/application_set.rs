@@ -1,12 +1,11 @@
 //! ApplicationSet: a template, and the generators that make Applications from it.
 
-use prost::Message;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
     Context,
-    config::{Connection, Connections, Sighting},
+    config::{Connection, Connections, Sighted},
     declaration::{Declaration, Edit, Metadata, take},
     ignore::Ignored,
     schema,
@@ -15,7 +14,7 @@ use super::{
     whole_spec::{app_name, declare, split_status},
 };
 use crate::{
-    argocd::{Presence, Standing, applications::AppName, wire::v1alpha1 as wire},
+    argocd::{Standing, applications::AppName, wire::v1alpha1 as wire},
     crossplane::{
         Result,
         crd::{Column, schema_of, with},
@@ -92,12 +91,7 @@ impl Kind<Connections> for ApplicationSet {
     }
 
     async fn observe(cx: &Context<'_>, name: &AppName) -> Result<Observation<Self::Live>> {
-        cx.connection.application_sets.expect(cx, name, None);
-        let presence = cx.connection.session.find_application_set(name).await?;
-        if let Presence::Present(set, _) = &presence {
-            cx.connection.application_sets.expect(cx, name, Some(sighting(set.view.clone())));
-        }
-        observation(presence)
+        observation(cx.connection.session.find_application_set(name).await?)
     }
 
     fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {
@@ -111,6 +105,7 @@ impl Kind<Connections> for ApplicationSet {
             not_ready: live.terminating().or(error.map(|error| format!("{}: {}", error.reason(), error.message()))),
             at_provider,
             external_name: wanted.name.name.clone(),
+            digest: live.object.view.digest(),
             ..Assessment::default()
         })
     }
@@ -139,9 +134,4 @@ impl Kind<Connections> for ApplicationSet {
 
 fn edit(cx: &Context, wanted: &Wanted, live: DynamicMessage) -> Result<Edit> {
     wanted.declaration.edit(live, &cx.record.declared, |target, live| wanted.ignored.keep(target, live))
-}
-
-pub fn sighting(set: wire::ApplicationSet) -> Sighting {
-    let (spec, status) = (set.spec.unwrap_or_default(), set.status.unwrap_or_default());
-    Sighting::new(set.metadata, &spec.encode_to_vec(), &status.encode_to_vec())
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{
     Context,
-    config::{Connection, Connections},
+    config::{Connection, Connections, Sighted},
     declaration::{Declaration, Edit, Metadata, check_supported, copy, put, take},
     repository, schema,
     translate::{Live, external_name, observation, some_of},
@@ -108,6 +108,7 @@ impl Kind<Connections> for Project {
             at_provider: take(&mut edit.target, "/status").unwrap_or(json!({})),
             external_name: wanted.name.clone(),
             exports: [("name".to_owned(), wanted.name.clone())].into(),
+            digest: live.object.view.digest(),
             ..Assessment::default()
         })
     }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{
     Context,
-    config::{Connection, Connections},
+    config::{Connection, Connections, Sighted},
     declaration::{Declaration, Edit, check_supported, copy, put, take},
     hidden::{self, Form, Hidden, Readiness},
     schema,
@@ -168,7 +168,7 @@ impl Kind<Connections> for Repository {
     }
 
     fn canonical(_: &Connection, id: &Id) -> String {
-        format!("{:?} {}", id.project, repositories::normalize(&id.repo))
+        repositories::canonical(&id.repo, &id.project)
     }
 
     async fn want(cx: &Context<'_>, id: &Id) -> Result<(Wanted, Intent)> {
@@ -227,6 +227,7 @@ impl Kind<Connections> for Repository {
             external_name: wanted.id.repo.clone(),
             exports: [("repo".to_owned(), wanted.id.repo.clone())].into(),
             recheck: retest_in(cx, entry).map(|due| due.max(RETEST.0)),
+            digest: entry.digest(),
             ..Assessment::default()
         })
     }

@@ -18,12 +18,13 @@ async fn a_set_generates_follows_edits_is_repaired_and_takes_its_applications_al
     let resource = apply(&scene, "labels: {team: a, old: b}, generators: [{list: {elements: [{stage: dev}]}}]").await?;
     resource.ready().await?;
     generated(&scene, &[("dev", "HEAD")]).await?;
-    let member = scene.expand("$name-dev");
-    resource.until("its Application", |it| it["status"]["atProvider"]["resources"][0]["name"] == member).await?;
 
     let generators = json!([{"list": {"elements": [{"stage": "prod"}]}}]);
     resource.patch(json!({"spec": {"forProvider": {"generators": generators}}})).await?;
     generated(&scene, &[("prod", "HEAD")]).await?;
+    // Not before now: Argo CD 2.14 lists a set's first Applications only once something has it look at the set again.
+    let member = scene.expand("$name-prod");
+    resource.until("its Application", |it| it["status"]["atProvider"]["resources"][0]["name"] == member).await?;
 
     let mut edited = live(&scene).await?;
     let metadata = edited.metadata.get_or_insert_default();

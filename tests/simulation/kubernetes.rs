@@ -1,6 +1,6 @@
 //! As much of the Kubernetes API as the provider uses: versions, finalizers, status, owners and watches.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bytes::Bytes;
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
@@ -153,9 +153,9 @@ impl Kubernetes {
     }
 
     fn collect_garbage(&mut self) {
+        let uids: BTreeSet<_> = self.objects.values().filter_map(|it| it["metadata"]["uid"].as_str()).collect();
         let is_orphan = |object: &Value| {
-            let owner = &object["metadata"]["ownerReferences"][0]["uid"];
-            !owner.is_null() && self.objects.values().all(|other| other["metadata"]["uid"] != *owner)
+            object["metadata"]["ownerReferences"][0]["uid"].as_str().is_some_and(|owner| !uids.contains(owner))
         };
         let orphans: Vec<_> =
             self.objects.iter().filter(|(_, object)| is_orphan(object)).map(|(path, _)| path.clone()).collect();

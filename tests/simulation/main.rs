@@ -5,6 +5,7 @@
 mod admin;
 mod cast;
 mod crash_points;
+mod fleet;
 mod kubernetes;
 mod network;
 mod random_faults;

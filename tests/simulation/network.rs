@@ -39,6 +39,7 @@ pub struct Faults {
     pub at_write: Option<(u64, Mishap)>,
     /// Of 100 calls, how many fail before they arrive, and as many again lose their reply.
     pub loss_percent: u32,
+    pub argocd_is_down: bool,
     pub stale_reads: bool,
     pub lagging_watches: bool,
     pub dropped_events: bool,
@@ -53,6 +54,8 @@ pub struct State {
     pub life: u64,
     /// Each write that a server has acted on.
     pub writes: Vec<String>,
+    /// If set, every call but Kubernetes' watches: `Service/Method`, or a verb and a Kubernetes collection.
+    pub calls: Option<Vec<(Instant, String)>>,
     earlier_answers: BTreeMap<(String, Bytes), (Instant, Answer)>,
 }
 
@@ -87,6 +90,10 @@ impl Network {
         } else {
             Ok(())
         }
+    }
+
+    fn log(&self, call: impl FnOnce() -> String) {
+        self.state.lock().calls.iter_mut().zip([call]).for_each(|(calls, call)| calls.push((Instant::now(), call())));
     }
 
     fn count_write(&self, write: String) -> Result<(), BoxError> {
@@ -125,6 +132,7 @@ impl Network {
             return Ok(Response::new(Body::new(StreamBody::new(frames))));
         }
 
+        self.log(|| format!("{} {}", head.method, path.collection.rsplit('/').next().unwrap()));
         let body: Value = serde_json::from_slice(&body.collect_bytes().await?).unwrap_or_default();
         let answer = self.kubernetes.lock().handle(&head.method, path.clone(), body);
         if head.method != Method::GET && answer.is_ok() {
@@ -145,6 +153,10 @@ impl Network {
         self.travel(life).await?;
         let (head, body) = request.into_parts();
         let (method, message) = (head.uri.path().to_owned(), body.collect().await?.to_bytes());
+        self.log(|| method.rsplit('.').next().unwrap().to_owned());
+        if self.state.lock().faults.argocd_is_down {
+            return Err("Argo CD is down".into());
+        }
         let call = self.argocd.service().oneshot(Request::from_parts(head, Body::new(Full::new(message.clone()))));
         if method.ends_with("/Watch") {
             let (head, events) = call.await?.into_parts();

@@ -60,9 +60,11 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
         Err(_) => K::identify(&cx).await.during(Stage::OBSERVE)?,
     };
     clear_superseded::<C, K>(pass, &cx, &mut record).await?;
-    if identity::rival(&subject, &K::canonical(connection, &id)).is_some() {
+    let canonical = K::canonical(connection, &id);
+    if identity::rival(&subject, &canonical).is_some() {
         return pass.release().await;
     }
+    C::expect(connection, pass.key, &canonical, None);
 
     let mut deleted_in_this_pass = false;
     loop {

@@ -229,6 +229,7 @@ impl<'a> Pass<'a> {
     }
 
     fn note_halt(&mut self, Halt { stage: Stage(reason, prefix), failure, next }: Halt) -> Next {
+        self.report.digest = None;
         if failure != Failure::Conflict {
             let message = self.secrets.redact(&failure.to_string());
             let synced = Condition::new(SYNCED, false, "ReconcileError").because(&format!("{prefix}{message}"));

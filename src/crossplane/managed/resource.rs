@@ -64,6 +64,8 @@ pub struct Status {
     pub at_provider: Option<Box<RawValue>>,
     pub conditions: Conditions,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub observed_digest: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub observed_generation: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_handled_reconcile_at: Option<String>,
@@ -85,9 +87,15 @@ impl ConfigRef {
     }
 }
 
+impl Metadata {
+    pub fn poll_interval(&self) -> Option<Duration> {
+        clock::parse_interval(self.annotation(annotations::POLL_INTERVAL)?).ok()
+    }
+}
+
 impl Managed {
     pub fn poll_interval(&self) -> Option<Duration> {
-        clock::parse_interval(self.metadata.annotation(annotations::POLL_INTERVAL)?).ok()
+        self.metadata.poll_interval()
     }
 
     pub fn connection_secret(&self) -> Option<Key> {

@@ -12,6 +12,8 @@ pub struct Report {
     pub at_provider: Option<Value>,
     /// Set once the object is seen and is ours to update, where `UpToDate` has nothing to add.
     pub drops_up_to_date: bool,
+    /// What a restart may resume from. It goes along with a write, but is never worth one.
+    pub digest: Option<String>,
 }
 
 pub fn next(resource: &Managed, report: Report, volatile: &[&str]) -> (Status, Change) {
@@ -34,7 +36,7 @@ pub fn next(resource: &Managed, report: Report, volatile: &[&str]) -> (Status, C
     if request.is_some() && request != status.last_handled_reconcile_at {
         (status.last_handled_reconcile_at, change) = (request, Change::Transition);
     }
-    status.observed_generation = Some(generation);
+    (status.observed_generation, status.observed_digest) = (Some(generation), report.digest);
     (status, change)
 }
 

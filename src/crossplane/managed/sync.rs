@@ -21,7 +21,7 @@ use crate::crossplane::{
     events::Event,
     kind::{Assessment, Connector, Context, Intent, Kind, Observation},
     object::Key,
-    runtime::Next,
+    runtime::{Next, resume},
 };
 
 pub async fn run<C: Connector, K: Kind<C>>(
@@ -37,9 +37,12 @@ pub async fn run<C: Connector, K: Kind<C>>(
 
     let cx = Context { subject: &subject, connection };
     let (wanted, intent) = K::want(&cx, &id).await.during(Stage::OBSERVE)?;
+    let expect = |digest| C::expect(connection, &subject.key, &subject.record.canonical, digest);
+    let assess = |live: &K::Live| K::assess(&cx, &wanted, live).inspect(|found| expect(found.lasting_digest()));
+    expect(None);
     let observation = match K::observe(&cx, &id).await.during(Stage::OBSERVE)? {
         Observation::Present(live) => {
-            let found = K::assess(&cx, &wanted, &live).during(Stage::OBSERVE)?;
+            let found = assess(&live).during(Stage::OBSERVE)?;
             Observation::Present((live, found))
         }
         Observation::Absent => Observation::Absent,
@@ -57,12 +60,12 @@ pub async fn run<C: Connector, K: Kind<C>>(
         Step::Accept(found) => found,
         Step::Create { doubt } => {
             sync.before_create(doubt.is_none()).await?;
-            let created = K::create(&cx, &wanted).await.and_then(|live| K::assess(&cx, &wanted, &live));
+            let created = K::create(&cx, &wanted).await.and_then(|live| assess(&live));
             sync.after_create(created, doubt).await?
         }
         Step::Update(live, found) => {
             sync.before_update(&found).await?;
-            let updated = K::update(&cx, &wanted, live).await.and_then(|live| K::assess(&cx, &wanted, &live));
+            let updated = K::update(&cx, &wanted, live).await.and_then(|live| assess(&live));
             sync.after_update(found, updated).await?
         }
     };
@@ -210,6 +213,9 @@ impl Sync<'_, '_> {
             let age = clock::now().duration_since(pass.resource.metadata.creation_timestamp);
             pass.engine.metrics.first_readiness.observe(pass.key.api, age.as_secs_f64());
         }
+        pass.report.digest = found
+            .lasting_digest()
+            .and_then(|digest| resume::mark(pass.engine, pass.key, &pass.resource.metadata, digest));
         let poll = pass.poll_interval();
         Ok(found.recheck.filter(|due| *due < poll.mul_f64(1.1)).map_or(Next::Poll(poll), Next::Recheck))
     }

@@ -33,6 +33,10 @@ impl Dependencies {
         }
     }
 
+    pub fn has_any(&self, reader: &Key) -> bool {
+        self.0.lock().read.contains_key(reader)
+    }
+
     /// Those who read `object`, or selected among all objects of its type.
     pub fn readers(&self, object: &Key) -> Vec<Key> {
         let state = self.0.lock();

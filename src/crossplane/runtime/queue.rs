@@ -49,10 +49,11 @@ pub enum LaneId {
 #[derive(Clone, Copy)]
 enum Phase {
     Sleeping { until: Instant, priority: Priority, poll: Option<Poll> },
-    Waiting(Priority),
+    Waiting { priority: Priority, poll: Option<Poll> },
     Running { again: Option<(Instant, Priority)> },
 }
 
+/// Marks a pass that is only a poll, and that a confirmation can therefore put off.
 #[derive(Clone, Copy)]
 struct Poll {
     interval: Duration,
@@ -69,7 +70,7 @@ struct Slot {
 #[derive(Default)]
 struct Lane {
     urgent: VecDeque<Key>,
-    /// May hold keys that have since become urgent or started; those are skipped.
+    /// May hold keys that have since become urgent, started or been confirmed; those are skipped.
     routine: VecDeque<Key>,
     running: usize,
     /// The time up to which the routine rate has been used.
@@ -118,14 +119,32 @@ impl Queue {
         self.changed.notify_one();
     }
 
-    /// Counts as the poll of a settled object in `lane` whose external object was just seen unchanged.
+    /// Counts as the poll of a settled object in `lane` whose external object was just seen unchanged. That holds for
+    /// a poll that is already in line too, so a fleet that fell due during an outage is not checked one by one.
     pub fn confirm(&self, key: &Key, lane: &LaneId) {
-        let mut state = self.state.lock();
-        if let Some(Slot { phase: Phase::Sleeping { poll: Some(poll), .. }, .. }) =
-            state.slots.get(key).filter(|slot| slot.lane == *lane)
+        let (mut state, now) = (self.state.lock(), Instant::now());
+        let phase = state.slots.get(key).filter(|slot| slot.lane == *lane).map(|slot| slot.phase);
+        if let Some(Phase::Sleeping { poll: Some(poll), .. } | Phase::Waiting { poll: Some(poll), .. }) = phase
+            && now < poll.latest
         {
-            let poll = *poll;
-            state.sleep(key, poll.latest.min(Instant::now() + spread(poll.interval)), Priority::Routine, Some(poll));
+            state.sleep(key, poll.latest.min(now + spread(poll.interval)), Priority::Routine, Some(poll));
+        }
+    }
+
+    /// Takes in an object as if it had just had a pass that found it settled.
+    pub fn resume(&self, key: &Key, lane: LaneId, interval: Duration) {
+        let mut state = self.state.lock();
+        if !state.slots.contains_key(key) {
+            state.slots.insert(key.clone(), Slot { lane, phase: Phase::Running { again: None }, failures: 0 });
+            self.plan_poll(&mut state, key, interval);
+            self.changed.notify_one();
+        }
+    }
+
+    /// Moves an object whose pass is running to the lane of the config that it now names.
+    pub fn assign(&self, turn: &Turn, lane: LaneId) {
+        if let Some(slot) = self.state.lock().slots.get_mut(&turn.key) {
+            slot.lane = lane;
         }
     }
 
@@ -155,10 +174,7 @@ impl Queue {
         let (lane, failures) = (slot.lane.clone(), slot.failures);
         slot.failures = if next == Next::Backoff { failures.saturating_add(1) } else { 0 };
         match next {
-            Next::Poll(interval) => {
-                let latest = now + spread(self.full_pass_interval.max(interval));
-                state.sleep(&key, now + spread(interval), Priority::Routine, Some(Poll { interval, latest }));
-            }
+            Next::Poll(interval) => self.plan_poll(&mut state, &key, interval),
             Next::Recheck(delay) => state.sleep(&key, now + delay, Priority::Urgent, None),
             Next::Backoff => state.sleep(&key, now + backoff(failures), Priority::Routine, None),
             Next::Stop => drop(state.slots.remove(&key)),
@@ -167,12 +183,19 @@ impl Queue {
             state.wake(&key, lane, priority, at);
         }
     }
+
+    fn plan_poll(&self, state: &mut State, key: &Key, interval: Duration) {
+        let (now, due) = (Instant::now(), spread(interval));
+        // Over half the interval, or a large fleet that was made at once would fill the routine line every time.
+        let latest = now + self.full_pass_interval.mul_f64(1.0 - fastrand::f64() / 2.0).max(due);
+        state.sleep(key, now + due, Priority::Routine, Some(Poll { interval, latest }));
+    }
 }
 
 impl State {
     fn wake(&mut self, key: &Key, lane: LaneId, priority: Priority, at: Instant) {
         let Some(slot) = self.slots.get_mut(key) else {
-            self.slots.insert(key.clone(), Slot { lane, phase: Phase::Waiting(priority), failures: 0 });
+            self.slots.insert(key.clone(), Slot { lane, phase: Phase::Waiting { priority, poll: None }, failures: 0 });
             return self.sleep(key, at, priority, None);
         };
         let moved = std::mem::replace(&mut slot.lane, lane) != slot.lane;
@@ -181,8 +204,10 @@ impl State {
                 self.sleep(key, until, planned.max(priority), None);
             }
             Phase::Sleeping { .. } => self.sleep(key, at, priority, None),
-            Phase::Waiting(planned) if moved || planned < priority => self.line_up(key, planned.max(priority)),
-            Phase::Waiting(_) => {}
+            Phase::Waiting { priority: planned, .. } if moved || planned < priority => {
+                self.line_up(key, planned.max(priority), None);
+            }
+            Phase::Waiting { priority, .. } => slot.phase = Phase::Waiting { priority, poll: None },
             Phase::Running { again } => {
                 let (earlier, planned) = again.unwrap_or((at, priority));
                 slot.phase = Phase::Running { again: Some((earlier.min(at), planned.max(priority))) };
@@ -199,9 +224,9 @@ impl State {
         self.alarms.insert((until, key.clone()));
     }
 
-    fn line_up(&mut self, key: &Key, priority: Priority) {
+    fn line_up(&mut self, key: &Key, priority: Priority, poll: Option<Poll>) {
         let Some(slot) = self.slots.get_mut(key) else { return };
-        slot.phase = Phase::Waiting(priority);
+        slot.phase = Phase::Waiting { priority, poll };
         let lane = self.lanes.entry(slot.lane.clone()).or_default();
         if priority == Priority::Urgent { &mut lane.urgent } else { &mut lane.routine }.push_back(key.clone());
     }
@@ -211,8 +236,8 @@ impl State {
         while self.alarms.first().is_some_and(|(at, _)| *at <= now)
             && let Some((_, key)) = self.alarms.pop_first()
         {
-            if let Some(Slot { phase: Phase::Sleeping { priority, .. }, .. }) = self.slots.get(&key) {
-                self.line_up(&key, *priority);
+            if let Some(Slot { phase: Phase::Sleeping { priority, poll, .. }, .. }) = self.slots.get(&key) {
+                self.line_up(&key, *priority, *poll);
             }
         }
         self.lanes.retain(|_, lane| !lane.is_idle(now));
@@ -233,7 +258,7 @@ impl State {
                     },
                 };
                 let Some(slot) = self.slots.get_mut(&key) else { continue };
-                if slot.lane == *id && matches!(slot.phase, Phase::Waiting(_)) {
+                if slot.lane == *id && matches!(slot.phase, Phase::Waiting { .. }) {
                     slot.phase = Phase::Running { again: None };
                     lane.running += 1;
                     if routine {

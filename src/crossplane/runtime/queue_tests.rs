@@ -92,7 +92,7 @@ async fn confirmations_stand_in_for_polls_until_a_full_pass_is_due() {
     while tokio::time::timeout(MINUTE / 2, queue.next()).await.is_err() {
         queue.confirm(&key("x"), &lane("a"));
     }
-    assert!((60..=66).contains(&(start.elapsed().as_secs() / 60)), "{:?}", start.elapsed());
+    assert!((30..=60).contains(&(start.elapsed().as_secs() / 60)), "{:?}", start.elapsed());
 }
 
 #[tokio::test(start_paused = true)]
@@ -103,4 +103,22 @@ async fn a_confirmation_does_not_put_off_a_retry() {
     queue.confirm(&key("x"), &lane("a"));
     queue.next().await;
     assert_eq!(start.elapsed().as_secs(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_confirmation_takes_a_poll_out_of_the_line_but_not_one_that_news_has_joined() {
+    let queue = queue(1);
+    wake(&queue, "busy", Priority::Urgent);
+    let running = queue.next().await;
+    let names = ["confirmed", "changed"];
+    names.iter().for_each(|name| queue.resume(&key(name), lane("a"), MINUTE));
+    assert!(tokio::time::timeout(2 * MINUTE, queue.next()).await.is_err());
+
+    wake(&queue, "changed", Priority::Routine);
+    names.iter().for_each(|name| queue.confirm(&key(name), &lane("a")));
+    queue.finish(running, Next::Stop);
+    let turn = queue.next().now_or_never().unwrap();
+    assert_eq!(turn.key, key("changed"));
+    queue.finish(turn, Next::Stop);
+    assert!(queue.next().now_or_never().is_none());
 }

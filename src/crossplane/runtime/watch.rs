@@ -38,9 +38,10 @@ pub struct SpecSummary {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct StatusSummary {
     pub conditions: Conditions,
+    pub observed_digest: Option<String>,
 }
 
 pub enum Update {

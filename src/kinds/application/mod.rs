@@ -2,7 +2,6 @@
 
 mod readiness;
 
-use prost::Message;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -11,7 +10,7 @@ use self::readiness::Readiness;
 pub use self::readiness::deletion_error;
 use super::{
     Context,
-    config::{Connection, Connections, Sighting},
+    config::{Connection, Connections, Sighted},
     declaration::{Declaration, Edit, Metadata, copy, fingerprint, put},
     ignore::Ignored,
     schema,
@@ -141,12 +140,7 @@ impl Kind<Connections> for Application {
     async fn observe(cx: &Context<'_>, name: &AppName) -> Result<Observation<Self::Live>> {
         let parameters: Parameters = cx.parameters()?;
         let projects = likely_projects(cx, parameters.project.as_deref().map(project_or_default), "default");
-        cx.connection.applications.expect(cx, name, None);
-        let presence = cx.connection.session.find_application(name, &projects).await?;
-        if let Presence::Present(app, _) = &presence {
-            cx.connection.applications.expect(cx, name, Some(sighting(app.view.clone())));
-        }
-        observation(presence)
+        observation(cx.connection.session.find_application(name, &projects).await?)
     }
 
     fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {
@@ -160,13 +154,14 @@ impl Kind<Connections> for Application {
             at_provider,
             external_name: wanted.name.name.clone(),
             exports: [("project".to_owned(), app.project().to_owned())].into(),
+            digest: app.digest(),
             ..Assessment::default()
         })
     }
 
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
         let (app, place) = (for_creation(wanted.declaration.fresh())?, wanted.place());
-        Ok(written(cx, wanted, cx.connection.session.create_application(&place, &app, wanted.validates()).await?))
+        Ok(Live::written(cx.connection.session.create_application(&place, &app, wanted.validates()).await?))
     }
 
     async fn update(cx: &Context<'_>, wanted: &Wanted, live: Self::Live) -> Result<Self::Live> {
@@ -179,7 +174,7 @@ impl Kind<Connections> for Application {
         let Presence::Present(app, Standing::Ordinary) = fresh else { return Err(Failure::Conflict) };
         let edit = edit(cx, wanted, split_status(OBJECT, &app)?.0)?;
         let now = Placed { name: &wanted.name, project: app.view.project() };
-        Ok(written(cx, wanted, session.update_application(&now, &edit.message(&edit.target)?).await?))
+        Ok(Live::written(session.update_application(&now, &edit.message(&edit.target)?).await?))
     }
 
     async fn delete(cx: &Context<'_>, live: Self::Live) -> Result<Deletion> {
@@ -230,20 +225,6 @@ fn for_creation(mut app: Value) -> Result<DynamicMessage> {
 
 fn edit(cx: &Context, wanted: &Wanted, live: DynamicMessage) -> Result<Edit> {
     wanted.declaration.edit(live, &cx.record.declared, |target, live| wanted.ignored.keep(target, live))
-}
-
-fn written(cx: &Context, wanted: &Wanted, app: Object<wire::Application>) -> Live<wire::Application> {
-    cx.connection.applications.expect(cx, &wanted.name, Some(sighting(app.view.clone())));
-    Live::written(app)
-}
-
-/// The parts of an Application that a pass acts on, less the times that move on every comparison.
-pub fn sighting(mut app: wire::Application) -> Sighting {
-    if let Some(status) = &mut app.status {
-        (status.reconciled_at, status.observed_at) = (None, None);
-    }
-    let spec = app.spec.take().unwrap_or_default().encode_to_vec();
-    Sighting::new(app.metadata.take(), &spec, &app.encode_to_vec())
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use self::manifest::{Parameters, UNSHOWN, Wanted};
 use super::{
     Context,
-    config::{Connection, Connections},
+    config::{Connection, Connections, Sighted},
     declaration::{Edit, put, take},
     hidden::Readiness,
     schema,
@@ -105,6 +105,7 @@ impl Kind<Connections> for Cluster {
             at_provider,
             external_name: cluster.name().to_owned(),
             exports: exports.map(|(name, value)| (name.to_owned(), value.to_owned())).into(),
+            digest: cluster.digest(),
             ..Assessment::default()
         })
     }

@@ -13,11 +13,7 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use tokio::sync::OwnedMutexGuard;
 
-use super::{
-    controller::Status,
-    sightings::{Feed, Sightings},
-    spec::Spec,
-};
+use super::{controller::Status, feeds::Feed, sightings::Sightings, spec::Spec};
 use crate::{
     argocd::{Client, Clients, Credentials, Endpoint, Server, Session},
     crossplane::{
@@ -40,9 +36,8 @@ pub struct Config {
 /// What a pass gets for its config.
 pub struct Connection {
     pub session: Session,
-    pub applications: Arc<Sightings>,
-    pub application_sets: Arc<Sightings>,
     pub dead_cluster_patience: Duration,
+    sightings: Arc<[Arc<Sightings>]>,
     link: Arc<Link>,
     locks: Arc<Locks>,
 }
@@ -102,8 +97,7 @@ impl Link {
 #[derive(Clone)]
 struct Slot {
     link: Option<Arc<Link>>,
-    applications: Arc<Sightings>,
-    application_sets: Arc<Sightings>,
+    sightings: Arc<[Arc<Sightings>]>,
 }
 
 pub struct Connections {
@@ -138,10 +132,13 @@ impl Connections {
         let link = settings.and_then(|settings| self.open(settings));
         let slot = self.slot(key);
         slot.link.iter().for_each(|old| old.superseded.store(true, Ordering::Relaxed));
-        slot.applications.disconnect();
-        slot.application_sets.disconnect();
+        self.restart_feeds(key);
         self.slots.lock().insert(key.clone(), Slot { link: link.clone().ok(), ..slot });
         Ok((link?, true))
+    }
+
+    pub(super) fn restart_feeds(&self, key: &Key) {
+        self.slot(key).sightings.iter().for_each(|sightings| sightings.disconnect());
     }
 
     async fn read_settings(&self, key: &Key, spec: &Spec) -> Result<(Endpoint, Credentials)> {
@@ -160,11 +157,7 @@ impl Connections {
         let slot = slots.entry(key.clone()).or_insert_with(|| {
             // From now on the config's own passes keep the link fresh, in every shard that uses it.
             self.engine.wake(key, Priority::Urgent);
-            Slot {
-                link: None,
-                applications: sightings(Feed::Applications),
-                application_sets: sightings(Feed::ApplicationSets),
-            }
+            Slot { link: None, sightings: Feed::ALL.iter().map(sightings).collect() }
         });
         slot.clone()
     }
@@ -184,7 +177,7 @@ impl Connector for Connections {
     type Connection = Connection;
 
     async fn connect(&self, key: &Key) -> Result<Connection> {
-        let Slot { link, applications, application_sets } = self.slot(key);
+        let Slot { link, sightings } = self.slot(key);
         let link = match link {
             Some(link) => link,
             None => {
@@ -193,8 +186,7 @@ impl Connector for Connections {
         };
         Ok(Connection {
             session: link.session(false).await?,
-            applications,
-            application_sets,
+            sightings,
             dead_cluster_patience: self.dead_cluster_patience,
             link,
             locks: self.locks.clone(),
@@ -203,5 +195,11 @@ impl Connector for Connections {
 
     fn server(connection: &Connection) -> String {
         connection.server()
+    }
+
+    fn expect(connection: &Connection, resource: &Key, canonical: &str, digest: Option<u128>) {
+        if let Some(sightings) = connection.sightings.iter().find(|sightings| sightings.concerns(resource)) {
+            sightings.expect(connection, resource, canonical, digest.map(Into::into));
+        }
     }
 }

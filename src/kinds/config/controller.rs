@@ -136,7 +136,11 @@ impl Configs {
             }
             (Ok((link, is_new)), _) => (Health::new(probe(&link).await), is_new),
         };
-        if is_new || health.ready.holds() && before.is_none_or(|before| !before.ready.holds()) {
+        let has_recovered = health.ready.holds() && before.as_ref().is_some_and(|before| !before.ready.holds());
+        if has_recovered && !is_new {
+            self.connections.restart_feeds(key);
+        }
+        if is_new || has_recovered || health.ready.holds() && before.is_none() {
             engine.retry_users(key);
         }
         self.health.lock().insert(key.clone(), health.clone());

@@ -2,14 +2,16 @@
 
 mod connections;
 mod controller;
+mod feeds;
 mod secret_holds;
+mod sighting;
 mod sightings;
 mod spec;
 
 pub use connections::{Connection, Connections};
 pub use controller::Configs;
 use serde_json::{Value, json};
-pub use sightings::Sighting;
+pub use sighting::{Sighted, Sighting};
 
 use super::{CATEGORY, api_type};
 use crate::crossplane::{

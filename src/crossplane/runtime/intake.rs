@@ -1,0 +1,177 @@
+//! Takes what Kubernetes reports into the index, and wakes whom it concerns.
+
+use std::{
+    collections::BTreeSet,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::Arc,
+    time::Duration,
+};
+
+use kube::core::SelectorExt;
+
+use super::{
+    Engine, Priority, ProviderApi,
+    index::{Entry, Profile},
+    resume::{self, Start},
+    watch::{self, SpecSummary, StatusSummary, Summary, Update},
+};
+use crate::crossplane::{
+    conditions::{READY, SYNCED},
+    managed::{Managed, Record, annotations},
+    object::{ApiType, Key, Metadata, SECRET},
+};
+
+/// Gathers the arrival of many resources into one pass of their config.
+const USER_COUNT_DELAY: Duration = Duration::from_millis(500);
+
+impl Engine {
+    /// Takes in a resource that the running pass has just read or written, so that its echo wakes nothing.
+    pub fn saw(&self, key: &Key, resource: &Managed) {
+        let summary = Summary {
+            metadata: resource.metadata.clone(),
+            spec: SpecSummary { provider_config_ref: resource.spec.provider_config_ref.clone() },
+            status: StatusSummary { conditions: resource.status.conditions.clone(), observed_digest: None },
+        };
+        let entry = self.entry(key, &summary);
+        self.echoes.saw(key, entry.resource_version);
+        if self.index.read(key, |known| known.resource_version < entry.resource_version) == Some(true) {
+            self.store(key, Some(entry));
+        }
+    }
+
+    pub(super) async fn follow_objects(self: Arc<Self>, api: &'static ApiType) {
+        let mut unlisted = BTreeSet::new();
+        let report = |update| match update {
+            Update::Listing => self.index.each(api, |key, _| unlisted.extend([key.clone()])),
+            Update::Listed(object) => {
+                let key = object.metadata.key(api);
+                unlisted.remove(&key);
+                self.listed(&key, &object);
+            }
+            Update::Complete => {
+                std::mem::take(&mut unlisted).iter().for_each(|key| self.changed(key, None));
+                self.index.mark_listed(api);
+            }
+            Update::Changed(object) => {
+                let key = object.metadata.key(api);
+                let entry = self.entry(&key, &object);
+                if self.index.read(&key, |known| known.resource_version > entry.resource_version) != Some(true) {
+                    self.changed(&key, Some(entry));
+                }
+            }
+            Update::Deleted(object) => self.changed(&object.metadata.key(api), None),
+        };
+        watch::follow::<false>(self.kubernetes.client.clone(), api, report).await;
+    }
+
+    pub(super) async fn follow_usages(self: Arc<Self>, api: &'static ApiType) {
+        let report = |update| {
+            self.usages.update(api, &update);
+            if matches!(update, Update::Complete) {
+                self.index.mark_listed(api);
+            }
+        };
+        watch::follow::<true>(self.kubernetes.client.clone(), api, report).await;
+    }
+
+    /// Only metadata is sent, and nothing is kept of a Secret that we do not hold.
+    pub(super) async fn follow_secrets(self: Arc<Self>) {
+        let report = |update: Update| {
+            let (secret, exists) = match &update {
+                Update::Listing => return self.held_secrets.lock().clear(),
+                Update::Complete => return self.index.mark_listed(SECRET),
+                Update::Listed(secret) | Update::Changed(secret) => (&secret.metadata, true),
+                Update::Deleted(secret) => (&secret.metadata, false),
+            };
+            let key = secret.key(SECRET);
+            self.wake_readers(&key);
+            if exists && secret.has_finalizer(self.provider.secret_finalizer) {
+                self.held_secrets.lock().insert(key);
+            } else {
+                self.held_secrets.lock().remove(&key);
+            }
+        };
+        watch::follow::<true>(self.kubernetes.client.clone(), SECRET, report).await;
+    }
+
+    /// What was settled before we started can wait its turn, or be resumed without one.
+    fn listed(self: &Arc<Self>, key: &Key, object: &Summary) {
+        let (entry, Summary { metadata, status, .. }) = (self.entry(key, object), object);
+        let synced = status.conditions.get(SYNCED);
+        let current = synced.is_some_and(|it| it.observed_generation == Some(metadata.generation));
+        let settled = current && entry.in_shard && !metadata.is_deleting() && self.index.read(key, |_| ()).is_none();
+        if !settled {
+            return self.changed(key, Some(entry));
+        }
+        let config = entry.config.clone().filter(|_| !self.index.has_listed(&[key.api]));
+        self.store(key, Some(entry));
+        match config.and_then(|config| resume::start(self, key, &config, object)) {
+            Some(Start::Resumed) => {}
+            Some(Start::Leading) => self.wake(key, Priority::Urgent),
+            None => self.wake(key, Priority::Routine),
+        }
+    }
+
+    fn changed(self: &Arc<Self>, key: &Key, entry: Option<Entry>) {
+        // Every shard follows every config, since its resources may use any of them.
+        let trigger = |entry: &Entry| (entry.in_shard || !self.managed.contains(&key.api)).then_some(entry.trigger);
+        let (new, version) = (entry.as_ref().and_then(trigger), entry.as_ref().map(|entry| entry.resource_version));
+        if self.store(key, entry).as_ref().and_then(trigger) != new {
+            let (engine, changed) = (Arc::downgrade(self), key.clone());
+            self.echoes.after_pass(key, move |seen| {
+                if let Some(engine) = engine.upgrade().filter(|_| seen == 0 || version.is_none_or(|it| it > seen)) {
+                    engine.wake(&changed, Priority::Urgent);
+                }
+            });
+        }
+    }
+
+    /// Updates the index and wakes the others whom that concerns.
+    fn store(&self, key: &Key, new: Option<Entry>) -> Option<Entry> {
+        let old = self.index.replace(key, new.clone());
+        let [old_config, new_config] = [&old, &new].map(|entry| entry.as_ref().and_then(|entry| entry.config.as_ref()));
+        if old_config != new_config {
+            for config in old_config.into_iter().chain(new_config) {
+                self.wake_after(config, Priority::Urgent, USER_COUNT_DELAY);
+            }
+        }
+        if old.as_ref().map(|entry| &entry.profile) != new.as_ref().map(|entry| &entry.profile) {
+            self.wake_readers(key);
+        }
+        old
+    }
+
+    fn wake_readers(&self, key: &Key) {
+        self.dependencies.readers(key).iter().for_each(|reader| self.wake(reader, Priority::Urgent));
+    }
+
+    fn entry(&self, key: &Key, Summary { metadata, spec, status }: &Summary) -> Entry {
+        let record = Record::read(self.provider, key, metadata).unwrap_or_default();
+        let managed = self.managed.contains(&key.api);
+        Entry {
+            uid: metadata.uid.as_str().into(),
+            // Kubernetes orders the versions of one type as numbers.
+            resource_version: metadata.resource_version.parse().unwrap_or_default(),
+            trigger: trigger(self.provider, metadata, &record),
+            in_shard: self.settings.shard.matches(&metadata.labels),
+            config: spec.provider_config_ref.key(self.provider, key).ok().filter(|_| managed),
+            ready: status.conditions.holds(READY),
+            synced: status.conditions.holds(SYNCED),
+            created: metadata.creation_timestamp,
+            profile: Profile {
+                labels: (&metadata.labels).into(),
+                controller_uid: metadata.controller().map(|owner| owner.uid.as_str().into()),
+                exports: (&record.exports).into(),
+                claims: record.claims(key.api),
+            },
+        }
+    }
+}
+
+/// A digest of everything that users change, and of nothing that a routine pass does.
+pub(super) fn trigger(provider: &ProviderApi, metadata: &Metadata, record: &Record) -> u64 {
+    let ours = |name: &str| name == provider.record_annotation || annotations::CREATE.contains(&name);
+    let annotations: Vec<_> = metadata.annotations.iter().filter(|(name, _)| !ours(name)).collect();
+    let edits = (&metadata.uid, metadata.generation, &metadata.labels, annotations, &metadata.finalizers);
+    BuildHasherDefault::<DefaultHasher>::default().hash_one((edits, metadata.is_deleting(), record.id.is_null()))
+}

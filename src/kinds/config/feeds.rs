@@ -1,0 +1,182 @@
+//! The ways to see all of Argo CD's objects of one kind at once: a watch, a List, or both.
+
+use std::time::Duration;
+
+use backon::{BackoffBuilder, ExponentialBuilder};
+use futures::{
+    FutureExt, StreamExt, TryStreamExt,
+    future::{BoxFuture, join},
+    stream::BoxStream,
+};
+use prost::Message;
+use tokio::time::{Instant, sleep, sleep_until, timeout_at};
+
+use super::{Sighted, Sighting, sightings::Listener};
+use crate::argocd::{
+    Error, Method, Server, Session,
+    verdict::Verdict,
+    wire::{
+        applicationset::applicationset_service,
+        cluster::cluster_service,
+        project::project_service,
+        repository::repository_service,
+        v1alpha1::{AppProject, ApplicationSet, Cluster, Repository},
+    },
+};
+
+/// Argo CD streams or lists about this many objects in the time that it takes for one Get.
+const SHOWN_PER_GET: usize = 14;
+/// So few objects cost next to nothing one by one.
+const FEWEST_WORTH_A_LIST: usize = 10;
+/// A watch that confirms nothing is still reopened after this many polls, as its token is checked only at the start.
+const POLLS_PER_IDLE_WATCH: u32 = 10;
+/// A little early, so that the confirmations come before the polls that they replace.
+const SHARE_OF_POLL: f64 = 0.9;
+
+/// An object's canonical name, and how it is now unless it was deleted.
+pub struct Event {
+    pub name: String,
+    pub sighting: Option<Sighting>,
+    /// Whether it was shown just for being there, rather than for a change.
+    pub in_bulk: bool,
+}
+
+type Events = BoxStream<'static, Result<Event, Error>>;
+/// Reports every object, and says how many there were.
+type List = for<'a> fn(&'a Session, &'a Listener) -> BoxFuture<'a, Result<usize, Error>>;
+type Watch = for<'a> fn(&'a Session) -> BoxFuture<'a, Result<Events, Error>>;
+
+pub struct Feed {
+    pub kind: &'static str,
+    watch: Option<Watch>,
+    /// Without one, the watch starts with every object, and is opened again in its place.
+    list: Option<List>,
+}
+
+impl Feed {
+    pub const ALL: &[Self] = &[
+        // A List of Applications lacks the health of their resources.
+        Self { kind: "Application", watch: Some(|session| watch_applications(session).boxed()), list: None },
+        Self {
+            kind: "ApplicationSet",
+            watch: Some(|session| watch_sets(session).boxed()),
+            list: Some(|session, to| list::<ApplicationSet, _, _>(applicationset_service::LIST, session, to).boxed()),
+        },
+        Self {
+            kind: "Cluster",
+            watch: None,
+            list: Some(|session, to| list::<Cluster, _, _>(cluster_service::LIST, session, to).boxed()),
+        },
+        Self {
+            kind: "Project",
+            watch: None,
+            list: Some(|session, to| list::<AppProject, _, _>(project_service::LIST, session, to).boxed()),
+        },
+        Self {
+            kind: "Repository",
+            watch: None,
+            list: Some(|session, to| {
+                list::<Repository, _, _>(repository_service::LIST_REPOSITORIES, session, to).boxed()
+            }),
+        },
+    ];
+
+    /// Runs until it is dropped, which the listener does once it has no resource left.
+    pub async fn run(&self, session: Session, listener: Listener, poll: Duration) {
+        let round = poll.mul_f64(SHARE_OF_POLL);
+        join(self.keep_watching(&session, &listener, round), self.keep_listing(&session, &listener, round)).await;
+    }
+
+    async fn keep_listing(&self, session: &Session, listener: &Listener, round: Duration) {
+        let Some(list) = self.list else { return };
+        let mut listed = 0;
+        loop {
+            let (next, ours) = (Instant::now() + round, listener.census());
+            if ours >= FEWEST_WORTH_A_LIST && ours * SHOWN_PER_GET >= listed {
+                listed = list(session, listener).await.inspect_err(|it| self.log(session, it)).unwrap_or(listed);
+            }
+            sleep_until(next).await;
+        }
+    }
+
+    async fn keep_watching(&self, session: &Session, listener: &Listener, round: Duration) {
+        let Some(watch) = self.watch else { return };
+        let longest_pause = Duration::from_secs(60);
+        let pauses = ExponentialBuilder::new().with_max_delay(longest_pause).without_max_times();
+        let mut backoff = pauses.build();
+        loop {
+            match async { self.follow(watch(session).await?, listener, round).await }.await {
+                Ok(()) => backoff = pauses.build(),
+                // An older server has no such watch, until it is upgraded.
+                Err(error) if error.verdict() == Verdict::Unimplemented => {
+                    sleep(longest_pause * POLLS_PER_IDLE_WATCH).await
+                }
+                Err(error) => {
+                    self.log(session, &error);
+                    sleep(backoff.next().unwrap_or(longest_pause)).await;
+                }
+            }
+            if listener.census() == 0 {
+                return;
+            }
+        }
+    }
+
+    /// Follows one stream until it is time to open another.
+    async fn follow(&self, mut events: Events, listener: &Listener, round: Duration) -> Result<(), Error> {
+        let mut streamed = 0;
+        for _ in 0..POLLS_PER_IDLE_WATCH {
+            let until = Instant::now() + round;
+            while let Ok(event) = timeout_at(until, events.next()).await {
+                match event.ok_or(Error::Interrupted)? {
+                    Ok(event) => {
+                        streamed += usize::from(event.in_bulk);
+                        listener.report(event);
+                    }
+                    Err(Error::Undecodable(_)) => {}
+                    Err(error) => return Err(error),
+                }
+            }
+            let ours = listener.census();
+            if ours == 0 || self.list.is_none() && ours * SHOWN_PER_GET >= streamed {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn log(&self, session: &Session, error: &Error) {
+        let (server, kind) = (session.client.address(), self.kind);
+        tracing::debug!(%server, kind, %error, "cannot watch or list; polls go on");
+    }
+}
+
+async fn list<T: Sighted, Q: Message + Default, L>(
+    method: Method<Q, L>,
+    session: &Session,
+    listener: &Listener,
+) -> Result<usize, Error> {
+    let mut listed = 0;
+    let report = |item| {
+        listed += 1;
+        T::decode(item).into_iter().for_each(|object| listener.report(event(&session.server, "ADDED", Some(object))));
+    };
+    session.client.list_each(method, &Q::default(), report).await?;
+    Ok(listed)
+}
+
+async fn watch_applications(session: &Session) -> Result<Events, Error> {
+    let (server, events) = (session.server.clone(), session.watch_applications().await?);
+    Ok(events.map_ok(move |it| event(&server, &it.r#type.unwrap_or_default(), it.application)).boxed())
+}
+
+async fn watch_sets(session: &Session) -> Result<Events, Error> {
+    let (server, events) = (session.server.clone(), session.watch_application_sets().await?);
+    Ok(events.map_ok(move |it| event(&server, &it.r#type.unwrap_or_default(), it.application_set)).boxed())
+}
+
+fn event(server: &Server, change: &str, object: Option<impl Sighted>) -> Event {
+    let object = object.unwrap_or_default();
+    let name = object.canonical(server);
+    Event { name, in_bulk: change == "ADDED", sighting: (change != "DELETED").then(|| object.sighting()) }
+}

@@ -1,0 +1,210 @@
+//! What a fleet costs in calls: when it is made, settled, restarted and cut off.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use anyhow::Result;
+use serde_json::json;
+use testbed::simulator::Role;
+use tokio::time::{Instant, sleep};
+
+use crate::{
+    cast::{Actor, Kind, Version},
+    kubernetes::Path,
+    on_paused_clock,
+    world::World,
+};
+
+const APPLICATIONS: usize = 150;
+const PROJECTS: usize = 30;
+/// The default of `--max-reconcile-rate`.
+const RATE: usize = 10;
+const SECOND: Duration = Duration::from_secs(1);
+/// A poll and its spread.
+const POLL: Duration = Duration::from_secs(67);
+const OURS: [Kind; 2] = [Kind::Application, Kind::Project];
+
+struct Fleet(World);
+
+impl Fleet {
+    /// Applications and Projects. The last of each is an actor, which the administrator can tamper with.
+    async fn new() -> Self {
+        let mut world = World::new(1, OURS.map(|kind| Actor { kind, namespaced: false, name: "z" }).to_vec()).await;
+        // With no status moving, every call is one that the provider chose to make.
+        world.network.argocd.set_running(Role::Controller, false);
+        sleep(SECOND).await;
+        world.network.state.lock().calls = Some(Vec::new());
+        for (index, count) in [APPLICATIONS, PROJECTS].into_iter().enumerate() {
+            let mut manifest = world.actors[index].manifest(Version::default());
+            (manifest["metadata"], manifest["spec"]["deletionPolicy"]) = (json!({}), "Orphan".into());
+            for path in members(&world.actors[index], count) {
+                world.network.kubernetes.lock().apply(&path, manifest.clone());
+            }
+            world.apply(index, Version::default());
+        }
+        sleep(30 * SECOND).await;
+        Self(world)
+    }
+
+    async fn settled() -> Self {
+        let fleet = Self::new().await;
+        sleep(POLL).await;
+        fleet.take_calls();
+        fleet
+    }
+
+    fn take_calls(&self) -> Vec<(Instant, String)> {
+        self.0.network.state.lock().calls.replace(Vec::new()).unwrap()
+    }
+
+    /// How often each call was made since the last time, less the config's own health checks.
+    fn tally(&self) -> BTreeMap<String, usize> {
+        let housekeeping = ["Version", "Settings", "Session", "secrets", "providerconfigs"];
+        let mut tally = BTreeMap::new();
+        for (_, call) in
+            self.take_calls().into_iter().filter(|(_, it)| !housekeeping.iter().any(|part| it.contains(part)))
+        {
+            *tally.entry(call).or_default() += 1;
+        }
+        tally
+    }
+
+    async fn is_at(&self, kind: Kind, revision: u32) -> bool {
+        self.0.admin.find(kind).await.iter().map(|found| found.version.revision).eq([revision])
+    }
+}
+
+fn members(actor: &Actor, count: usize) -> impl Iterator<Item = Path> {
+    (1..count).map(|number| Path { name: format!("member-{number}"), ..actor.path() })
+}
+
+#[test]
+fn a_new_resource_takes_one_pass_and_a_settled_fleet_one_call_a_kind_and_poll() -> Result<()> {
+    on_paused_clock(async {
+        let fleet = Fleet::new().await;
+        let made = fleet.tally();
+        let of = |calls: [&str; 4]| calls.map(|call| made[call]);
+        assert_eq!(
+            of(["ApplicationService/Create", "ApplicationService/Get", "PATCH applications", "PUT applications"]),
+            [1, 2, 2, 1].map(|each| each * APPLICATIONS)
+        );
+        assert_eq!(
+            of(["ProjectService/Create", "ProjectService/Get", "PATCH projects", "PUT projects"]),
+            [1, 1, 2, 1].map(|each| each * PROJECTS)
+        );
+
+        sleep(9 * 60 * SECOND).await;
+        assert_eq!(json!(fleet.tally()), json!({"ApplicationService/Watch": 10, "ProjectService/List": 10}));
+
+        // Within --sync, each has one full pass all the same.
+        sleep(50 * 60 * SECOND + 30 * SECOND).await;
+        let hour = fleet.tally();
+        assert_eq!([hour["ApplicationService/Get"], hour["ProjectService/Get"]], [APPLICATIONS, PROJECTS]);
+        assert!(hour.keys().all(|call| !call.starts_with(['P']) || call.starts_with("ProjectService")), "{hour:?}");
+        Ok(())
+    })
+}
+
+#[test]
+fn drift_is_repaired_at_once_if_a_watch_reports_it_and_else_within_a_poll() {
+    on_paused_clock(async {
+        let fleet = Fleet::settled().await;
+        fleet.0.admin.tamper(Kind::Application, 0).await;
+        sleep(SECOND).await;
+        assert!(fleet.is_at(Kind::Application, 0).await);
+        assert_eq!(fleet.tally()["GET applications"], 1, "our own update must not wake the resource again");
+
+        // The second round makes the very same change, which must not pass for what the last pass saw.
+        fleet.0.network.state.lock().faults.dropped_events = true;
+        for kind in [OURS, OURS].concat() {
+            fleet.0.admin.tamper(kind, 0).await;
+            sleep(POLL + (APPLICATIONS / RATE) as u32 * SECOND).await;
+            assert!(fleet.is_at(kind, 0).await, "{kind:?}");
+        }
+    });
+}
+
+#[test]
+fn a_restart_passes_over_a_few_and_still_finds_what_changed_meanwhile() {
+    on_paused_clock(async {
+        let mut fleet = Fleet::settled().await;
+        let writes = fleet.0.writes();
+        fleet.0.kill_provider();
+        sleep(3 * POLL).await;
+        let calls = fleet.tally();
+        assert_eq!([calls["ApplicationService/Get"], calls["ProjectService/Get"]], [RATE, RATE]);
+        assert_eq!(fleet.0.writes(), writes);
+        fleet.0.admin.tamper(Kind::Application, 0).await;
+        sleep(SECOND).await;
+        assert!(fleet.is_at(Kind::Application, 0).await);
+
+        for (actor, kind) in OURS.into_iter().enumerate() {
+            fleet.0.kill_provider();
+            fleet.0.admin.tamper(kind, 0).await;
+            sleep(5 * SECOND).await;
+            assert!(fleet.is_at(kind, 0).await, "an edit of the {kind:?} by hand");
+
+            fleet.0.kill_provider();
+            fleet.0.apply(actor, Version { revision: 1, place: 0 });
+            sleep(5 * SECOND).await;
+            assert!(fleet.is_at(kind, 1).await, "an edit of the {kind:?}'s manifest");
+
+            fleet.0.kill_provider();
+            let request = json!({"metadata": {"annotations": {"crossplane.io/reconcile-requested-at": "now"}}});
+            let path = fleet.0.actors[actor].path();
+            fleet.0.network.kubernetes.lock().apply(&path, request);
+            sleep(5 * SECOND).await;
+            assert_eq!(
+                fleet.0.network.kubernetes.lock().get(&path).unwrap()["status"]["lastHandledReconcileAt"],
+                "now"
+            );
+        }
+
+        fleet.0.kill_provider();
+        fleet.0.admin.remove(Kind::Project, 0).await;
+        sleep(POLL + 5 * SECOND).await;
+        assert!(fleet.is_at(Kind::Project, 1).await, "a deletion by hand");
+    });
+}
+
+#[test]
+fn an_outage_and_its_end_keep_to_the_rate_and_an_edit_goes_first() {
+    on_paused_clock(async {
+        let mut fleet = Fleet::settled().await;
+        fleet.0.network.state.lock().faults.argocd_is_down = true;
+        sleep(5 * POLL).await;
+        fleet.0.network.state.lock().faults.argocd_is_down = false;
+        sleep(6 * SECOND).await;
+        fleet.0.apply(0, Version { revision: 1, place: 0 });
+        sleep(SECOND).await;
+        assert!(fleet.is_at(Kind::Application, 1).await);
+        sleep(POLL).await;
+
+        let calls = fleet.take_calls().into_iter();
+        let passes: Vec<_> =
+            calls.filter(|(_, it)| ["GET applications", "GET projects"].contains(&it.as_str())).collect();
+        // A burst of ten seconds' worth and ten more seconds at the rate. The edit and each feed's restart are urgent.
+        let most = 20 * RATE + 1 + OURS.len();
+        assert!(passes.len() > 2 * most && passes.windows(most + 2).all(|it| it[most + 1].0 - it[0].0 > 10 * SECOND));
+        sleep(3 * POLL).await;
+        assert_eq!(Vec::from_iter(fleet.tally().into_keys()), ["ApplicationService/Watch", "ProjectService/List"]);
+    });
+}
+
+#[test]
+fn a_few_among_many_are_polled_one_by_one() {
+    on_paused_clock(async {
+        let fleet = Fleet::settled().await;
+        for (actor, count) in fleet.0.actors.iter().zip([APPLICATIONS, PROJECTS]) {
+            members(actor, count).for_each(|path| fleet.0.network.kubernetes.lock().delete(&path));
+        }
+        sleep(POLL).await;
+        fleet.take_calls();
+        sleep(5 * POLL).await;
+        let calls = fleet.tally();
+        assert!(calls["ApplicationService/Get"] >= 4 && calls["ProjectService/Get"] >= 4, "{calls:?}");
+        assert!(
+            !calls.contains_key("ApplicationService/Watch") && !calls.contains_key("ProjectService/List"),
+            "{calls:?}"
+        );
+    });
+}
