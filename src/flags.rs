@@ -28,13 +28,13 @@ pub struct Flags {
     /// How often each external object is checked for drift
     #[arg(long, default_value = "1m", value_parser = parse_interval)]
     pub poll: Duration,
-    /// How often a resource gets a full pass even though a watch confirms it
+    /// The longest that a resource goes without a full pass while a watch or a list confirms it
     #[arg(long, short, default_value = "1h", value_parser = parse_interval)]
     pub sync: Duration,
     /// For each ProviderConfig: the passes that run at once, and the routine passes a second
     #[arg(long, default_value = "10", value_parser = clap::value_parser!(u32).range(1..))]
     pub max_reconcile_rate: u32,
-    /// The deadline of a call in which Argo CD may render manifests or test a connection
+    /// The deadline of a call in which Argo CD may render manifests, test a connection or list a fleet
     #[arg(long, default_value = "5m", value_parser = parse_interval)]
     pub timeout: Duration,
     /// How long a Cluster's deletion waits for Applications that Argo CD fails to delete

@@ -29809,6 +29809,11 @@ spec:
               lastHandledReconcileAt:
                 description: The last crossplane.io/reconcile-requested-at value that was acted on.
                 type: string
+              observedDigest:
+                description: >-
+                  Lets a restarted provider see that nothing has changed since this status was
+                  written.
+                type: string
               observedGeneration:
                 description: The metadata.generation that was last reconciled.
                 format: int64

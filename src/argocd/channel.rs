@@ -34,7 +34,8 @@ impl Channel {
     }
 
     async fn exchange(&self, call: &Call, items: Option<&mut Visitor<'_>>) -> Result<Bytes, Error> {
-        let deadline = if may_be_slow(call.path) { self.timeout } else { self.timeout.min(QUICK_DEADLINE) };
+        let deadline =
+            if items.is_some() || may_be_slow(call.path) { self.timeout } else { self.timeout.min(QUICK_DEADLINE) };
         // The wait for a turn is timed apart, or a write might be sent with too little time left to finish.
         let reply = match timeout(deadline, self.budget.acquire()).await {
             Ok(_turn) => {

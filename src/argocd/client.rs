@@ -27,7 +27,7 @@ use super::{
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// The deadline of a call that may render manifests or test a connection. Others get this, but at most 30 s.
+    /// The deadline of a call that may render manifests, test a connection or list a fleet. Others get this, but at most 30 s.
     pub timeout: Duration,
     /// For each address, over all its clients. Streams do not count.
     pub calls_in_flight: usize,

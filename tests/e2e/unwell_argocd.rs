@@ -110,6 +110,8 @@ async fn ride_out_a_dead_webhook(scene: &Scene, crd: &Object) -> Result<()> {
     })
     .await?;
     kept.ready().await?;
+    // Argo CD 2.14 tries a failed deletion again only at a refresh.
+    let _gone_already = scene.argocd.refresh_application(deleted.name()).await;
     deleted.gone().await?;
     scene.object("ConfigMap", "other").await?.gone().await?;
     assert_eq!(uid().await?, first_uid);

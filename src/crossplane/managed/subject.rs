@@ -67,6 +67,10 @@ impl Subject {
         self.policies.create
     }
 
+    pub fn may_update(&self) -> bool {
+        self.policies.update
+    }
+
     /// For how long the resource has been reported as not ready, if it is.
     pub fn unready_for(&self) -> Option<Duration> {
         let ready = self.resource.status.conditions.get(READY).filter(|ready| !ready.holds())?;
