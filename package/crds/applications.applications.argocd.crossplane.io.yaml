@@ -36,8 +36,28 @@ spec:
       name: PROJECT
       priority: 0
       type: string
+    - jsonPath: .spec.forProvider.destination.server
+      name: SERVER
+      priority: 0
+      type: string
     - jsonPath: .metadata.annotations.crossplane\.io/external-name
       name: EXTERNAL-NAME
+      priority: 1
+      type: string
+    - jsonPath: .spec.forProvider.destination.name
+      name: CLUSTER
+      priority: 1
+      type: string
+    - jsonPath: .spec.forProvider.destination.namespace
+      name: TARGET-NAMESPACE
+      priority: 1
+      type: string
+    - jsonPath: .status.atProvider.sync.revision
+      name: REVISION
+      priority: 1
+      type: string
+    - jsonPath: .status.atProvider.syncRequest.phase
+      name: REQUESTED-SYNC
       priority: 1
       type: string
     - jsonPath: .metadata.creationTimestamp
@@ -4340,6 +4360,23 @@ spec:
                           type: string
                         type: array
                       status:
+                        type: string
+                    type: object
+                  syncRequest:
+                    description: >-
+                      What became of the sync that the annotation
+                      argocd.crossplane.io/sync-requested-at asks for.
+                    properties:
+                      message:
+                        description: What the sync is waiting for, or how it ended.
+                        type: string
+                      phase:
+                        description: >-
+                          Pending, Running, Terminating, Succeeded, Failed or Error. Unknown if Argo CD
+                          no longer tells.
+                        type: string
+                      requestedAt:
+                        description: The annotation's value.
                         type: string
                     type: object
                 type: object

@@ -32,6 +32,18 @@ spec:
       name: PROJECT
       priority: 0
       type: string
+    - jsonPath: .status.atProvider.conditions[?(@.type=='ResourcesUpToDate')].status
+      name: UP-TO-DATE
+      priority: 0
+      type: string
+    - jsonPath: .status.atProvider.health.status
+      name: HEALTH
+      priority: 1
+      type: string
+    - jsonPath: .status.atProvider.resourcesCount
+      name: APPLICATIONS
+      priority: 1
+      type: integer
     - jsonPath: .metadata.creationTimestamp
       name: AGE
       priority: 0

@@ -32,8 +32,16 @@ spec:
       name: SERVER
       priority: 0
       type: string
+    - jsonPath: .spec.forProvider.project
+      name: PROJECT
+      priority: 0
+      type: string
     - jsonPath: .status.atProvider.connectionState.serverVersion
       name: VERSION
+      priority: 1
+      type: string
+    - jsonPath: .metadata.annotations.crossplane\.io/external-name
+      name: EXTERNAL-NAME
       priority: 1
       type: string
     - jsonPath: .metadata.creationTimestamp
@@ -463,10 +471,13 @@ spec:
                         type: string
                     type: object
                   kubeconfig:
+                    description: Where the value in use came from.
                     properties:
                       secret:
+                        description: The Secret that it was read from.
                         properties:
                           resourceVersion:
+                            description: Its version.
                             type: string
                         type: object
                     type: object

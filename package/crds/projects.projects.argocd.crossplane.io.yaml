@@ -28,6 +28,10 @@ spec:
       name: EXTERNAL-NAME
       priority: 0
       type: string
+    - jsonPath: .spec.forProvider.description
+      name: DESCRIPTION
+      priority: 1
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: AGE
       priority: 0

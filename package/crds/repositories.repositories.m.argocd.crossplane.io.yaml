@@ -413,42 +413,57 @@ spec:
                         type: string
                     type: object
                   githubAppPrivateKey:
+                    description: Where the value in use came from.
                     properties:
                       secret:
+                        description: The Secret that it was read from.
                         properties:
                           resourceVersion:
+                            description: Its version.
                             type: string
                         type: object
                     type: object
                   password:
+                    description: Where the value in use came from.
                     properties:
                       secret:
+                        description: The Secret that it was read from.
                         properties:
                           resourceVersion:
+                            description: Its version.
                             type: string
                         type: object
                     type: object
                   sshPrivateKey:
+                    description: Where the value in use came from.
                     properties:
                       secret:
+                        description: The Secret that it was read from.
                         properties:
                           resourceVersion:
+                            description: Its version.
                             type: string
                         type: object
                     type: object
                   tlsClientCertData:
+                    description: Where the value in use came from.
                     properties:
                       secret:
+                        description: The Secret that it was read from.
                         properties:
                           resourceVersion:
+                            description: Its version.
                             type: string
                         type: object
                     type: object
                   tlsClientCertKey:
+                    description: Where the value in use came from.
                     properties:
                       secret:
+                        description: The Secret that it was read from.
                         properties:
                           resourceVersion:
+                            description: Its version.
                             type: string
                         type: object
                     type: object

@@ -18,6 +18,7 @@ mod presence;
 pub mod projects;
 pub mod repositories;
 mod session;
+mod syncs;
 mod transport;
 pub mod verdict;
 pub mod wire;

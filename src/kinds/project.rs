@@ -67,7 +67,7 @@ impl Kind<Connections> for Project {
             };
             Ok(schema::destination_references(SPEC)?.into_iter().chain([repos]).collect())
         },
-        columns: &[Column::EXTERNAL_NAME],
+        columns: &[Column::EXTERNAL_NAME, Column::text("DESCRIPTION", ".spec.forProvider.description").wide()],
         volatile: &[],
         late_initialized: &[],
         moves: false,

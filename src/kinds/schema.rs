@@ -7,7 +7,7 @@ use super::{cluster, project, repository};
 use crate::{
     crossplane::{
         Result,
-        crd::{properties_at, schema_of, with},
+        crd::{object, properties_at, schema_of, string, with},
         managed::Reference,
     },
     mirror::Shape,
@@ -29,8 +29,8 @@ pub fn only(shape: Shape, fields: &[&str]) -> Result<Value> {
 
 /// Where `atProvider` says which version of a Secret is in use.
 pub fn secret_version() -> Value {
-    let version = json!({"type": "object", "properties": {"resourceVersion": {"type": "string"}}});
-    json!({"type": "object", "properties": {"secret": version}})
+    let secret = object("The Secret that it was read from.", json!({"resourceVersion": string("Its version.")}));
+    object("Where the value in use came from.", json!({"secret": secret}))
 }
 
 pub fn project_reference(at: Vec<String>) -> Reference {

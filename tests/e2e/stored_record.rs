@@ -128,3 +128,32 @@ async fn the_record_of_each_kind_goes_on_being_understood() -> Result<()> {
     assert_eq!(roles[0].jwt_tokens.iter().map(|token| token.id()).collect::<Vec<_>>(), ["second"]);
     Ok(())
 }
+
+/// The record of an Application whose sync request `noon` has succeeded.
+const SYNCED_AT_NOON: &str = concat!(
+    r#"{"resource":"Application $name/$name","config":"ProviderConfig $name/$name","server":"$argocd","#,
+    r#""id":{"name":"$name"},"canonical":"$name","ownedSince":"2025-03-04T05:06:07.123456789Z","#,
+    r#""exports":{"project":"default","syncPhase":"Succeeded","syncRequestedAt":"noon"}}"#,
+);
+/// In place of its phase, while the sync runs.
+const STILL_RUNNING: &str = r#""syncPhase":"Running","syncSince":"0@0""#;
+
+#[tokio::test]
+async fn the_record_of_a_sync_request_goes_on_being_understood() -> Result<()> {
+    let scene = Scene::new(Scope::Namespaced).await?;
+    scene.define("argocd", &scene.proxy.address().to_string());
+    let app = scene.apply(RECORDED[4].0).await?;
+    app.synced().await?;
+
+    // Only the mark tells that a success would be in the history, which is empty.
+    let running = SYNCED_AT_NOON.replace(r#""syncPhase":"Succeeded""#, STILL_RUNNING);
+    for (record, phase) in [(SYNCED_AT_NOON, "Succeeded"), (&running, "Failed")] {
+        scene.provider.kill();
+        let annotations = json!({RECORD: scene.expand(record), "argocd.crossplane.io/sync-requested-at": "noon"});
+        app.patch(json!({"metadata": {"annotations": annotations}})).await?;
+        scene.provider.start().await?;
+        app.until(phase, |it| it["status"]["atProvider"]["syncRequest"]["phase"] == phase).await?;
+    }
+    assert_eq!(scene.proxy.calls_to("ApplicationService/Sync").len(), 0);
+    Ok(())
+}

@@ -1,13 +1,14 @@
 //! Application: what to deploy, from where and to where.
 
 mod readiness;
+mod sync_request;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use self::readiness::Readiness;
 pub use self::readiness::deletion_error;
+use self::{readiness::Readiness, sync_request::SyncRequest};
 use super::{
     Context,
     config::{Connection, Connections, Sighted},
@@ -77,6 +78,7 @@ pub struct Wanted {
     ignored: Ignored,
     /// Whether the spec is one that has not been applied before.
     is_new: bool,
+    sync_request: SyncRequest,
 }
 
 impl Wanted {
@@ -103,14 +105,20 @@ impl Kind<Connections> for Application {
         at_provider: || {
             // The Go provider's schema has its reference fields here too.
             let open = json!({"properties": {"destination": {"x-kubernetes-preserve-unknown-fields": true}}});
-            Ok(with(STATUS.bare_schema()?, json!({"properties": {"sync": {"properties": {"comparedTo": open}}}})))
+            let own = json!({"sync": {"properties": {"comparedTo": open}}, "syncRequest": sync_request::schema()});
+            Ok(with(STATUS.bare_schema()?, json!({"properties": own})))
         },
         references: || schema::application_references(SPEC),
         columns: &[
             Column::text("HEALTH", ".status.atProvider.health.status"),
             Column::text("SYNC-STATUS", ".status.atProvider.sync.status"),
             Column::text("PROJECT", ".spec.forProvider.project"),
+            Column::text("SERVER", ".spec.forProvider.destination.server"),
             Column::EXTERNAL_NAME.wide(),
+            Column::text("CLUSTER", ".spec.forProvider.destination.name").wide(),
+            Column::text("TARGET-NAMESPACE", ".spec.forProvider.destination.namespace").wide(),
+            Column::text("REVISION", ".status.atProvider.sync.revision").wide(),
+            Column::text("REQUESTED-SYNC", ".status.atProvider.syncRequest.phase").wide(),
         ],
         volatile: &["reconciledAt", "observedAt", "lastTransitionTime", "retryCount"],
         late_initialized: &[],
@@ -134,7 +142,8 @@ impl Kind<Connections> for Application {
         let is_new = cx.record.fingerprint.as_ref() != Some(&spec);
         let intent = Intent { declared: declaration.parts(), fingerprint: Some(spec), replaces_hidden: false };
         let ignored = Ignored::parse(SPEC, &parameters.ignore_changes)?;
-        Ok((Wanted { name: name.clone(), parameters, declaration, ignored, is_new }, intent))
+        let sync_request = SyncRequest::read(cx).await?;
+        Ok((Wanted { name: name.clone(), parameters, declaration, ignored, is_new, sync_request }, intent))
     }
 
     async fn observe(cx: &Context<'_>, name: &AppName) -> Result<Observation<Self::Live>> {
@@ -147,7 +156,7 @@ impl Kind<Connections> for Application {
         let app = &live.object.view;
         let (message, at_provider) = split_status(OBJECT, &live.object)?;
         let generated = app.generator().map(|set| format!("ApplicationSet {set} generates this Application"));
-        Ok(Assessment {
+        let mut found = Assessment {
             drift: edit(cx, wanted, message)?.drift,
             hands_off: live.terminating().or(generated),
             not_ready: live.terminating().or_else(|| readiness::obstacle(app, wanted.parameters.readiness)),
@@ -156,7 +165,9 @@ impl Kind<Connections> for Application {
             exports: [("project".to_owned(), app.project().to_owned())].into(),
             digest: app.digest(),
             ..Assessment::default()
-        })
+        };
+        wanted.sync_request.assess(app, wanted.parameters.readiness, &mut found);
+        Ok(found)
     }
 
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
@@ -165,16 +176,14 @@ impl Kind<Connections> for Application {
     }
 
     async fn update(cx: &Context<'_>, wanted: &Wanted, live: Self::Live) -> Result<Self::Live> {
-        if wanted.is_new && wanted.validates() && cx.may_create() {
-            validate(cx, wanted, &live.object).await?;
-        }
-        // Nothing guards this write against another, so it follows its read as closely as it can.
-        let session = &cx.connection.session;
-        let fresh = session.find_application(&wanted.name, &[live.object.view.project()]).await?;
-        let Presence::Present(app, Standing::Ordinary) = fresh else { return Err(Failure::Conflict) };
-        let edit = edit(cx, wanted, split_status(OBJECT, &app)?.0)?;
-        let now = Placed { name: &wanted.name, project: app.view.project() };
-        Ok(Live::written(session.update_application(&now, &edit.message(&edit.target)?).await?))
+        let has_drifted = !edit(cx, wanted, split_status(OBJECT, &live.object)?.0)?.drift.is_empty();
+        let live = if has_drifted { repair(cx, wanted, live).await? } else { live };
+        let (app, session) = (&live.object.view, &cx.connection.session);
+        let Some(note) = wanted.sync_request.due(app, &Self::assess(cx, wanted, &live)?) else { return Ok(live) };
+        let synced = session.sync_application(&Placed { name: &wanted.name, project: app.project() }, note).await;
+        let refused =
+            |error| Failure::from(error).reworded(|cause| format!("cannot start the requested sync: {cause}"));
+        Ok(Live::written(synced.map_err(refused)?))
     }
 
     async fn delete(cx: &Context<'_>, live: Self::Live) -> Result<Deletion> {
@@ -200,6 +209,19 @@ impl Kind<Connections> for Application {
         let waiting = "waiting for Argo CD to delete the Application's workloads";
         Ok(Deletion::Waiting(obstacle.map_or(waiting.to_owned(), |obstacle| format!("{waiting}: {obstacle}"))))
     }
+}
+
+async fn repair(cx: &Context<'_>, wanted: &Wanted, live: Live<wire::Application>) -> Result<Live<wire::Application>> {
+    if wanted.is_new && wanted.validates() && cx.may_create() {
+        validate(cx, wanted, &live.object).await?;
+    }
+    // Nothing guards this write against another, so it follows its read as closely as it can.
+    let session = &cx.connection.session;
+    let fresh = session.find_application(&wanted.name, &[live.object.view.project()]).await?;
+    let Presence::Present(app, Standing::Ordinary) = fresh else { return Err(Failure::Conflict) };
+    let edit = edit(cx, wanted, split_status(OBJECT, &app)?.0)?;
+    let now = Placed { name: &wanted.name, project: app.view.project() };
+    Ok(Live::written(session.update_application(&now, &edit.message(&edit.target)?).await?))
 }
 
 /// Has Argo CD render the new spec, by a create that cannot succeed: "it exists and differs" means that it is valid.

@@ -5,6 +5,8 @@ use serde::Deserialize;
 
 use crate::argocd::wire::v1alpha1::{Application, ApplicationCondition, ApplicationSpec, ComparedTo, OperationState};
 
+pub const NOT_COMPARED: &str = "waiting for Argo CD to compare the current spec";
+
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 pub enum Readiness {
     Exists,
@@ -15,11 +17,10 @@ pub enum Readiness {
 
 /// What keeps the Application from being ready, in Argo CD's own words where it has any.
 pub fn obstacle(app: &Application, wanted: Readiness) -> Option<String> {
-    const NOT_COMPARED: &str = "waiting for Argo CD to compare the current spec";
     if wanted == Readiness::Exists {
         return None;
     }
-    let Some((spec, status)) = app.spec.as_ref().zip(app.status.as_ref()) else { return Some(NOT_COMPARED.to_owned()) };
+    let Some(status) = &app.status else { return Some(NOT_COMPARED.to_owned()) };
     let sync = status.sync.as_ref();
     let in_sync = sync.is_some_and(|sync| sync.status() == "Synced");
     let (phase, outcome) = status.operation_state.as_ref().map(|it| (it.phase(), outcome_of(it))).unwrap_or_default();
@@ -29,8 +30,7 @@ pub fn obstacle(app: &Application, wanted: Readiness) -> Option<String> {
 
     if let Some(error) = status.conditions.iter().find(|condition| condition.r#type().ends_with("Error")) {
         Some(with_detail(error.r#type().to_owned(), error.message()))
-    } else if !sync.and_then(|sync| sync.compared_to.as_ref()).is_some_and(|compared| is_comparison_of(compared, spec))
-    {
+    } else if !is_compared(app) {
         Some(NOT_COMPARED.to_owned())
     } else if matches!(phase, "Running" | "Terminating") {
         Some(with_detail("a sync is running".to_owned(), outcome))
@@ -48,13 +48,18 @@ pub fn obstacle(app: &Application, wanted: Readiness) -> Option<String> {
 }
 
 /// During each retry Argo CD's message only counts the attempts, and the cause is left with the resource that failed.
-fn outcome_of(operation: &OperationState) -> &str {
+pub fn outcome_of(operation: &OperationState) -> &str {
     let mut results = operation.sync_result.iter().flat_map(|result| &result.resources);
     let failed = results.find(|result| result.status() == "SyncFailed" && !result.message().is_empty());
     failed.map_or(operation.message(), |result| result.message())
 }
 
 /// The status has no observed generation, so what Argo CD says it compared must stand in.
+pub fn is_compared(app: &Application) -> bool {
+    let compared = app.status.as_ref().and_then(|status| status.sync.as_ref()?.compared_to.as_ref());
+    compared.zip(app.spec.as_ref()).is_some_and(|(compared, spec)| is_comparison_of(compared, spec))
+}
+
 fn is_comparison_of(compared: &ComparedTo, spec: &ApplicationSpec) -> bool {
     let same_source = match (&spec.source_hydrator, &compared.source) {
         _ if !spec.sources.is_empty() => spec.sources == compared.sources,

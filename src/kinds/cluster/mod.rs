@@ -52,7 +52,9 @@ impl Kind<Connections> for Cluster {
         columns: &[
             Column::text("CONNECTION", ".status.atProvider.connectionState.connectionState.status"),
             Column::text("SERVER", ".spec.forProvider.server"),
+            Column::text("PROJECT", ".spec.forProvider.project"),
             Column::text("VERSION", ".status.atProvider.connectionState.serverVersion").wide(),
+            Column::EXTERNAL_NAME.wide(),
         ],
         volatile: &["attemptedAt", "lastCacheSyncTime", "resourcesCount", "apisCount", "applicationsCount"],
         late_initialized: &["server", "name"],

@@ -16,7 +16,7 @@ use crate::{
         application_rules::{CASCADE, REFRESH, is_cascade, normalize, sources_of},
         clusters::NO_DESTINATION,
         controllers::{Work, operation_for},
-        matching::parse_selector,
+        matching::{glob, parse_selector},
         rbac::{application_object, denied},
         shape::Release,
         state::State,
@@ -25,7 +25,7 @@ use crate::{
     },
     wire::{
         application::{application_service_server::ApplicationService, *},
-        v1alpha1::{Application, ApplicationList, ApplicationWatchEvent, OperationInitiator},
+        v1alpha1::{AppProject, Application, ApplicationList, ApplicationWatchEvent, Operation, OperationInitiator},
     },
 };
 
@@ -145,6 +145,9 @@ impl ApplicationService for Simulator {
         let (caller, request) = self.open(request)?;
         let key = Key::new(request.app_namespace(), required(request.name.as_ref(), "name")?);
         let application = self.state().find_application(&caller, "get", request.project(), &key)?;
+        if is_closed_to_manual_syncs(&self.state().project_for(&application)?, &application) {
+            return Err(Status::permission_denied("cannot sync: blocked by sync window"));
+        }
         application.enforce(&self.state(), &caller, "sync")?;
         if application.is_terminating() {
             return Err(Status::failed_precondition("application is deleting"));
@@ -156,6 +159,7 @@ impl ApplicationService for Simulator {
         }
         let initiator = OperationInitiator { username: caller.subject().map(Into::into), automated: None };
         let operation = operation_for(application.spec.or_empty(), revisions, request.prune(), initiator);
+        let operation = Operation { info: request.infos.clone(), ..operation };
 
         let mut state = self.state();
         let mut application = Arc::unwrap_or_clone(state.find_application(&caller, "get", request.project(), &key)?);
@@ -308,6 +312,14 @@ impl State {
         self.wake_for(&updated);
         Ok(Arc::unwrap_or_clone(updated))
     }
+}
+
+/// The simulator reads no cron schedule, so it knows only windows that deny at all times, by Application name.
+fn is_closed_to_manual_syncs(project: &AppProject, application: &Application) -> bool {
+    project.spec.or_empty().sync_windows.iter().any(|window| {
+        (window.kind(), window.schedule(), window.manual_sync()) == ("deny", "* * * * *", false)
+            && window.applications.iter().any(|pattern| glob(pattern, Object::name(application)))
+    })
 }
 
 fn projects(query: &ApplicationQuery) -> &[String] {

@@ -1,0 +1,302 @@
+//! One sync for each value of an annotation.
+//!
+//! Argo CD's Sync is not idempotent, and the provider can die between the call and its record of it. So one pass
+//! records where the Application stands, and only the next makes the call. Whether it was made can then always be
+//! looked up: by a note on the operation, or, once another operation has replaced that, in the history since.
+
+use std::{collections::BTreeMap, fmt, time::Duration};
+
+use serde_json::{Value, json};
+
+use super::readiness::{self, Readiness};
+use crate::{
+    argocd::{
+        Denial,
+        wire::v1alpha1::{Application, Info, Operation, OperationState, RevisionHistory},
+    },
+    crossplane::{
+        Failure, Result,
+        crd::{object, string},
+        kind::Assessment,
+    },
+    kinds::{Context, declaration::put},
+};
+
+const ANNOTATION: &str = "argocd.crossplane.io/sync-requested-at";
+
+/// The exports that hold the last request that was taken up.
+const REQUESTED_AT: &str = "syncRequestedAt";
+const PHASE: &str = "syncPhase";
+const SINCE: &str = "syncSince";
+
+const PENDING: &str = "Pending";
+const RUNNING: &str = "Running";
+
+pub fn schema() -> Value {
+    let phases = "Pending, Running, Terminating, Succeeded, Failed or Error. Unknown if Argo CD no longer tells.";
+    object(
+        &format!("What became of the sync that the annotation {ANNOTATION} asks for."),
+        json!({
+            "requestedAt": string("The annotation's value."),
+            "phase": string(phases),
+            "message": string("What the sync is waiting for, or how it ended."),
+        }),
+    )
+}
+
+#[derive(Default)]
+pub struct SyncRequest {
+    /// The annotation's value, which is empty if nothing is asked for.
+    value: String,
+    recorded: BTreeMap<String, String>,
+    /// Whom Argo CD's history names for our syncs.
+    account: String,
+    is_allowed: bool,
+}
+
+/// How far an Application's operations had come at some moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Mark {
+    /// The id that the next successful sync gets in the history.
+    next_id: i64,
+    /// When the latest operation began, in Unix seconds.
+    last_started: i64,
+}
+
+#[derive(Debug, PartialEq)]
+enum Progress<'a> {
+    /// Not ours to start.
+    Forbidden(&'a str),
+    Waiting(&'a str),
+    /// Could start, once the present mark is recorded.
+    Unmarked,
+    Due,
+    Started {
+        phase: &'a str,
+        message: &'a str,
+    },
+}
+
+impl SyncRequest {
+    pub async fn read(cx: &Context<'_>) -> Result<Self> {
+        let mut request = Self {
+            value: cx.annotation(ANNOTATION).unwrap_or_default().trim().to_owned(),
+            recorded: cx.record.exports.clone(),
+            account: String::new(),
+            is_allowed: cx.may_update(),
+        };
+        request.recorded.retain(|name, _| [REQUESTED_AT, PHASE, SINCE].contains(&name.as_str()));
+        if request.since().is_some() {
+            let account = cx.connection.session.account().await?;
+            request.account = account.ok_or_else(|| Failure::new(Denial::TokenNotAccepted))?;
+        }
+        Ok(request)
+    }
+
+    /// Adds the request's state, and what it calls for, to an assessment of all else.
+    pub fn assess(&self, app: &Application, readiness: Readiness, found: &mut Assessment) {
+        found.exports.extend(self.recorded.clone());
+        if self.value.is_empty() {
+            return;
+        }
+        let (hands_off, has_drifted) = (found.hands_off.clone(), !found.drift.is_empty());
+        let progress = self.progress(app, hands_off.as_deref(), has_drifted);
+        let (phase, message) = match progress {
+            Progress::Forbidden(why) | Progress::Waiting(why) => (PENDING, why),
+            Progress::Unmarked | Progress::Due => (PENDING, "waiting for Argo CD to accept the sync"),
+            Progress::Started { phase, message } => (phase, message),
+        };
+        match progress {
+            Progress::Forbidden(_) | Progress::Due => {
+                found.renewal = Some(format!("operation, to start the sync requested at {:?}", self.value));
+            }
+            Progress::Waiting(_) => {}
+            Progress::Unmarked => {
+                self.record(PENDING, Mark::of(app), found);
+                found.recheck = Some(Duration::ZERO);
+            }
+            Progress::Started { .. } => self.record(phase, self.since().unwrap_or_else(|| Mark::of(app)), found),
+        }
+        if phase == PENDING && readiness != Readiness::Exists && !matches!(progress, Progress::Forbidden(_)) {
+            found.not_ready.get_or_insert_with(|| "a requested sync is pending".to_owned());
+        }
+        put(&mut found.at_provider, "/syncRequest", json!({"requestedAt": self.value, "phase": phase}));
+        if !message.is_empty() {
+            put(&mut found.at_provider, "/syncRequest/message", message.into());
+        }
+    }
+
+    /// The note to start a sync with, if one is to start now.
+    pub fn due(&self, app: &Application, found: &Assessment) -> Option<Info> {
+        (self.progress(app, found.hands_off.as_deref(), !found.drift.is_empty()) == Progress::Due).then(|| self.note())
+    }
+
+    fn progress<'a>(&'a self, app: &'a Application, hands_off: Option<&'a str>, has_drifted: bool) -> Progress<'a> {
+        match (self.find_started(app), hands_off) {
+            (Some((phase, message)), _) => Progress::Started { phase, message },
+            (None, Some(why)) => Progress::Forbidden(why),
+            _ if !self.is_allowed => Progress::Forbidden("managementPolicies lack Update, which a sync needs"),
+            _ if has_drifted => Progress::Waiting("waiting for Argo CD to hold the current spec"),
+            _ if app.operation.is_some() => Progress::Waiting("waiting for the running operation to end"),
+            _ if !readiness::is_compared(app) => Progress::Waiting(readiness::NOT_COMPARED),
+            _ if self.since() == Some(Mark::of(app)) => Progress::Due,
+            _ => Progress::Unmarked,
+        }
+    }
+
+    /// The phase and message of our sync, unless it has yet to be made.
+    fn find_started<'a>(&'a self, app: &'a Application) -> Option<(&'a str, &'a str)> {
+        let is_ours = |operation: &Option<Operation>| operation.iter().any(|it| it.info.contains(&self.note()));
+        if let Some(state) = last_operation(app).filter(|state| is_ours(&state.operation)) {
+            return Some((state.phase(), readiness::outcome_of(state)));
+        }
+        if is_ours(&app.operation) {
+            return Some((RUNNING, ""));
+        }
+        let phase = self.recorded(PHASE)?;
+        let Some(since) = self.since() else { return Some((phase, "")) };
+        let later: Vec<_> = history(app).iter().filter(|entry| entry.id() >= since.next_id).collect();
+        let is_history_whole = match later.first() {
+            Some(first) => first.id() == since.next_id,
+            None => Mark::of(app) == since || app.spec.as_ref().and_then(|it| it.revision_history_limit) != Some(0),
+        };
+        if later.iter().any(|entry| self.initiated(entry)) {
+            Some(("Succeeded", ""))
+        } else if !is_history_whole {
+            Some(("Unknown", "other syncs have run since, and Argo CD's history is too short to show this one"))
+        } else {
+            // The history holds only successes.
+            (phase != PENDING).then_some(("Failed", ""))
+        }
+    }
+
+    /// An entry that names nobody is from an older server, or from one without logins.
+    fn initiated(&self, entry: &RevisionHistory) -> bool {
+        entry.initiated_by.as_ref().is_none_or(|by| !by.automated() && ["", &self.account].contains(&by.username()))
+    }
+
+    fn note(&self) -> Info {
+        Info { name: Some(ANNOTATION.to_owned()), value: Some(self.value.clone()) }
+    }
+
+    /// A part of the record, if that is about this request.
+    fn recorded(&self, name: &str) -> Option<&str> {
+        self.recorded.get(name).filter(|_| self.recorded.get(REQUESTED_AT) == Some(&self.value)).map(String::as_str)
+    }
+
+    /// Where the Application stood before our sync. It is kept until the outcome is known.
+    fn since(&self) -> Option<Mark> {
+        let (next_id, last_started) = self.recorded(SINCE)?.split_once('@')?;
+        Some(Mark { next_id: next_id.parse().ok()?, last_started: last_started.parse().ok()? })
+    }
+
+    fn record(&self, phase: &str, since: Mark, found: &mut Assessment) {
+        found.exports.insert(REQUESTED_AT.to_owned(), self.value.clone());
+        found.exports.insert(PHASE.to_owned(), phase.to_owned());
+        match phase {
+            PENDING | RUNNING | "Terminating" => found.exports.insert(SINCE.to_owned(), since.to_string()),
+            _ => found.exports.remove(SINCE),
+        };
+    }
+}
+
+impl Mark {
+    fn of(app: &Application) -> Self {
+        Self {
+            next_id: history(app).last().map_or(0, |entry| entry.id().saturating_add(1)),
+            last_started: last_operation(app).and_then(|state| state.started_at).unwrap_or_default().seconds(),
+        }
+    }
+}
+
+impl fmt::Display for Mark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}@{}", self.next_id, self.last_started)
+    }
+}
+
+fn history(app: &Application) -> &[RevisionHistory] {
+    app.status.as_ref().map_or(&[], |status| &status.history)
+}
+
+fn last_operation(app: &Application) -> Option<&OperationState> {
+    app.status.as_ref()?.operation_state.as_ref()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{crossplane::crd::with, kinds::application::OBJECT};
+
+    /// An Application whose third sync, at second 100, was its last.
+    fn app(overrides: Value) -> Application {
+        let spec = json!({"source": {"repoURL": "r", "path": "p"}, "destination": {"name": "c"}});
+        let last = json!({"phase": "Succeeded", "startedAt": "1970-01-01T00:01:40Z"});
+        let status = json!({"sync": {"comparedTo": spec}, "operationState": last, "history": [by(2, "us")]});
+        OBJECT.from_json(&with(json!({"spec": spec, "status": status}), overrides)).unwrap().transcode_to().unwrap()
+    }
+
+    fn by(id: i64, user: &str) -> Value {
+        json!({"id": id, "initiatedBy": {"username": user, "automated": user.is_empty()}})
+    }
+
+    fn after(history: &[Value]) -> Value {
+        json!({"status": {"history": history, "operationState": {"startedAt": "1970-01-01T00:05:00Z"}}})
+    }
+
+    fn request(recorded: &[&str]) -> SyncRequest {
+        let recorded = [REQUESTED_AT, PHASE, SINCE].iter().zip(recorded).map(|(k, v)| (k.to_string(), v.to_string()));
+        SyncRequest { value: "noon".into(), recorded: recorded.collect(), account: "us".into(), is_allowed: true }
+    }
+
+    fn progress(recorded: &[&str], overrides: Value) -> String {
+        match request(recorded).progress(&app(overrides), None, false) {
+            Progress::Started { phase, .. } => phase.to_owned(),
+            other => format!("{other:?}"),
+        }
+    }
+
+    #[test]
+    fn a_sync_is_due_only_once_the_present_mark_is_recorded_for_it() {
+        assert_eq!(progress(&[], json!({})), "Unmarked");
+        assert_eq!(progress(&["morning", PENDING, "3@100"], json!({})), "Unmarked");
+        assert_eq!(progress(&["noon", PENDING, "3@100"], json!({})), "Due");
+        assert!(progress(&["noon", PENDING, "3@100"], json!({"operation": {}})).contains("running operation"));
+        assert!(progress(&["noon", PENDING, "3@100"], json!({"spec": {"source": {"path": "q"}}})).contains("compare"));
+        assert!(matches!(request(&[]).progress(&app(json!({})), None, true), Progress::Waiting(_)));
+    }
+
+    #[test]
+    fn the_note_on_an_operation_prevents_a_repeat_even_without_a_record() {
+        let operation = json!({"info": [{"name": ANNOTATION, "value": "noon"}]});
+        assert_eq!(progress(&[], json!({"operation": operation})), RUNNING);
+        let failed = json!({"operationState": {"operation": operation, "phase": "Failed"}});
+        assert_eq!(progress(&[], json!({"status": failed})), "Failed");
+    }
+
+    #[test]
+    fn the_history_tells_what_became_of_a_sync_whose_operation_was_replaced() {
+        let none_kept = with(after(&[]), json!({"spec": {"revisionHistoryLimit": 0}}));
+        for (recorded, now, expected) in [
+            (PENDING, after(&[by(2, "us"), by(3, "us"), by(4, "")]), "Succeeded"),
+            (PENDING, after(&[by(2, "us"), by(3, ""), by(4, "them")]), "Unmarked"),
+            (PENDING, after(&[by(4, "")]), "Unknown"),
+            (PENDING, none_kept, "Unknown"),
+            (RUNNING, after(&[by(3, "us"), by(4, "")]), "Succeeded"),
+            (RUNNING, after(&[by(3, "")]), "Failed"),
+        ] {
+            assert_eq!(progress(&["noon", recorded, "3@100"], now.clone()), expected, "{recorded} {now}");
+        }
+        assert_eq!(progress(&["noon", "Error"], after(&[by(3, "us")])), "Error");
+    }
+
+    #[test]
+    fn a_request_that_is_withdrawn_stays_on_record_and_starts_nothing() {
+        let (request, app) =
+            (SyncRequest { value: String::new(), ..request(&["noon", PENDING, "3@100"]) }, app(json!({})));
+        let mut found = Assessment::default();
+        request.assess(&app, Readiness::Healthy, &mut found);
+        assert_eq!(request.due(&app, &found), None);
+        assert_eq!((found.exports, found.renewal, found.at_provider), (request.recorded, None, Value::Null));
+    }
+}
