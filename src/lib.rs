@@ -5,6 +5,7 @@
 pub mod argocd;
 pub mod crossplane;
 pub mod flags;
+pub mod import;
 pub mod kinds;
 pub mod mirror;
 pub mod probes;

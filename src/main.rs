@@ -12,7 +12,7 @@ use std::{
 use prometheus_client::registry::Registry;
 use provider_argocd::{
     flags::{Command, Flags},
-    kinds, probes,
+    import, kinds, probes,
     provider::Provider,
 };
 use tokio::signal::unix::{SignalKind, signal};
@@ -23,6 +23,10 @@ use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 // One thread is plenty for work that is nearly all waiting, and each more would cost memory.
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
+    // An import shares no flag or variable with the provider.
+    if std::env::args_os().nth(1).is_some_and(|command| command == "import") {
+        return import::run(std::env::args_os().skip(2)).await;
+    }
     let flags = Flags::read(std::env::args_os()).unwrap_or_else(|error| error.exit());
     start_logs(flags.debug);
     let outcome = match flags.command {

@@ -11,6 +11,7 @@ mod credentials;
 mod endpoint;
 mod environment;
 mod error;
+mod inventory;
 mod latest;
 mod metrics;
 mod object;

@@ -19,6 +19,7 @@ mod edits_by_mistake;
 mod examples;
 mod field_names;
 mod flags;
+mod import;
 mod leadership;
 mod least_policy;
 mod limits;

@@ -1,4 +1,4 @@
-//! Shows the provider at work: the examples applied, turning Ready, repaired and deleted.
+//! Shows the provider at work: the examples applied, turning Ready, repaired, imported and deleted.
 
 use std::{
     io::{self, Write},
@@ -50,6 +50,7 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 struct Demo {
+    binary: PathBuf,
     provider: Provider,
     examples: Examples,
     argocd: ArgoCd,
@@ -83,18 +84,19 @@ impl Demo {
         plane.start(Component::ControllerManager).await?;
         let account = provider::account(&plane, PROVIDER, &crds).await?;
         // Argo CD has no watch for projects, and the usual minute is long to sit through.
-        let program = Program::new(PROVIDER, binary).flag("--poll", "5s");
+        let program = Program::new(PROVIDER, &binary).flag("--poll", "5s");
         let provider = Provider::new(program, &plane, &account, &WriteCounter::default()).await?;
         provider.start().await?;
 
         progress.step("Setting up two clusters and two Git hosts on loopback, to stand in for example.com");
         let examples = Examples::prepare(&plane, &argocd).await?;
-        Ok(Self { provider, examples, argocd, plane, progress })
+        Ok(Self { binary, provider, examples, argocd, plane, progress })
     }
 
     async fn tell_story(&self, options: &Options) -> Result<()> {
         let applied = self.apply().await?;
         self.repair_drift(&applied).await?;
+        self.import().await?;
         if options.keep {
             return self.hand_over().await;
         }
@@ -135,6 +137,28 @@ impl Demo {
             Ok(())
         })
         .await
+    }
+
+    async fn import(&self) -> Result<()> {
+        let filters = ["--kind", "project,application", "--project", "shop", "--namespace", "default"];
+        let arguments = [&["import"][..], &filters].concat();
+        self.progress.step(&format!("Running {PROVIDER} {}", arguments.join(" ")));
+        let token = self.argocd.account("reader", &["g, reader, role:readonly"]).await?;
+        let mut import = Command::new(&self.binary);
+        import.args(arguments).env_clear().env("ARGOCD_OPTS", "--insecure").kill_on_drop(true);
+        import.env("ARGOCD_SERVER", self.argocd.address().to_string()).env("ARGOCD_AUTH_TOKEN", token);
+        let output = import.output().await?;
+        let (manifests, summary) = (String::from_utf8(output.stdout)?, String::from_utf8(output.stderr)?);
+        ensure!(output.status.success(), "the import ended with {}: {summary}", output.status);
+        manifests.lines().chain(summary.lines()).for_each(detail);
+
+        self.progress.step("Applying its output, and deleting it again");
+        for resource in self.plane.objects().apply_yaml(&manifests).await? {
+            resource.condition("UpToDate", "True", "").await?;
+            detail(&format!("{resource} observes its object, and finds no difference"));
+            resource.remove().await?;
+        }
+        Ok(())
     }
 
     async fn delete(&self, applied: &Applied) -> Result<()> {

@@ -1,0 +1,92 @@
+//! An Argo CD object as a manifest.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::{names, options::Options};
+use crate::crossplane::{Failure, Result, kubernetes::merge, managed::annotations::EXTERNAL_NAME, object::ApiType};
+
+/// What a kind makes of one of Argo CD's objects.
+#[derive(Default)]
+pub struct Found {
+    pub name: String,
+    /// Equal for two entries that are one object to the provider.
+    pub identity: Vec<String>,
+    pub external_name: String,
+    pub for_provider: Value,
+    /// Empty if it is in none.
+    pub project: String,
+    pub labels: BTreeMap<String, String>,
+    /// What the reader of the manifest should know.
+    pub notes: Vec<&'static str>,
+    /// Why it gets no manifest.
+    pub skip: Option<&'static str>,
+}
+
+impl Found {
+    /// An object whose identity is no Kubernetes name. `hint` is what people know it by.
+    pub fn identified_by(identity: &[&str], hint: &str, external_name: &str, for_provider: Value) -> Self {
+        Self {
+            name: names::derive(names::gist(hint), identity),
+            identity: identity.iter().map(ToString::to_string).collect(),
+            external_name: external_name.to_owned(),
+            for_provider,
+            ..Self::default()
+        }
+    }
+}
+
+/// The kind's own notes, and those that any manifest may need.
+pub fn notes(found: &Found) -> Vec<&'static str> {
+    let password = "a URL in it holds a password; keep this manifest secret";
+    let null = "it holds a null, which only `kubectl apply --server-side` keeps";
+    let holds = |test| holds(&found.for_provider, test);
+    let general = [holds(is_url_with_password).then_some(password), holds(Value::is_null).then_some(null)];
+    found.notes.iter().copied().chain(general.into_iter().flatten()).collect()
+}
+
+fn holds(value: &Value, test: fn(&Value) -> bool) -> bool {
+    match value {
+        Value::Object(fields) => fields.values().any(|field| holds(field, test)),
+        Value::Array(items) => items.iter().any(|item| holds(item, test)),
+        leaf => test(leaf),
+    }
+}
+
+fn is_url_with_password(value: &Value) -> bool {
+    let authority = value.as_str().and_then(|text| text.split_once("://")?.1.split(['/', ' ', '\n']).next());
+    authority.and_then(|authority| authority.rsplit_once('@')).is_some_and(|(user, _)| user.contains(':'))
+}
+
+pub fn render(api: &ApiType, found: &Found, options: &Options) -> Result<String> {
+    let mut metadata = json!({"name": found.name, "annotations": {EXTERNAL_NAME: found.external_name}});
+    merge(&mut metadata, options.namespace.as_ref().map_or(json!({}), |namespace| json!({"namespace": namespace})));
+    let config = match (&options.provider_config, &options.cluster_provider_config) {
+        (Some(name), _) if api.namespaced => Some(json!({"kind": "ProviderConfig", "name": name})),
+        (Some(name), _) => Some(json!({"name": name})),
+        (None, name) => name.as_ref().map(|name| json!({"kind": "ClusterProviderConfig", "name": name})),
+    };
+    let spec = [
+        ("forProvider", Some(found.for_provider.clone())),
+        ("managementPolicies", (!options.manage).then(|| json!(["Observe"]))),
+        ("providerConfigRef", config),
+    ];
+    let spec: Value = spec.into_iter().filter_map(|(field, value)| Some((field, value?))).collect();
+    let manifest = json!({"apiVersion": api.api_version(), "kind": api.kind, "metadata": metadata, "spec": spec});
+    // A folded line is hard to search for.
+    let style = serde_saphyr::ser_options! { folded_wrap_chars: usize::MAX };
+    serde_saphyr::to_string_with_options(&manifest, style).map_err(Failure::new)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_password_in_a_url_and_a_null_are_pointed_out() {
+        let count = |value| notes(&Found { for_provider: json!({"a": [{"b": value}]}), ..Found::default() }).len();
+        assert_eq!([json!("https://robot:hunter2@host/r"), Value::Null].map(count), [1, 1]);
+        assert_eq!([json!("ssh://git@host:22/r"), json!("https://host:8443/r@v1")].map(count), [0, 0]);
+    }
+}

@@ -1,0 +1,335 @@
+//! `provider-argocd import`, and what applying its output does.
+
+use std::{fs, process::Stdio};
+
+use prost::Message;
+use testbed::{
+    kubernetes::parse_manifests,
+    net::Port,
+    process::{Program, scratch},
+    repositories::RepositoryServer,
+    tools,
+    wire::{
+        application::ApplicationCreateRequest,
+        applicationset::ApplicationSetCreateRequest,
+        cluster::ClusterCreateRequest,
+        project::ProjectTokenCreateRequest,
+        repository::RepoCreateRequest,
+        v1alpha1::{Application, ApplicationList},
+    },
+};
+use tokio::process::Command;
+
+use crate::support::*;
+
+/// Text that some YAML reader takes for something else, or that is easily changed by quoting.
+const AWKWARD: [&str; 24] = [
+    "y",
+    "No",
+    "on",
+    "~",
+    "null",
+    "=",
+    "<<",
+    "1e3",
+    "0x1F",
+    "0o7",
+    "010",
+    "1_000",
+    "12:30",
+    ".inf",
+    "2001-01-01",
+    "",
+    " a ",
+    "a: b #c",
+    "{{ .x }}",
+    "a\n\n",
+    " a\n\tb \n",
+    "a\r\nb",
+    "---\n...",
+    "é\u{1b}\u{2028}\u{feff}😀",
+];
+
+struct Run {
+    code: Option<i32>,
+    out: String,
+    err: String,
+}
+
+impl Run {
+    async fn of(command: &mut Command) -> Result<Self> {
+        let output = command.output().await?;
+        let (out, err) = (String::from_utf8(output.stdout)?, String::from_utf8(output.stderr)?);
+        Ok(Self { code: output.status.code(), out, err })
+    }
+
+    /// Each manifest's kind and external name.
+    fn listed(&self) -> Result<Vec<String>> {
+        let name = |it: &Value| it["metadata"]["annotations"]["crossplane.io/external-name"].clone();
+        let line = |it: &Value| format!("{} {}", it["kind"], name(it)).replace('"', "");
+        Ok(parse_manifests(&self.out)?.iter().map(line).collect())
+    }
+}
+
+/// An import through the scene's proxy, set up by the variables of the `argocd` CLI.
+fn import(scene: &Scene, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_provider-argocd"));
+    command.env_clear().env("ARGOCD_SERVER", scene.proxy.address().to_string()).env("ARGOCD_AUTH_TOKEN", &scene.token);
+    command.env("ARGOCD_OPTS", "--loglevel debug --insecure").kill_on_drop(true);
+    command.arg("import").args(scene.expand(arguments).split_whitespace());
+    command
+}
+
+fn app_spec(scene: &Scene, project: &str) -> Value {
+    let source = json!({"repoURL": scene.git.url(), "path": "app"});
+    json!({"project": scene.expand(project), "source": source, "destination": {"server": IN_CLUSTER, "namespace": scene.name}})
+}
+
+async fn plant_application(scene: &Scene, metadata: Value, spec: Value) -> Result<()> {
+    let application = Some(wire_message("Application", json!({"metadata": metadata, "spec": spec}))?);
+    let request = ApplicationCreateRequest { application, validate: Some(false), upsert: None };
+    // Argo CD's cache may not hold a new project yet.
+    eventually("the Application", || async { Ok(scene.argocd.admin().applications().create(request.clone()).await?) })
+        .await?;
+    Ok(())
+}
+
+/// Fills Argo CD as its users would have, with a password that the returned host asks for.
+async fn plant_installation(scene: &Scene, password: &str) -> Result<RepositoryServer> {
+    let admin = scene.argocd.admin();
+    let role = json!({"name": "ci", "policies": ["p,proj:shop:ci,applications,get,shop/*,allow"]});
+    let anywhere = json!([{"server": "*", "namespace": "*"}]);
+    let project =
+        json!({"sourceRepos": ["*"], "destinations": anywhere, "sourceNamespaces": ["apps-*"], "roles": [role]});
+    scene.plant_project("shop", project).await?;
+    admin
+        .projects()
+        .create_token(ProjectTokenCreateRequest { project: "shop".into(), role: "ci".into(), ..Default::default() })
+        .await?;
+
+    let host = RepositoryServer::open(&scene.git, "robot", password).await?;
+    for project in ["", "shop"] {
+        let entry =
+            json!({"repo": host.git_url(), "project": project, "username": "robot", "password": password, "depth": 1});
+        let repo = Some(wire_message("Repository", entry)?);
+        admin.repositories().create_repository(RepoCreateRequest { repo, ..Default::default() }).await?;
+    }
+    let config = json!({"bearerToken": scene.cluster.access().token, "tlsClientConfig": {"insecure": true}});
+    let cluster = json!({"server": scene.cluster.url(), "name": "Édge / EU_1", "shard": 0, "labels": {"tier": "edge"}, "config": config});
+    admin
+        .clusters()
+        .create(ClusterCreateRequest { cluster: Some(wire_message("Cluster", cluster)?), upsert: false })
+        .await?;
+
+    let annotations = json!({"owner": "shop", "notified.notifications.argoproj.io": "{}"});
+    let finalizers = ["resources-finalizer.argocd.argoproj.io"];
+    let metadata =
+        json!({"name": "web", "labels": {"tier": "edge"}, "annotations": annotations, "finalizers": finalizers});
+    let mut automated = app_spec(scene, "shop");
+    automated["syncPolicy"] = json!({"automated": {}});
+    plant_application(scene, metadata, automated).await?;
+
+    scene.plane.create_namespace("apps-shop").await?;
+    let mut awkward = app_spec(scene, "shop");
+    let keyed: Value = AWKWARD.iter().map(|text| (*text, 1.5)).collect();
+    awkward["source"]["helm"] =
+        json!({"valuesObject": {"list": AWKWARD, "keyed": keyed, "off": null}, "values": "a: 1\nb: 2\n"});
+    plant_application(scene, json!({"name": "web", "namespace": "apps-shop"}), awkward).await?;
+
+    let template = json!({"metadata": {"name": "made-{{n}}"}, "spec": app_spec(scene, "shop")});
+    let spec = json!({"generators": [{"list": {"elements": [{"n": "1"}]}}], "template": template});
+    let applicationset = Some(wire_message("ApplicationSet", json!({"metadata": {"name": "maker"}, "spec": spec}))?);
+    admin.application_sets().create(ApplicationSetCreateRequest { applicationset, ..Default::default() }).await?;
+    eventually("the set's Application", || async { scene.argocd.application("made-1").await?.context("absent") })
+        .await?;
+    Ok(host)
+}
+
+/// Applies with the real kubectl, whose YAML reader is not ours, and waits until each resource is Synced.
+async fn apply(scene: &Scene, yaml: &str) -> Result<Vec<Object>> {
+    let folder = scratch("import")?;
+    let file = folder.path().join("import.yaml");
+    fs::write(&file, yaml)?;
+    let kubectl = Program::new("kubectl", tools::find("kubectl").await?).env("KUBECONFIG", scene.plane.kubeconfig());
+    kubectl.args(["apply", "--server-side"]).flag("--filename", &file).output().await?;
+    let mut resources = Vec::new();
+    for manifest in parse_manifests(yaml)? {
+        let text = |pointer| manifest.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
+        let objects = scene.plane.objects();
+        let resource = objects.object(text("/apiVersion"), text("/kind"), &scene.name, text("/metadata/name")).await?;
+        resource.patch(json!({"metadata": {"labels": {SCENE_LABEL: scene.name}}})).await?;
+        resources.push(resource);
+    }
+    for resource in &resources {
+        resource.synced().await?;
+    }
+    Ok(resources)
+}
+
+const WEB: &str = "\
+---
+apiVersion: applications.argocd.crossplane.io/v1alpha1
+kind: Application
+metadata:
+  annotations:
+    crossplane.io/external-name: web
+  name: web
+spec:
+  forProvider:
+    annotations:
+      owner: shop
+    destination:
+      namespace: $name
+      server: https://kubernetes.default.svc
+    finalizers:
+    - resources-finalizer.argocd.argoproj.io
+    labels:
+      tier: edge
+    project: shop
+    source:
+      path: app
+      repoURL: $git
+    syncPolicy:
+      automated: {}
+  managementPolicies:
+  - Observe
+";
+
+#[tokio::test]
+async fn applying_a_whole_import_changes_nothing_in_argo_cd() -> Result<()> {
+    let scene = Scene::on(Stage::private().await?, Setup::default()).await?;
+    scene.apply_config(ConfigKind::Namespaced, "$name", json!({})).await?;
+    let password = random_secret();
+    let host = plant_installation(&scene, &password).await?;
+    scene.define("host", &host.git_url());
+
+    let observing = Run::of(&mut import(&scene, "--namespace $name --provider-config $name")).await?;
+    assert_eq!(observing.code, Some(0), "{}", observing.err);
+    let expected = [
+        "Project default",
+        "Project shop",
+        "Repository $host",
+        "Repository $host",
+        "Cluster Édge / EU_1",
+        "Cluster in-cluster",
+        "ApplicationSet maker",
+        "Application web",
+        "Application web",
+    ];
+    assert_eq!(observing.listed()?, expected.map(|line| scene.expand(line)));
+    for (said, times) in [
+        ("Application: skipped 1 that an ApplicationSet owns", 1),
+        ("Project shop: cannot read the tokens of its roles", 1),
+        ("cannot read its password, token or keys", 2),
+        ("cannot read its bearer token", 1),
+        ("\r", 0),
+    ] {
+        assert_eq!(observing.err.matches(said).count(), times, "{said:?} in {}", observing.err);
+    }
+    for resource in apply(&scene, &observing.out).await? {
+        resource.condition("UpToDate", "True", "ObserveMatched").await?;
+    }
+
+    let managing = Run::of(&mut import(&scene, "--manage --provider-config $name --grpc-web")).await?;
+    assert_eq!(managing.listed()?, observing.listed()?);
+    assert!(!managing.out.contains("managementPolicies"));
+    apply(&scene, &managing.out).await?;
+    scene.assert_quiet().await?;
+    assert!(scene.proxy.writes().is_empty(), "{:#?}", scene.proxy.writes());
+    let stored = scene.argocd.stored_repository(&host.git_url(), "shop").await?.context("no repository")?;
+    assert_eq!(stored.password(), password);
+
+    assert_eq!(Run::of(&mut import(&scene, "--manage --provider-config $name")).await?.out, managing.out);
+    // Servers before 3.4 add the switches of `automated`, as false.
+    if scene.argocd.at_least(3, 4) {
+        assert_eq!(Run::of(&mut import(&scene, "-k application -l tier=edge")).await?.out, scene.expand(WEB));
+    }
+    for (filters, expected) in [
+        ("-l tier=edge", &["Cluster Édge / EU_1", "Application web"][..]),
+        ("--project shop --kind projects,Repositories,cluster", &["Project shop", "Repository $host"]),
+        ("--project default", &["Project default"]),
+    ] {
+        let expected: Vec<_> = expected.iter().map(|line| scene.expand(line)).collect();
+        assert_eq!(Run::of(&mut import(&scene, filters)).await?.listed()?, expected, "{filters}");
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_import_that_fails_or_falls_short_says_so() -> Result<()> {
+    let scene = Scene::new(Scope::Cluster).await?;
+    scene.provider.kill();
+    scene.open_project("$name", &[]).await?;
+    plant_application(&scene, json!({"name": scene.name}), app_spec(&scene, "$name")).await?;
+    let nobody = Port::reserve()?;
+    scene.define("nobody", &nobody.to_string());
+
+    let assert_fails = async |arguments: &str, expected: &str| {
+        let Run { code, out, err } = Run::of(&mut import(&scene, arguments)).await?;
+        ensure!(code == Some(1) && out.is_empty(), "{arguments}: {code:?}\n{out}");
+        ensure!(err.lines().count() == 1 && err.contains(expected) && !err.contains("marked"), "{arguments}: {err}");
+        Ok(())
+    };
+    for (arguments, expected) in [
+        ("--server $nobody", "the connection was refused; check the port in --server"),
+        ("--server=", "set --server or ARGOCD_SERVER"),
+        ("--server http://$nobody", "--plaintext is not given"),
+        ("--plaintext", "remove --plaintext"),
+        ("--insecure=false", "--server-crt, or pass --insecure"),
+        ("--auth-token marked", "it is wrong, expired or revoked; check --auth-token"),
+        ("--auth-token=", "Argo CD wants a login"),
+    ] {
+        assert_fails(arguments, expected).await?;
+    }
+    scene.proxy.on("ApplicationService/List").once().lose_reply();
+    assert_fails("-p $name -k project,application", "cannot list Application: the connection to Argo CD was lost")
+        .await?;
+
+    let mut unread = import(&scene, "-p $name -k project").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    drop(unread.stdout.take());
+    let ended = unread.wait_with_output().await?;
+    assert_eq!((ended.status.code(), &*String::from_utf8(ended.stderr)?), (Some(0), ""));
+
+    scene.proxy.on("ApplicationSetService/List").once().fail(Code::Unimplemented, "unknown service");
+    let lacking = Run::of(&mut import(&scene, "-k applicationsets")).await?;
+    assert_eq!(
+        lacking.err,
+        "ApplicationSet: this Argo CD has no such kind (unknown service)\nFound nothing to import\n"
+    );
+
+    scene.set_policy(&["p, $name, applications, get, $name/*, allow"]).await?;
+    let (within, beyond) = (
+        Run::of(&mut import(&scene, "-k application -p $name")).await?,
+        Run::of(&mut import(&scene, "-k application")).await?,
+    );
+    assert_eq!((within.code, within.listed()?), (Some(0), vec![scene.expand("Application $name")]));
+    let gap = scene.expand(
+        "INCOMPLETE: Application: Argo CD hides what account $name may not read; \
+         it lacks the policy line `p, $name, applications, get, */*, allow`\n",
+    );
+    assert_eq!((beyond.code, beyond.out), (Some(3), format!("# {gap}{}", within.out)));
+    assert!(beyond.err.ends_with(&gap), "{}", beyond.err);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_list_larger_than_any_other_reply_may_be_is_imported_whole() -> Result<()> {
+    let scene = Scene::new(Scope::Cluster).await?;
+    scene.provider.kill();
+    let status = json!({"conditions": [{"message": "x".repeat(1 << 20)}]});
+    let big: Application = wire_message("Application", json!({"spec": app_spec(&scene, "default"), "status": status}))?;
+    let names: Vec<_> = (10..80).map(|number| format!("app-{number}")).collect();
+    let named = |name: &String| {
+        let mut app = big.clone();
+        app.metadata.get_or_insert_default().name = Some(name.clone());
+        app
+    };
+    let list = ApplicationList { metadata: None, items: names.iter().rev().map(named).collect() }.encode_to_vec();
+    assert!(list.len() > provider_argocd::argocd::MAX_REPLY_BYTES);
+    scene.proxy.on("ApplicationService/List").answer(list);
+
+    let run = Run::of(&mut import(&scene, "-k application")).await?;
+    assert_eq!((run.code, &*run.err), (Some(0), "Printed 70 Application\n"));
+    assert_eq!(run.listed()?, Vec::from_iter(names.iter().map(|name| format!("Application {name}"))));
+    Ok(())
+}
