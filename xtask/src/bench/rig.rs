@@ -170,7 +170,8 @@ impl Rig {
 
     /// Each resource's name, and whether it is True in all of `columns`. This is far smaller than a list.
     async fn table(&self, columns: &[&str]) -> Result<Vec<(String, bool)>> {
-        let request = Request::get(format!("{APPLICATIONS}?includeObject=None"))
+        // Version 0 has the API server answer from its cache, and not read the whole fleet from etcd.
+        let request = Request::get(format!("{APPLICATIONS}?includeObject=None&resourceVersion=0"))
             .header(ACCEPT, "application/json;as=Table;g=meta.k8s.io;v=v1");
         let table: Value = self.plane.client().request(request.body(Vec::new())?).await?;
         let items = |key: &str| table[key].as_array().into_iter().flatten();

@@ -3,6 +3,8 @@
 mod plot;
 mod row;
 mod targets;
+#[cfg(test)]
+mod tests;
 
 use std::{fs, path::Path};
 

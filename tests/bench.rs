@@ -1,0 +1,55 @@
+//! A tiny run of the benchmark. Its counts are asserted, and none of its times.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use serde_json::Value;
+use xtask::bench::{self, Options};
+
+const TINY: &str = "--applications=4 --edits=2 --secrets=3 --churn-fleet=4 \
+                    --pause=300ms --window=500ms --edit-spread=200ms --churn-time=2s";
+
+/// Returns the report, and the figures that each scenario saved.
+fn run<const N: usize>(scenarios: [&str; N]) -> Result<(String, [Value; N])> {
+    let results = tempfile::tempdir()?;
+    let folder = results.path().to_str().context("the folder's name is not text")?;
+    let start = ["bench", "--results", folder];
+    let measure = ["--provider", env!("CARGO_BIN_EXE_provider-argocd")].into_iter().chain(TINY.split(' '));
+    let report = bench::run(&Options::try_parse_from(start.into_iter().chain(measure).chain(scenarios))?)?;
+    assert_eq!(bench::run(&Options::try_parse_from(start)?)?, report, "the saved figures give the same report");
+    let saved = |name| serde_json::from_slice::<Value>(&fs::read(format!("{folder}/{name}.json")).unwrap()).unwrap();
+    Ok((report, scenarios.map(|name| saved(name)["figures"].take())))
+}
+
+/// The figure, what it is compared with, the ratio, the target and the verdict.
+fn row<'a>(report: &'a str, what: &str) -> Vec<&'a str> {
+    let line = report.lines().find(|line| line.starts_with(&format!("| {what}")));
+    line.unwrap_or_else(|| panic!("no row {what}:\n{report}")).split('|').skip(2).take(5).map(str::trim).collect()
+}
+
+#[test]
+fn the_provider_and_the_bare_client_are_measured_on_the_same_work() -> Result<()> {
+    let (report, [provider, floor]) = run(["provider", "floor"])?;
+    assert_eq!(provider["creation"]["traffic"]["argocd_writes"], 4);
+    assert_eq!(floor["traffic"]["argocd_writes"], 4);
+    assert_eq!(provider["repairs"].as_array().map(Vec::len), Some(2));
+    assert_eq!(row(&report, "Writes to Argo CD"), ["0", "", "", "none", "met"]);
+    assert_eq!(row(&report, "New connections"), ["0", "", "", "none", "met"]);
+    assert_eq!(row(&report, "CPU time")[3..], ["at most 1/20", "not measured"]);
+
+    let seconds = |figures: &Value| figures["seconds"].as_f64().context("no time was saved");
+    let is_close = seconds(&provider["creation"])? <= seconds(&floor)? * 1.25;
+    assert_eq!(row(&report, "Or, where the servers")[4], if is_close { "met" } else { "**missed**" });
+    Ok(())
+}
+
+#[test]
+fn the_provider_keeps_up_with_churn_while_its_vitals_are_sampled() -> Result<()> {
+    let (_, [churn]) = run(["churn"])?;
+    assert!(churn["changes"].as_u64() >= Some(5), "each kind of change is made");
+    for vital in ["memory", "sockets", "tasks"] {
+        assert!(churn["samples"][0][vital].as_f64() > Some(1.0), "{vital}: {}", churn["samples"][0]);
+    }
+    Ok(())
+}
