@@ -1,5 +1,7 @@
 //! The layout of a manifest: its OpenAPI schema, and where in it each type occurs.
 
+use std::collections::BTreeMap;
+
 use prost_reflect::MessageDescriptor;
 use serde_json::{Map, Value as Json, json};
 
@@ -69,19 +71,27 @@ fn describe(mut schema: Json, text: &str, detail: Detail) -> Json {
     schema
 }
 
-pub fn paths(from: &MessageDescriptor, to: &MessageDescriptor) -> Vec<Vec<String>> {
-    if from == to {
-        return vec![Vec::new()];
+type Paths = Vec<Vec<String>>;
+
+pub fn paths(from: &MessageDescriptor, to: &MessageDescriptor) -> Paths {
+    paths_once(from, &mut BTreeMap::from([(to.full_name().to_owned(), vec![Vec::new()])]))
+}
+
+/// Walks each message once, since every generator of an ApplicationSet holds a whole Application again.
+fn paths_once(from: &MessageDescriptor, known: &mut BTreeMap<String, Paths>) -> Paths {
+    if let Some(found) = known.get(from.full_name()) {
+        return found.clone();
     }
     let mut found = Vec::new();
     for field in fields(from).filter(|field| !field.descriptor.is_map()) {
-        for mut path in field.descriptor.kind().as_message().map(|inner| paths(inner, to)).unwrap_or_default() {
+        for mut path in field.descriptor.kind().as_message().map(|inner| paths_once(inner, known)).unwrap_or_default() {
             if !field.inline {
                 path.insert(0, field.key.into());
             }
             found.push(path);
         }
     }
+    known.insert(from.full_name().to_owned(), found.clone());
     found
 }
 
