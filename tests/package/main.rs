@@ -14,5 +14,6 @@ mod compositions;
 mod image;
 mod kustomization;
 mod safe_start;
+mod shards;
 mod swap;
 mod world;
