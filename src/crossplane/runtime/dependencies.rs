@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use parking_lot::Mutex;
 
-use crate::crossplane::object::Key;
+use crate::crossplane::object::{ApiType, Key};
 
 #[derive(Default)]
 pub struct Dependencies(Mutex<State>);
@@ -35,6 +35,12 @@ impl Dependencies {
 
     pub fn has_any(&self, reader: &Key) -> bool {
         self.0.lock().read.contains_key(reader)
+    }
+
+    pub fn readers_of_all(&self, api: &'static ApiType) -> BTreeSet<Key> {
+        let state = self.0.lock();
+        let objects = state.readers.range(Key::any(api)..).take_while(|(object, _)| object.api == api);
+        objects.flat_map(|(_, readers)| readers).cloned().collect()
     }
 
     /// Those who read `object`, or selected among all objects of its type.

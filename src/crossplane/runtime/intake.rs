@@ -79,12 +79,18 @@ impl Engine {
         let report = |update: Update| {
             let (secret, exists) = match &update {
                 Update::Listing => return self.held_secrets.lock().clear(),
-                Update::Complete => return self.index.mark_listed(SECRET),
+                Update::Complete => {
+                    // Any of them may have changed or gone while the watch was broken, but few will have.
+                    self.dependencies.readers_of_all(SECRET).iter().for_each(|it| self.wake(it, Priority::Routine));
+                    return self.index.mark_listed(SECRET);
+                }
                 Update::Listed(secret) | Update::Changed(secret) => (&secret.metadata, true),
                 Update::Deleted(secret) => (&secret.metadata, false),
             };
             let key = secret.key(SECRET);
-            self.wake_readers(&key);
+            if !matches!(update, Update::Listed(_)) {
+                self.wake_readers(&key);
+            }
             if exists && secret.has_finalizer(self.provider.secret_finalizer) {
                 self.held_secrets.lock().insert(key);
             } else {
