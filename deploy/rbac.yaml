@@ -10,15 +10,19 @@ metadata:
 rules:
   - apiGroups:
       - argocd.crossplane.io
+      - accounts.argocd.crossplane.io
       - applications.argocd.crossplane.io
       - applicationsets.argocd.crossplane.io
       - cluster.argocd.crossplane.io
+      - gpgkeys.argocd.crossplane.io
       - projects.argocd.crossplane.io
       - repositories.argocd.crossplane.io
       - m.argocd.crossplane.io
+      - accounts.m.argocd.crossplane.io
       - applications.m.argocd.crossplane.io
       - applicationsets.m.argocd.crossplane.io
       - cluster.m.argocd.crossplane.io
+      - gpgkeys.m.argocd.crossplane.io
       - projects.m.argocd.crossplane.io
       - repositories.m.argocd.crossplane.io
     resources: ["*"]

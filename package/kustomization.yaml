@@ -20,3 +20,15 @@ resources:
   - crds/repositories.repositories.m.argocd.crossplane.io.yaml
   - crds/tokens.projects.argocd.crossplane.io.yaml
   - crds/tokens.projects.m.argocd.crossplane.io.yaml
+  - crds/accounttokens.accounts.argocd.crossplane.io.yaml
+  - crds/accounttokens.accounts.m.argocd.crossplane.io.yaml
+  - crds/gpgkeys.gpgkeys.argocd.crossplane.io.yaml
+  - crds/gpgkeys.gpgkeys.m.argocd.crossplane.io.yaml
+  - crds/repositorycertificates.repositories.argocd.crossplane.io.yaml
+  - crds/repositorycertificates.repositories.m.argocd.crossplane.io.yaml
+  - crds/repositorycredentials.repositories.argocd.crossplane.io.yaml
+  - crds/repositorycredentials.repositories.m.argocd.crossplane.io.yaml
+  - crds/writerepositories.repositories.argocd.crossplane.io.yaml
+  - crds/writerepositories.repositories.m.argocd.crossplane.io.yaml
+  - crds/writerepositorycredentials.repositories.argocd.crossplane.io.yaml
+  - crds/writerepositorycredentials.repositories.m.argocd.crossplane.io.yaml

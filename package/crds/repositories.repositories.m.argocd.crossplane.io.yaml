@@ -36,6 +36,14 @@ spec:
       name: PROJECT
       priority: 0
       type: string
+    - jsonPath: .spec.forProvider.type
+      name: TYPE
+      priority: 1
+      type: string
+    - jsonPath: .status.atProvider.connectionState.message
+      name: MESSAGE
+      priority: 1
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: AGE
       priority: 0

@@ -36,6 +36,10 @@ spec:
       name: EXPIRES-AT
       priority: 0
       type: string
+    - jsonPath: .status.atProvider.expiry
+      name: EXPIRY
+      priority: 0
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: AGE
       priority: 0
@@ -213,6 +217,9 @@ spec:
                     description: When the token expires, in Unix seconds. Zero means never.
                     format: int64
                     type: integer
+                  expiry:
+                    description: When the token expires, as a date and time. Missing if it never does.
+                    type: string
                   iat:
                     description: When the token was issued, in Unix seconds.
                     format: int64

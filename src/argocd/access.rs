@@ -55,6 +55,10 @@ impl Right {
                 _ => pattern.push(character),
             }
         }
+        // Certificates and GPG keys are asked about with no object, which a policy line cannot leave out.
+        if pattern.is_empty() {
+            pattern.push('*');
+        }
         if pattern.contains([',', '"']) {
             pattern = format!("\"{}\"", pattern.replace('"', "\"\""));
         }
@@ -63,7 +67,9 @@ impl Right {
 
     /// Since 3.4.4, `CanI` reads `https://host` as project, empty namespace and name, and drops one slash.
     fn is_misjudged(&self, release: (u32, u32)) -> bool {
-        release >= (3, 4) && matches!(self.object.split('/').collect::<Vec<_>>()[..], [_, "", _])
+        release >= (3, 4)
+            && self.resource != "write-repositories"
+            && matches!(self.object.split('/').collect::<Vec<_>>()[..], [_, "", _])
     }
 }
 
@@ -166,6 +172,7 @@ mod tests {
     fn a_suggested_policy_line_grants_no_more_than_the_one_object() {
         let line = |object| Right::new("repositories", "get", object).policy_line("ci");
         assert_eq!(line("team/https://h/r"), "p, ci, repositories, get, team/https://h/r, allow");
+        assert_eq!(line(""), "p, ci, repositories, get, *, allow");
         assert_eq!(line("https://h/*"), r"p, ci, repositories, get, https://h/\*, allow");
         assert_eq!(line("x, allow\np, ci"), r#"p, ci, repositories, get, "x, allow\np, ci", allow"#);
     }
@@ -176,7 +183,7 @@ mod tests {
             ["a", "/", "*", "?", "\\", ", ", ",", "\"", "\n", "\r", "é", ", sub: ", "permission denied: ", "allow"];
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
-            let object: String = (0..random.usize(..8)).map(|_| random.choice(pieces).unwrap()).collect();
+            let object: String = (0..random.usize(1..8)).map(|_| random.choice(pieces).unwrap()).collect();
             let message = format!("permission denied: clusters, get, {object}, sub: ci, iat: 2026-01-01T00:00:00Z");
             assert_eq!(denied_right(&message), Some(["clusters", "get", &object]));
 

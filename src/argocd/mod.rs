@@ -1,9 +1,11 @@
 //! Argo CD's API: transports, credentials, calls and the meaning of their answers. Knows nothing of Crossplane.
 
 mod access;
+mod accounts;
 mod address;
 pub mod application_sets;
 pub mod applications;
+mod certificates;
 mod channel;
 mod client;
 pub mod clusters;
@@ -11,6 +13,7 @@ mod credentials;
 mod endpoint;
 mod environment;
 mod error;
+mod gpg_keys;
 mod inventory;
 mod latest;
 mod metrics;
@@ -20,6 +23,7 @@ pub mod projects;
 pub mod repositories;
 mod session;
 mod syncs;
+pub mod templates;
 mod transport;
 pub mod verdict;
 pub mod wire;
@@ -27,7 +31,7 @@ pub mod wire;
 pub use access::{Denial, Right};
 pub use address::Address;
 pub use client::{Client, Clients, Limits};
-pub use credentials::{AzureIdentity, Credentials, Secret};
+pub use credentials::{AzureIdentity, Claims, Credentials, Secret};
 pub use endpoint::{ClientCertificate, Endpoint, Headers};
 pub use error::{Error, Fault, SetupError};
 pub use object::Object;

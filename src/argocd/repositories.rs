@@ -1,5 +1,6 @@
 //! Calls about Repositories, each of which is one URL in one project, or in none.
 
+use bytes::Bytes;
 use prost::Message;
 
 use super::{
@@ -40,19 +41,51 @@ pub fn escape(url: &str) -> String {
     url.replace('%', "%25").replace('+', "%2B")
 }
 
-fn right(action: &str, project: &str, url: &str) -> Right {
-    Right::on_url("repositories", action, project, url)
+/// Argo CD keeps what it reads with apart from what its source hydrator pushes with, behind twin methods.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Access {
+    Read,
+    Write,
+}
+
+impl Access {
+    pub(super) fn pick<T>(self, read: T, write: T) -> T {
+        if self == Self::Read { read } else { write }
+    }
+
+    pub(super) fn right(self, action: &str, project: &str, url: &str) -> Right {
+        Right::on_url(self.pick("repositories", "write-repositories"), action, project, url)
+    }
 }
 
 fn query(url: &str, project: &str) -> RepoQuery {
     RepoQuery { repo: escape(url), app_project: project.to_owned(), force_refresh: false }
 }
 
-impl Session {
+/// The repositories of one [`Access`].
+#[derive(Clone, Copy)]
+pub struct Repositories<'a> {
+    session: &'a Session,
+    access: Access,
+}
+
+impl Repositories<'_> {
+    /// Those that the account may see.
+    pub async fn list(self) -> Result<Vec<Object<Repository>>, Error> {
+        self.items().await?.into_iter().map(Object::decode).collect()
+    }
+
+    async fn items(self) -> Result<Vec<Bytes>, Error> {
+        let method = self.access.pick(service::LIST_REPOSITORIES, service::LIST_WRITE_REPOSITORIES);
+        self.session.client.list(method, &RepoQuery::default()).await
+    }
+
     /// `retest` has Argo CD test the connection anew, of every repository, instead of reporting what it cached.
-    pub async fn find_repository(&self, url: &str, project: &str, retest: bool) -> Result<Presence<Repository>, Error> {
+    pub async fn find(self, url: &str, project: &str, retest: bool) -> Result<Presence<Repository>, Error> {
+        let Self { session, access } = self;
+        let query = RepoQuery { force_refresh: retest, ..query(url, project) };
         // Asked for no project, Argo CD answers with a project's entry if that is the only one.
-        match self.client.get(service::GET, &RepoQuery { force_refresh: retest, ..query(url, project) }).await {
+        match session.client.get(access.pick(service::GET, service::GET_WRITE), &query).await {
             Ok(entry) if entry.view.project() == project => return Ok(Presence::Present(entry, Standing::Ordinary)),
             Err(error) if !matches!(error.verdict(), Verdict::GoneOrHidden | Verdict::OnlyInOtherProjects) => {
                 return Err(error);
@@ -60,8 +93,8 @@ impl Session {
             _ => {}
         }
         let wanted = normalize(url);
-        self.prove(&[right("get", project, url)], async {
-            for item in self.client.list(service::LIST_REPOSITORIES, &RepoQuery::default()).await? {
+        let search = async {
+            for item in self.items().await? {
                 if normalize(&url_of(&item)?) == wanted {
                     let entry = Object::<Repository>::decode(item)?;
                     if entry.view.project() == project {
@@ -70,27 +103,57 @@ impl Session {
                 }
             }
             Ok(None)
-        })
-        .await
+        };
+        session.prove(&[access.right("get", project, url)], search).await
     }
 
-    pub async fn create_repository(&self, url: &str, project: &str, entry: &impl Message) -> Result<(), Error> {
-        let request = Default::default();
-        self.needing(right("create", project, url), self.client.put(service::CREATE_REPOSITORY, entry, &request))
-            .await
-            .map(drop)
+    pub async fn create(self, url: &str, project: &str, entry: &impl Message) -> Result<(), Error> {
+        let Self { session, access } = self;
+        let method = access.pick(service::CREATE_REPOSITORY, service::CREATE_WRITE_REPOSITORY);
+        let right = access.right("create", project, url);
+        session.needing(right, session.client.put(method, entry, &Default::default())).await.map(drop)
     }
 
     /// Replaces every field, credentials too. The URL in `entry` must have gone through `escape`.
-    pub async fn update_repository(&self, now: &Repository, entry: &impl Message) -> Result<(), Error> {
-        let (right, request) = (right("update", now.project(), now.repo()), Default::default());
-        self.needing(right, self.client.put(service::UPDATE_REPOSITORY, entry, &request)).await.map(drop)
+    pub async fn update(self, now: &Repository, entry: &impl Message) -> Result<(), Error> {
+        let Self { session, access } = self;
+        let method = access.pick(service::UPDATE_REPOSITORY, service::UPDATE_WRITE_REPOSITORY);
+        let right = access.right("update", now.project(), now.repo());
+        session.needing(right, session.client.put(method, entry, &Default::default())).await.map(drop)
     }
 
     /// Takes an entry that was just seen, because for an unscoped one that is gone Argo CD would delete a project's.
+    pub async fn delete(self, entry: &Repository) -> Result<(), Error> {
+        let Self { session, access } = self;
+        let method = access.pick(service::DELETE_REPOSITORY, service::DELETE_WRITE_REPOSITORY);
+        let right = access.right("delete", entry.project(), entry.repo());
+        session.needing(right, session.client.call(method, &query(entry.repo(), entry.project()))).await.map(drop)
+    }
+}
+
+impl Session {
+    pub fn repositories(&self, access: Access) -> Repositories<'_> {
+        Repositories { session: self, access }
+    }
+
+    /// [`Repositories::find`] for [`Access::Read`].
+    pub async fn find_repository(&self, url: &str, project: &str, retest: bool) -> Result<Presence<Repository>, Error> {
+        self.repositories(Access::Read).find(url, project, retest).await
+    }
+
+    /// [`Repositories::create`] for [`Access::Read`].
+    pub async fn create_repository(&self, url: &str, project: &str, entry: &impl Message) -> Result<(), Error> {
+        self.repositories(Access::Read).create(url, project, entry).await
+    }
+
+    /// [`Repositories::update`] for [`Access::Read`].
+    pub async fn update_repository(&self, now: &Repository, entry: &impl Message) -> Result<(), Error> {
+        self.repositories(Access::Read).update(now, entry).await
+    }
+
+    /// [`Repositories::delete`] for [`Access::Read`].
     pub async fn delete_repository(&self, entry: &Repository) -> Result<(), Error> {
-        let (right, query) = (right("delete", entry.project(), entry.repo()), query(entry.repo(), entry.project()));
-        self.needing(right, self.client.call(service::DELETE_REPOSITORY, &query)).await.map(drop)
+        self.repositories(Access::Read).delete(entry).await
     }
 }
 

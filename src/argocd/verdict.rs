@@ -46,6 +46,7 @@ impl Error {
             Some(Code::InvalidArgument) if says("project is referenced by") => Verdict::InUse,
             Some(Code::InvalidArgument) if says("No operation is in progress") => Verdict::NoOperation,
             Some(Code::Unknown) if says("repository not found for url") => Verdict::OnlyInOtherProjects,
+            Some(Code::Unknown) if self.message().starts_with("no such key") => Verdict::NotFound,
             Some(Code::Aborted) => Verdict::Conflict,
             Some(Code::Unimplemented) => Verdict::Unimplemented,
             Some(Code::Unavailable | Code::DeadlineExceeded | Code::Cancelled) => Verdict::Unanswered,
@@ -58,7 +59,15 @@ impl Error {
 }
 
 fn names_a_missing_object(message: &str) -> bool {
-    message.ends_with("\" not found") && (message.contains(".argoproj.io \"") || message.contains("cluster \""))
+    let names_any = |kinds: [&str; 2]| kinds.iter().any(|kind| message.contains(kind));
+    message.ends_with("\" not found") && names_any([".argoproj.io \"", "cluster \""])
+        || message.ends_with("' does not exist") && names_any(["account '", "token with id '"])
+}
+
+/// The fields, by their names in Go, in which a create found the object that is there to differ.
+pub(super) fn differing_fields(message: &str) -> Option<Vec<&str>> {
+    let (_, fields) = message.split_once("difference in keys ")?;
+    Some(fields.trim_matches('"').split(',').collect())
 }
 
 /// The resource, action and object that a PermissionDenied names, if it is of the long form.
@@ -81,6 +90,9 @@ mod tests {
     fn only_the_objects_own_absence_is_not_found() {
         assert_eq!(verdict(Code::NotFound, r#"appprojects.argoproj.io "x" not found"#), Verdict::NotFound);
         assert_eq!(verdict(Code::NotFound, r#"configmap "argocd-cm" not found"#), Verdict::Unknown);
+        assert_eq!(verdict(Code::NotFound, "account 'ci' does not exist"), Verdict::NotFound);
+        assert_eq!(verdict(Code::Unknown, "no such key: 0123456789ABCDEF"), Verdict::NotFound);
+        assert_eq!(verdict(Code::Unknown, "error parsing GPG key: no such key"), Verdict::Unknown);
         let no_crd = "the server could not find the requested resource (get appprojects.argoproj.io x)";
         assert_eq!(verdict(Code::NotFound, no_crd), Verdict::Unknown);
         assert_eq!(verdict(Code::Internal, r#"appprojects.argoproj.io "x" not found"#), Verdict::Unknown);

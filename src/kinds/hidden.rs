@@ -1,4 +1,4 @@
-//! The parts of a Cluster or a Repository that Argo CD never shows again, and replaces whole when it is sent any.
+//! The parts of a Cluster, a repository or a template that Argo CD never shows again, and replaces whole when it is sent any.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use schemars::JsonSchema;
@@ -121,7 +121,11 @@ pub enum Form {
 
 impl Form {
     pub fn read(self, secret: &SecretValue) -> Result<String> {
-        let text = secret.text()?;
+        self.tidy(&secret.origin, secret.text()?)
+    }
+
+    /// `origin` says where the text is, for a message about it.
+    pub fn tidy(self, origin: &str, text: &str) -> Result<String> {
         let value = match self {
             _ if text.trim().is_empty() => Err("is empty; fill it or remove the reference"),
             Self::Text => Ok(text.to_owned()),
@@ -131,7 +135,7 @@ impl Form {
                 Ok(text.split(['\r', '\n']).flat_map(|line| [line.trim(), "\n"]).collect())
             }
         };
-        value.map_err(|problem| Failure::new(format!("{} {problem}", secret.origin)))
+        value.map_err(|problem| Failure::new(format!("{origin} {problem}")))
     }
 }
 

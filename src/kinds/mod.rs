@@ -2,14 +2,19 @@
 
 mod application;
 mod application_set;
+mod certificate;
 mod cluster;
 pub mod config;
 mod declaration;
+mod echo;
+mod gpg_key;
 mod hidden;
 mod ignore;
 mod project;
 mod repository;
+mod repository_access;
 mod schema;
+mod template;
 mod token;
 mod translate;
 mod whole_spec;
@@ -33,7 +38,13 @@ pub const ALL: &[Registration] = &[
     register::<cluster::Cluster>(),
     register::<project::Project>(),
     register::<repository::Repository>(),
-    register::<token::Token>(),
+    register::<token::Token<token::Role>>(),
+    register::<token::Token<token::Account>>(),
+    register::<gpg_key::GpgKey>(),
+    register::<certificate::RepositoryCertificate>(),
+    register::<template::RepositoryCredentials>(),
+    register::<repository::WriteRepository>(),
+    register::<template::WriteRepositoryCredentials>(),
 ];
 
 /// The category that `kubectl get argocd` lists.

@@ -1,8 +1,7 @@
-//! Repository: a Git, Helm or OCI source with its credentials, for all projects or for one.
+//! Repository and WriteRepository: a Git, Helm or OCI source with its credentials, for all projects or for one.
 
 use std::{fmt, time::Duration};
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -10,24 +9,30 @@ use super::{
     Context,
     config::{Connection, Connections, Sighted},
     declaration::{Declaration, Edit, check_supported, copy, put, take},
-    hidden::{self, Form, Hidden, Readiness},
-    schema,
+    hidden::{self, Hidden, Readiness},
+    repository_access, schema,
     translate::{Live, connection_failure, observation, read_back},
     types,
 };
 use crate::{
-    argocd::{Presence, repositories, wire::v1alpha1 as wire},
+    argocd::{
+        self, Presence,
+        repositories::{self, Access, Repositories},
+        verdict::Verdict,
+        wire::v1alpha1 as wire,
+    },
     crossplane::{
         Failure, Result, clock,
-        crd::{Column, object, schema_of, with},
+        crd::{Column, schema_of, with},
         kind::{Assessment, Definition, Deletion, Intent, Kind, Observation, Types},
-        secrets::SecretKeyRef,
     },
     mirror::Shape,
 };
 
 pub const TYPES: Types = types!("repositories", "Repository", "repositories");
 const OBJECT: Shape = Shape::named("v1alpha1.Repository");
+const URL: Column = Column::text("URL", ".spec.forProvider.repo");
+const PROJECT: Column = Column::text("PROJECT", ".spec.forProvider.project");
 
 /// Fields that replies show as they are stored.
 const SHOWN: [&str; 4] = ["name", "enableLfs", "depth", "insecure"];
@@ -51,47 +56,6 @@ const UNSHOWN: [&str; 4] =
 
 /// A failed connection is tested again after half as long as it has been failing, within these bounds.
 const RETEST: (Duration, Duration) = (Duration::from_secs(5), Duration::from_secs(600));
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct Credentials {
-    /// The password or access token for HTTP.
-    password_ref: Option<SecretKeyRef>,
-    /// A bearer token for HTTP, as Bitbucket Data Center takes.
-    bearer_token_ref: Option<SecretKeyRef>,
-    /// The private key for SSH, in PEM.
-    ssh_private_key_ref: Option<SecretKeyRef>,
-    /// The TLS client certificate, in PEM.
-    tls_client_cert_data_ref: Option<SecretKeyRef>,
-    /// The key of the TLS client certificate, in PEM.
-    tls_client_cert_key_ref: Option<SecretKeyRef>,
-    /// The private key of the GitHub App, in PEM.
-    github_app_private_key_ref: Option<SecretKeyRef>,
-    /// The JSON key of a Google Cloud service account.
-    gcp_service_account_key_ref: Option<SecretKeyRef>,
-    /// The client secret of the Azure service principal.
-    azure_service_principal_client_secret_ref: Option<SecretKeyRef>,
-}
-
-impl Credentials {
-    /// Each field of Argo CD, its reference, and the form of its value.
-    fn by_field(&self) -> [(&'static str, Option<&SecretKeyRef>, Form); 8] {
-        [
-            ("password", self.password_ref.as_ref(), Form::Text),
-            ("bearerToken", self.bearer_token_ref.as_ref(), Form::Token),
-            ("sshPrivateKey", self.ssh_private_key_ref.as_ref(), Form::Pem),
-            ("tlsClientCertData", self.tls_client_cert_data_ref.as_ref(), Form::Pem),
-            ("tlsClientCertKey", self.tls_client_cert_key_ref.as_ref(), Form::Pem),
-            ("githubAppPrivateKey", self.github_app_private_key_ref.as_ref(), Form::Pem),
-            ("gcpServiceAccountKey", self.gcp_service_account_key_ref.as_ref(), Form::Text),
-            ("azureServicePrincipalClientSecret", self.azure_service_principal_client_secret_ref.as_ref(), Form::Text),
-        ]
-    }
-}
-
-/// The credentials whose Secret's version is shown in `atProvider`.
-const VERSIONED: [&str; 5] =
-    ["password", "sshPrivateKey", "tlsClientCertData", "tlsClientCertKey", "githubAppPrivateKey"];
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Id {
@@ -123,48 +87,79 @@ impl Wanted {
     }
 }
 
-pub struct Repository;
+const READABLE: Definition = Definition {
+    types: TYPES,
+    description: "A repository that Argo CD may read. A field that the manifest has never declared is left as it is.",
+    for_provider: || {
+        let inherited = json!({"type": "boolean", "description": "Ignored: Argo CD works this out itself."});
+        Ok(with(
+            with(fields()?, schema_of::<hidden::Parameters>()),
+            json!({"properties": {"inheritedCreds": inherited}}),
+        ))
+    },
+    at_provider: || Ok(with(schema::only(OBJECT, &["connectionState"])?, repository_access::secret_versions())),
+    references: || Ok(vec![schema::project_reference(Vec::new())]),
+    columns: &[
+        Column::text("CONNECTION", ".status.atProvider.connectionState.status"),
+        URL,
+        PROJECT,
+        Column::text("TYPE", ".spec.forProvider.type").wide(),
+        Column::text("MESSAGE", ".status.atProvider.connectionState.message").wide(),
+    ],
+    volatile: &["attemptedAt"],
+    late_initialized: &[],
+    moves: true,
+};
 
-impl Kind<Connections> for Repository {
+/// It has no connection state: what Argo CD reports as such is that of reading from the same URL.
+const WRITABLE: Definition = Definition {
+    types: types!("repositories", "WriteRepository", "writerepositories"),
+    description: "A repository that Argo CD's source hydrator may push to, with the credentials for that.",
+    for_provider: fields,
+    at_provider: || Ok(repository_access::secret_versions()),
+    columns: &[URL, PROJECT],
+    ..READABLE
+};
+
+fn fields() -> Result<Value> {
+    let fields = [&["repo", "project"][..], &SHOWN, &FILLED, &INHERITED, &UNSHOWN].concat();
+    Ok(with(with(schema::only(OBJECT, &fields)?, repository_access::parameters()), json!({"required": ["repo"]})))
+}
+
+pub type Repository = Entry<false>;
+pub type WriteRepository = Entry<true>;
+
+pub struct Entry<const WRITE: bool>;
+
+impl<const WRITE: bool> Entry<WRITE> {
+    fn entries<'a>(cx: &Context<'a>) -> Repositories<'a> {
+        cx.connection.session.repositories(if WRITE { Access::Write } else { Access::Read })
+    }
+
+    /// How long until a failed connection is due for another test.
+    fn retest_in(cx: &Context, entry: &wire::Repository) -> Option<Duration> {
+        let state =
+            entry.connection_state.as_ref().filter(|state| !WRITE && connection_failure(Some(state)).is_some())?;
+        cx.parameters::<hidden::Parameters>().ok().filter(|parameters| parameters.readiness == Readiness::Connected)?;
+        let tested_ago = clock::now().as_second().saturating_sub(state.attempted_at.unwrap_or_default().seconds());
+        let pause = (cx.unready_for().unwrap_or_default() / 2).clamp(RETEST.0, RETEST.1);
+        Some(pause.saturating_sub(Duration::from_secs(tested_ago.try_into().unwrap_or_default())))
+    }
+}
+
+impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
     type Id = Id;
     type Wanted = Wanted;
     type Live = Live<wire::Repository>;
 
-    const DEFINITION: &'static Definition = &Definition {
-        types: TYPES,
-        description: "A repository that Argo CD may read. A field that the manifest has never declared is left as it is.",
-        for_provider: || {
-            let fields = [&["repo", "project"][..], &SHOWN, &FILLED, &INHERITED, &UNSHOWN].concat();
-            let inherited = json!({"type": "boolean", "description": "Ignored: Argo CD works this out itself."});
-            let own = with(schema_of::<Credentials>(), schema_of::<hidden::Parameters>());
-            let own = with(own, json!({"required": ["repo"], "properties": {"inheritedCreds": inherited}}));
-            Ok(with(schema::only(OBJECT, &fields)?, own))
-        },
-        at_provider: || {
-            let versions = VERSIONED.into_iter().map(|field| (field, schema::secret_version())).collect();
-            Ok(with(schema::only(OBJECT, &["connectionState"])?, object("", versions)))
-        },
-        references: || Ok(vec![schema::project_reference(Vec::new())]),
-        columns: &[
-            Column::text("CONNECTION", ".status.atProvider.connectionState.status"),
-            Column::text("URL", ".spec.forProvider.repo"),
-            Column::text("PROJECT", ".spec.forProvider.project"),
-        ],
-        volatile: &["attemptedAt"],
-        late_initialized: &[],
-        moves: true,
-    };
+    const DEFINITION: &'static Definition = if WRITE { &WRITABLE } else { &READABLE };
 
     async fn identify(cx: &Context<'_>) -> Result<Id> {
         let Id { repo, project } = cx.parameters()?;
-        match repo.trim() {
-            "" => Err(Failure::new("repo is empty; set it to the repository's URL")),
-            // Argo CD would store it, and then never find it again, not even to delete it.
-            repo if repositories::has_stray_percent(repo) => {
-                Err(Failure::new("repo has a % that two hex digits do not follow; write a percent sign as %25"))
-            }
-            repo => Ok(Id { repo: repo.to_owned(), project: project.trim().to_owned() }),
-        }
+        Ok(Id {
+            repo: repository_access::url("repo", "the repository's URL", &repo)?,
+            project: project.trim().to_owned(),
+        })
     }
 
     fn canonical(_: &Connection, id: &Id) -> String {
@@ -184,19 +179,7 @@ impl Kind<Connections> for Repository {
         if implies_insecure(&manifest) && manifest.get("insecure").is_none() {
             declaration.set("", "insecure", false.into());
         }
-        if manifest.get("useAzureWorkloadIdentity") == Some(&json!(true)) {
-            hidden.authenticates();
-        }
-        let mut secret_versions = json!({});
-        for (field, reference, form) in cx.parameters::<Credentials>()?.by_field() {
-            let Some(secret) = cx.secrets.optional(&format!("{field}Ref"), reference).await? else { continue };
-            hidden.secret(&format!("/{field}"), form.read(&secret)?.into(), &secret);
-            hidden.authenticates();
-            if VERSIONED.contains(&field) {
-                put(&mut secret_versions, &format!("/{field}/secret/resourceVersion"), secret.resource_version.into());
-            }
-        }
-        hidden.conceal_basic_auth(cx, "");
+        let secret_versions = repository_access::read_credentials(cx, &manifest, &mut hidden).await?;
         let intent = hidden.intent(&declaration);
         let wanted = Wanted { id: id.clone(), declaration, hidden, readiness: parameters.readiness, secret_versions };
         check_supported(OBJECT, &wanted.fresh(), &cx.connection.session.server)?;
@@ -204,42 +187,45 @@ impl Kind<Connections> for Repository {
     }
 
     async fn observe(cx: &Context<'_>, id: &Id) -> Result<Observation<Self::Live>> {
-        let session = &cx.connection.session;
-        observation(match session.find_repository(&id.repo, &id.project, false).await? {
+        let find = |retest| Self::entries(cx).find(&id.repo, &id.project, retest);
+        let is_due = |entry| !cx.is_deleting() && Self::retest_in(cx, entry) == Some(Duration::ZERO);
+        let presence =
+            find(false).await.map_err(|error| if WRITE { without_hydrator(cx, error) } else { error.into() })?;
+        observation(match &presence {
             // Argo CD would go on reporting the failure for an hour.
-            Presence::Present(entry, _) if !cx.is_deleting() && retest_in(cx, &entry.view) == Some(Duration::ZERO) => {
-                session.find_repository(&id.repo, &id.project, true).await?
-            }
-            presence => presence,
+            Presence::Present(entry, _) if is_due(&entry.view) => find(true).await?,
+            _ => presence,
         })
     }
 
     fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {
         let (entry, edit) = (&live.object.view, edit(cx, wanted, live)?);
         let mut at_provider = wanted.secret_versions.clone();
-        copy(&edit.target, &mut at_provider, "/connectionState");
+        if !WRITE {
+            copy(&edit.target, &mut at_provider, "/connectionState");
+        }
         Ok(Assessment {
             drift: edit.drift,
             renewal: wanted.hidden.renewal(cx).or_else(|| withdrawn(cx, wanted, entry).map(str::to_owned)),
             not_ready: connection_failure(entry.connection_state.as_ref())
-                .filter(|_| wanted.readiness == Readiness::Connected),
+                .filter(|_| !WRITE && wanted.readiness == Readiness::Connected),
             at_provider,
             external_name: wanted.id.repo.clone(),
             exports: [("repo".to_owned(), wanted.id.repo.clone())].into(),
-            recheck: retest_in(cx, entry).map(|due| due.max(RETEST.0)),
-            digest: entry.digest(),
+            recheck: Self::retest_in(cx, entry).map(|due| due.max(RETEST.0)),
+            digest: entry.digest().filter(|_| !WRITE),
             ..Assessment::default()
         })
     }
 
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
-        let (session, Id { repo, project }) = (&cx.connection.session, &wanted.id);
-        session.create_repository(repo, project, &OBJECT.from_json(&wanted.fresh())?).await?;
-        read_back(session.find_repository(repo, project, false).await?)
+        let (entries, Id { repo, project }) = (Self::entries(cx), &wanted.id);
+        entries.create(repo, project, &OBJECT.from_json(&wanted.fresh())?).await?;
+        read_back(entries.find(repo, project, false).await?)
     }
 
     async fn update(cx: &Context<'_>, wanted: &Wanted, live: Self::Live) -> Result<Self::Live> {
-        let (session, entry, edit) = (&cx.connection.session, &live.object.view, edit(cx, wanted, &live)?);
+        let (entries, entry, edit) = (Self::entries(cx), &live.object.view, edit(cx, wanted, &live)?);
         // An entry that inherits has no credentials to lose.
         if !entry.inherited_creds() {
             wanted.hidden.check_safe_to_send(cx, &edit.drift)?;
@@ -258,12 +244,12 @@ impl Kind<Connections> for Repository {
         take(&mut target, "/inheritedCreds");
         wanted.hidden.lay_over(&mut target);
         put(&mut target, "/repo", repositories::escape(entry.repo()).into());
-        session.update_repository(entry, &edit.message(&target)?).await?;
-        read_back(session.find_repository(&wanted.id.repo, &wanted.id.project, true).await?)
+        entries.update(entry, &edit.message(&target)?).await?;
+        read_back(entries.find(&wanted.id.repo, &wanted.id.project, !WRITE).await?)
     }
 
     async fn delete(cx: &Context<'_>, live: Self::Live) -> Result<Deletion> {
-        cx.connection.session.delete_repository(&live.object.view).await?;
+        Self::entries(cx).delete(&live.object.view).await?;
         Ok(Deletion::Done)
     }
 }
@@ -305,11 +291,14 @@ fn implies_insecure(entry: &Value) -> bool {
     ["insecureIgnoreHostKey", "insecureOCIForceHttp"].iter().any(|flag| entry.get(flag) == Some(&json!(true)))
 }
 
-/// How long until a failed connection is due for another test.
-fn retest_in(cx: &Context, entry: &wire::Repository) -> Option<Duration> {
-    let state = entry.connection_state.as_ref().filter(|state| connection_failure(Some(state)).is_some())?;
-    cx.parameters::<hidden::Parameters>().ok().filter(|parameters| parameters.readiness == Readiness::Connected)?;
-    let tested_ago = clock::now().as_second().saturating_sub(state.attempted_at.unwrap_or_default().seconds());
-    let pause = (cx.unready_for().unwrap_or_default() / 2).clamp(RETEST.0, RETEST.1);
-    Some(pause.saturating_sub(Duration::from_secs(tested_ago.try_into().unwrap_or_default())))
+/// Says what to do about a server that has no write repositories.
+fn without_hydrator(cx: &Context, error: argocd::Error) -> Failure {
+    if error.verdict() != Verdict::Unimplemented {
+        return error.into();
+    }
+    Failure::new(format!(
+        "WriteRepository needs Argo CD 2.14 with its source hydrator on, but the server is {} ({error}); set \
+         hydrator.enabled in argocd-cmd-params-cm, or upgrade Argo CD",
+        cx.connection.session.server.version
+    ))
 }

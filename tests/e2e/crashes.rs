@@ -42,22 +42,42 @@ sweeps!(
     a_cluster: Cluster,
     a_project: Project,
     a_repository: Repository,
-    a_token: Token
+    a_token: Token,
+    an_account_token: AccountToken,
+    a_certificate: RepositoryCertificate,
+    a_gpg_key: GpgKey,
+    a_template: RepositoryCredentials,
+    a_write_repository: WriteRepository,
+    a_write_template: WriteRepositoryCredentials
 );
 
 async fn sweep(kind: Kind, fault: Fault, scope: Scope) -> Result<()> {
-    let scene = Scene::new(scope).await?;
+    let scene = Scene::with(Setup { scope, exclusive: kind == Kind::GpgKey, ..Setup::default() }).await?;
+    if kind == Kind::WriteRepositoryCredentials && !scene.argocd.at_least(3, 2) {
+        announce("this Argo CD has no write templates to crash over; `old_servers` shows that they are refused");
+        return Ok(());
+    }
     // In another shard, the config causes no writes that would shift the count.
     scene.config().await?.patch(json!({"metadata": {"labels": null}})).await?;
     scene.open_project("$name", &["$name-it"]).await?;
     scene.open_project("$name-new", &[]).await?;
     let second_cluster = scene.another_cluster("new").await?;
+    let places = |first, second| (scene.expand(first), Some(scene.expand(second)));
     let (place, new_place) = match kind {
-        Kind::Application | Kind::Repository => (scene.name.clone(), Some(scene.expand("$name-new"))),
+        Kind::Application | Kind::Repository | Kind::WriteRepository => places("$name", "$name-new"),
         Kind::ApplicationSet | Kind::Project => (scene.name.clone(), None),
         Kind::Cluster => (scene.cluster.url(), Some(second_cluster.url())),
-        Kind::Token => (String::new(), Some("new".to_owned())),
+        Kind::Token | Kind::AccountToken => places("", "new"),
+        Kind::RepositoryCredentials | Kind::WriteRepositoryCredentials => {
+            places("https://$name.test/first", "https://$name.test/second")
+        }
+        Kind::RepositoryCertificate if scope == Scope::Cluster => places("$name.test", "[$name.test]:2222"),
+        Kind::RepositoryCertificate => places("[$name.test]:2222", "$name.test"),
+        Kind::GpgKey => places("1", "2"),
     };
+    if kind == Kind::AccountToken {
+        scene.argocd.account(&scene.expand("$name-it"), &[]).await?;
+    }
     let specimen = Specimen::new(kind, &scene.expand("$name-it"), &place);
 
     let mut sweep = Sweep { scene: &scene, fault, nth_write: 0, struck: BTreeMap::new() };
@@ -94,7 +114,7 @@ impl Sweep<'_> {
         assert!(time("pending").is_some() && time("succeeded").max(time("failed")) >= time("pending"), "{metadata:#}");
 
         let mut last = Specimen { revision: 2, ..first.clone() };
-        let name = if first.kind == Kind::Token { "renew" } else { "update" };
+        let name = if first.kind.is_token() { "renew" } else { "update" };
         let updated = self.step(name, last.apply(scene), || last.arrived(scene)).await?;
         assert_eq!(updated.uid, created.uid);
 

@@ -2,6 +2,8 @@
 //!
 //! The account starts with no right, and gets a line only once the provider has asked for it.
 
+use testbed::keys::{gpg_key, host_parameters};
+
 use crate::support::*;
 
 const PAGE: &str = include_str!("../../docs/argocd-account.md");
@@ -98,4 +100,32 @@ async fn a_project_and_a_token_need_just_their_documented_lines() -> Result<()> 
     scene.restore_policy().await?;
     scene.apply("{kind: Project, spec: {forProvider: {roles: [{name: ci}]}}}").await?.ready().await?;
     live_a_life(&scene, "Token", "{project: $name, role: ci}", json!({"expiresIn": "1h"})).await
+}
+
+#[tokio::test]
+async fn templates_and_a_write_repository_need_just_their_documented_lines() -> Result<()> {
+    let scene = Scene::new(Scope::Namespaced).await?;
+    let (template, change) = ("{url: 'https://$name.test/team', username: first}", json!({"username": "second"}));
+    live_a_life(&scene, "RepositoryCredentials", template, change.clone()).await?;
+    live_a_life(&scene, "WriteRepository", "{repo: '$git', username: first}", change.clone()).await?;
+    if scene.argocd.at_least(3, 2) {
+        live_a_life(&scene, "WriteRepositoryCredentials", template, change).await?;
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_certificate_and_an_account_token_need_just_their_documented_lines() -> Result<()> {
+    let scene = Scene::new(Scope::Cluster).await?;
+    let [first, second] = [1, 2].map(|revision| host_parameters(&scene.expand("$name.test"), revision));
+    live_a_life(&scene, "RepositoryCertificate", &first.to_string(), second).await?;
+    scene.argocd.account(&scene.expand("$name-other"), &[]).await?;
+    live_a_life(&scene, "AccountToken", "{account: $name-other}", json!({"expiresIn": "1h"})).await
+}
+
+#[tokio::test]
+async fn a_gpg_key_needs_just_its_documented_lines() -> Result<()> {
+    let scene = Scene::exclusive(Scope::Namespaced).await?;
+    let [first, second] = ["First", "Second"].map(|owner| json!({"keyData": gpg_key(31, owner)}));
+    live_a_life(&scene, "GPGKey", &first.to_string(), second).await
 }

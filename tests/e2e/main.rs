@@ -2,9 +2,11 @@
 //!
 //! They form one binary so that they share one control plane. `support` explains how to write one.
 
+mod account_tokens;
 mod alerts;
 mod application_sets;
 mod awkward_names;
+mod certificates;
 mod change_logs;
 mod client;
 mod cluster_credentials;
@@ -19,6 +21,7 @@ mod edits_by_mistake;
 mod examples;
 mod field_names;
 mod flags;
+mod gpg_keys;
 mod import;
 mod leadership;
 mod least_policy;
@@ -36,7 +39,9 @@ pub mod support;
 mod sync_requests;
 mod takeover;
 mod teardown;
+mod templates;
 mod tenants;
 mod testbed_itself;
 mod tokens;
 mod unwell_argocd;
+mod write_repositories;

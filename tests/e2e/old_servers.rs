@@ -1,7 +1,11 @@
-//! A field that the server is too old for.
+//! A field or a kind that the server is too old for.
 
 use testbed::{
-    net::http::{Front, serve},
+    Kind,
+    net::{
+        Listener,
+        http::{Front, serve},
+    },
     runtime,
     simulator::{Options, Simulator},
 };
@@ -9,31 +13,61 @@ use tower::ServiceExt;
 
 use crate::support::*;
 
-/// Runs against the shared server if that is old enough, and else against a simulator that poses as 2.14.
+/// Unless the shared server is older than 3.0, points the scene's config at a simulator that poses as 2.14.
+async fn stand_in(scene: &Scene) -> Result<Option<(Simulator, Listener)>> {
+    if !scene.argocd.at_least(3, 0) {
+        return Ok(None);
+    }
+    let options = Options { version: "2.14.21".into(), ..Options::default() };
+    let simulator = runtime::run(async { Simulator::new(options) }).await;
+    let service = simulator.service();
+    let listener = serve(Front::default(), move |request| {
+        let service = service.clone();
+        async move { Ok(service.oneshot(request).await?) }
+    })
+    .await?;
+    scene.secret("old", &[("token", &simulator.mint_token("admin", 3600))]).await?;
+    let spec = json!({
+        "serverAddr": listener.address().to_string(), "plainText": true, "insecure": false,
+        "credentials": {"secretRef": {"name": "old"}},
+    });
+    scene
+        .apply_config(ConfigKind::ClusterScoped, "$name", spec)
+        .await?
+        .until("old", |config| {
+            config["status"]["serverVersion"].as_str().is_some_and(|version| version.starts_with("v2.14"))
+        })
+        .await?;
+    Ok(Some((simulator, listener)))
+}
+
+#[tokio::test]
+async fn a_write_template_that_the_server_would_store_for_reading_is_refused_as_is_a_newer_field() -> Result<()> {
+    let scene = Scene::new(Scope::Cluster).await?;
+    let (stand_in, url) = (stand_in(&scene).await?, scene.expand("https://$name.test/team"));
+    let parameters = json!({"url": url, "bearerTokenRef": scene.secret_ref("$name", "token")});
+    for (kind, reason) in [
+        (Kind::WriteRepositoryCredentials, "WriteRepositoryCredentials needs Argo CD 3.2, but the server is v2."),
+        (Kind::RepositoryCredentials, "bearerToken needs Argo CD 3.0, but the server is v2."),
+    ] {
+        let resource = scene.declare(kind, "it", parameters.clone()).await?;
+        resource.not_synced(reason).await?;
+        let stored = match &stand_in {
+            Some((simulator, _)) => simulator.stored_template(false, &url),
+            None => scene.argocd.stored_template(false, &url).await?,
+        };
+        assert_eq!(stored, None);
+        resource.remove().await?;
+    }
+    Ok(())
+}
+
 #[tokio::test]
 async fn switching_auto_sync_off_in_a_way_that_the_server_would_drop_is_refused() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
-    let mut _listener = None;
-    let mut stand_in = None;
-    if scene.argocd.at_least(3, 1) {
-        let options = Options { version: "2.14.21".into(), ..Options::default() };
-        let simulator = runtime::run(async { Simulator::new(options) }).await;
-        let service = simulator.service();
-        let listener = serve(Front::default(), move |request| {
-            let service = service.clone();
-            async move { Ok(service.oneshot(request).await?) }
-        })
-        .await?;
-        scene.secret("old", &[("token", &simulator.mint_token("admin", 3600))]).await?;
-        let spec = json!({
-            "serverAddr": listener.address().to_string(), "plainText": true, "insecure": false,
-            "credentials": {"secretRef": {"name": "old"}},
-        });
-        scene.apply_config(ConfigKind::ClusterScoped, "$name", spec).await?;
-        (_listener, stand_in) = (Some(listener), Some(simulator));
-    }
+    let stand_in = stand_in(&scene).await?;
     let stored = async || match &stand_in {
-        Some(simulator) => Ok(simulator.stored_applications().pop().map(|it| (*it).clone())),
+        Some((simulator, _)) => Ok(simulator.stored_applications().pop().map(|it| (*it).clone())),
         None => scene.argocd.application(&scene.name).await,
     };
 

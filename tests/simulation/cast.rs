@@ -1,6 +1,11 @@
 //! The resources of a run: one for each kind, at one of two places and at some revision.
 
 use serde_json::{Value, json};
+pub use testbed::Kind;
+use testbed::{
+    keys::{gpg_key, host_parameters},
+    kubernetes::merge,
+};
 
 use crate::kubernetes::Path;
 
@@ -10,22 +15,17 @@ pub const OURS: &str = "ours";
 pub const PROJECTS: [&str; 2] = ["home", "other"];
 pub const SERVERS: [&str; 2] = ["https://first.test", "https://second.test"];
 pub const REPOSITORIES: [(&str, &str); 2] = [("https://git.test/first", ""), ("https://git.test/second", "home")];
+pub const TEMPLATES: [&str; 2] = ["https://templates.test/first", "https://templates.test/team/second"];
+/// The first has TLS certificates, and the second an SSH key.
+pub const HOSTS: [&str; 2] = ["git.test", "[git.test]:2222"];
+pub const GPG_SEEDS: [u32; 2] = [1, 2];
+/// The account that our AccountToken is for.
+pub const ACCOUNT: &str = "robot";
 pub const TOKEN_IDS: [&str; 2] = ["first", "second"];
 pub const NAMESPACE: &str = "team";
 pub const TOKEN_MINUTES: u32 = 20;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
-    Application,
-    ApplicationSet,
-    Cluster,
-    Project,
-    Repository,
-    Token,
-}
-
-pub const KINDS: [Kind; 6] =
-    [Kind::Application, Kind::ApplicationSet, Kind::Cluster, Kind::Project, Kind::Repository, Kind::Token];
+pub const KINDS: [Kind; 12] = Kind::ALL;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Version {
@@ -43,28 +43,15 @@ pub struct Actor {
     pub name: &'static str,
 }
 
-impl Kind {
-    pub fn can_move(self) -> bool {
-        !matches!(self, Self::Project | Self::ApplicationSet)
-    }
-
-    pub fn has_credential(self) -> bool {
-        matches!(self, Self::Cluster | Self::Repository)
-    }
-}
-
 impl Actor {
     pub fn path(&self) -> Path {
-        let (prefix, plural) = match self.kind {
-            Kind::Application => ("applications", "applications"),
-            Kind::ApplicationSet => ("applicationsets", "applicationsets"),
-            Kind::Cluster => ("cluster", "clusters"),
-            Kind::Project => ("projects", "projects"),
-            Kind::Repository => ("repositories", "repositories"),
-            Kind::Token => ("projects", "tokens"),
-        };
         let (scope, namespace) = if self.namespaced { ("m.", NAMESPACE) } else { ("", "") };
-        Path::new(&format!("{prefix}.{scope}argocd.crossplane.io"), plural, namespace, self.name)
+        Path::new(
+            &format!("{}.{scope}argocd.crossplane.io", self.kind.group()),
+            &self.kind.plural(),
+            namespace,
+            self.name,
+        )
     }
 
     pub fn connection_secret(&self) -> Path {
@@ -81,6 +68,11 @@ impl Actor {
             })
         };
         let (repo, project) = REPOSITORIES[place];
+        let token = |mut holder: Value| {
+            let lifetime = format!("{}m", TOKEN_MINUTES + revision);
+            merge(&mut holder, json!({"id": TOKEN_IDS[place], "expiresIn": lifetime, "renewBefore": "1m"}));
+            holder
+        };
         let parameters = match self.kind {
             Kind::Application => app(PROJECTS[place]),
             Kind::ApplicationSet => json!({
@@ -90,21 +82,26 @@ impl Actor {
                 "server": SERVERS[place], "name": "shared", "labels": {"revision": mark}, "config": {"bearerTokenSecretRef": credential},
             }),
             Kind::Project => json!({"description": mark}),
-            Kind::Repository => {
+            Kind::RepositoryCertificate => host_parameters(HOSTS[place], revision),
+            Kind::GpgKey => json!({"keyData": gpg_key(GPG_SEEDS[place], &mark)}),
+            Kind::RepositoryCredentials | Kind::WriteRepositoryCredentials => {
+                json!({"url": TEMPLATES[place], "username": mark, "passwordRef": credential})
+            }
+            Kind::Repository | Kind::WriteRepository => {
                 json!({"repo": repo, "project": project, "name": mark, "username": "u", "passwordRef": credential})
             }
-            Kind::Token => json!({
-                "project": "home", "role": "r", "id": TOKEN_IDS[place], "expiresIn": format!("{}m", TOKEN_MINUTES + revision),
-                "renewBefore": "1m",
-            }),
+            Kind::Token => token(json!({"project": "home", "role": "r"})),
+            Kind::AccountToken => token(json!({"account": ACCOUNT})),
         };
         let mut manifest = json!({"spec": {"forProvider": parameters}});
         match self.kind {
-            Kind::Token => {
+            Kind::Token | Kind::AccountToken => {
                 manifest["spec"]["writeConnectionSecretToRef"] = json!({"namespace": NAMESPACE, "name": self.name})
             }
-            Kind::Cluster | Kind::Repository => {}
-            _ => manifest["metadata"] = json!({"annotations": {"crossplane.io/external-name": OURS}}),
+            Kind::Application | Kind::ApplicationSet | Kind::Project => {
+                manifest["metadata"] = json!({"annotations": {"crossplane.io/external-name": OURS}})
+            }
+            _ => {}
         }
         manifest
     }

@@ -31,7 +31,7 @@ async fn live_through(kind: Kind, mishap: Option<(u64, Mishap)>) -> Result<Vec<S
         world.rotate_credential();
         world.settle(QUIET).await.context("rotation")?;
     }
-    if kind == Kind::Token {
+    if kind.is_token() {
         tokio::time::sleep(Duration::from_secs(60 * u64::from(TOKEN_MINUTES + 1))).await;
         world.settle(QUIET).await.context("renewal")?;
     }
@@ -41,11 +41,18 @@ async fn live_through(kind: Kind, mishap: Option<(u64, Mishap)>) -> Result<Vec<S
     Ok(world.writes())
 }
 
-/// A JWT that is lost before it is published has to be minted again. Nothing else is ever made or removed twice.
-fn births_and_deaths(writes: &[String]) -> Vec<&String> {
-    let counts =
-        |write: &&String| (write.contains("/Create") || write.contains("/Delete")) && !write.ends_with("Token");
-    writes.iter().filter(counts).collect()
+/// The creates and deletes that no fault may repeat.
+fn births_and_deaths(kind: Kind, writes: &[String]) -> Vec<&String> {
+    let verbs: &[_] = match kind {
+        // A JWT that is lost before it is published has to be minted again.
+        Kind::Token | Kind::AccountToken => &[],
+        // Each look for one that is absent creates a probe and deletes it.
+        Kind::WriteRepositoryCredentials => &[],
+        // Their creates also serve to update, and an update may be repeated.
+        Kind::RepositoryCertificate | Kind::GpgKey => &["/Delete"],
+        _ => &["/Create", "/Delete"],
+    };
+    writes.iter().filter(|write| verbs.iter().any(|verb| write.contains(verb))).collect()
 }
 
 fn sweep(mishap: Mishap) {
@@ -56,9 +63,9 @@ fn sweep(mishap: Mishap) {
             let about = format!("{kind:?}, {mishap:?} at {}", clean[number as usize]);
             let writes = live_through(kind, Some((number, mishap))).await.context(about.clone())?;
             ensure!(
-                births_and_deaths(&writes) == births_and_deaths(&clean),
+                births_and_deaths(kind, &writes) == births_and_deaths(kind, &clean),
                 "{about}: {:?}",
-                births_and_deaths(&writes)
+                births_and_deaths(kind, &writes)
             );
             Ok(())
         });

@@ -7,6 +7,7 @@ use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use http::{Method, StatusCode};
 use provider_argocd::crossplane::clock::now_rfc3339;
 use serde_json::{Value, json};
+use testbed::kubernetes::merge;
 
 /// `collection` is the group and the plural. `name` is empty for the collection itself.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -175,18 +176,4 @@ impl Kubernetes {
 
 fn event(change: &str, object: &Value) -> Bytes {
     format!("{{\"type\":\"{change}\",\"object\":{object}}}\n").into()
-}
-
-/// Applies a JSON merge patch.
-fn merge(target: &mut Value, patch: Value) {
-    let Value::Object(patch) = patch else { return *target = patch };
-    if !target.is_object() {
-        *target = json!({});
-    }
-    for (key, value) in patch {
-        match value {
-            Value::Null => drop(target.as_object_mut().unwrap().remove(&key)),
-            value => merge(&mut target[key], value),
-        }
-    }
 }

@@ -26,6 +26,9 @@ use crate::kubernetes::{Kubernetes, Path};
 
 /// How far behind a lagging replica of Argo CD is. The provider looks twice, two seconds apart, before it believes.
 const REPLICA_LAG: Duration = Duration::from_millis(1500);
+/// How the calls begin that Argo CD answers from a cache.
+const CACHED: [&str; 6] =
+    ["/cluster.Cluster", "/repo", "/applicationset.", "/certificate.", "/gpgkey.", "/account.AccountService/Get"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mishap {
@@ -173,8 +176,7 @@ impl Network {
         if is_write && !answer.1.is_empty() {
             self.count_write(method.clone())?;
         }
-        let is_cached =
-            ["/cluster.Cluster", "/repository.", "/applicationset."].iter().any(|service| method.starts_with(service));
+        let is_cached = CACHED.iter().any(|service| method.starts_with(service));
         if is_cached && !is_write {
             answer = self.through_replica((method.clone(), message), answer);
         }

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     admin::{Admin, Found},
-    cast::{self, Actor, Kind, Version},
+    cast::{self, Actor, Version},
     kubernetes::{Kubernetes, Path},
     network::Network,
 };
@@ -169,7 +169,7 @@ impl World {
     }
 
     fn expected_secret(&self, actor: &Actor) -> Result<String> {
-        if actor.kind != Kind::Token {
+        if !actor.kind.is_token() {
             return Ok(if actor.kind.has_credential() {
                 format!("credential-{}", self.credential)
             } else {

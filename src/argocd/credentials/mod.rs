@@ -1,6 +1,7 @@
 //! Where the token for a call comes from.
 
 mod azure;
+mod claims;
 mod lockout;
 mod login;
 mod secret;
@@ -12,6 +13,7 @@ use tokio::time::Instant;
 use self::{azure::Azure, login::Login};
 pub use self::{
     azure::AzureIdentity,
+    claims::Claims,
     lockout::Accounts,
     secret::{Scrubber, Secret, Token},
 };
@@ -32,6 +34,17 @@ pub enum Credentials {
         password: Secret,
     },
     Azure(AzureIdentity),
+}
+
+impl Credentials {
+    /// Those of the token, where one was given rather than a way to get one.
+    pub async fn claims(&self) -> Option<Claims> {
+        match self {
+            Self::Token(token) => Claims::of(token.expose().as_bytes()),
+            Self::TokenFile(path) => Claims::of(Token::read(path).await.ok()?.header().as_bytes()),
+            _ => None,
+        }
+    }
 }
 
 /// Credentials in use.

@@ -13,9 +13,9 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use tokio::sync::OwnedMutexGuard;
 
-use super::{controller::Status, feeds::Feed, sightings::Sightings, spec::Spec};
+use super::{PROVIDER, controller::Status, feeds::Feed, sightings::Sightings, spec::Spec};
 use crate::{
-    argocd::{Client, Clients, Credentials, Endpoint, Server, Session},
+    argocd::{Claims, Client, Clients, Credentials, Endpoint, Server, Session},
     crossplane::{
         Failure, Result,
         kind::Connector,
@@ -37,6 +37,9 @@ pub struct Config {
 pub struct Connection {
     pub session: Session,
     pub dead_cluster_patience: Duration,
+    /// Whether tenants may act through the config, but may not read its credentials.
+    pub is_lent: bool,
+    clients: Clients,
     sightings: Arc<[Arc<Sightings>]>,
     link: Arc<Link>,
     locks: Arc<Locks>,
@@ -48,6 +51,17 @@ impl Connection {
     /// Whether the config has changed since this pass began.
     pub fn is_superseded(&self) -> bool {
         self.link.superseded.load(Ordering::Relaxed)
+    }
+
+    /// Those of the config's token, if it has a fixed one.
+    pub async fn claims(&self) -> Option<Claims> {
+        self.link.settings.1.claims().await
+    }
+
+    /// Whether the server takes another token than the config's for a login.
+    pub async fn accepts(&self, token: &str) -> Result<bool> {
+        let client = self.clients.connect(self.link.settings.0.clone(), Credentials::Token(token.to_owned().into()))?;
+        Ok(Session { client, ..self.session.clone() }.account().await?.is_some())
     }
 
     /// The address with the root path, since one host may serve an Argo CD under each of several.
@@ -188,6 +202,8 @@ impl Connector for Connections {
             session: link.session(false).await?,
             sightings,
             dead_cluster_patience: self.dead_cluster_patience,
+            is_lent: key.api == PROVIDER.cluster_config && !self.engine.settings.cross_namespace_secrets,
+            clients: self.clients.clone(),
             link,
             locks: self.locks.clone(),
         })

@@ -1,6 +1,6 @@
 //! One plain resource of each kind, so that a test can tell the same story of all three.
 
-use std::{collections::BTreeMap, fmt::Debug};
+use std::collections::BTreeMap;
 
 use testbed::wire::{
     cluster::ClusterUpdateRequest,
@@ -168,20 +168,6 @@ pub async fn annotate(resource: &Object, name: &str, value: impl Into<Value>) ->
 
 pub async fn warnings(resource: &Object) -> Result<Vec<String>> {
     Ok(resource.events().await?.into_iter().filter(|event| event.warning).map(|event| event.message).collect())
-}
-
-/// Waits until `read` gives `expected`.
-pub async fn becomes<T: PartialEq + Debug, F: Future<Output = Result<T>>>(
-    what: &str,
-    expected: T,
-    read: impl Fn() -> F,
-) -> Result<()> {
-    eventually(&format!("{what} to be {expected:?}"), || async {
-        let found = read().await?;
-        ensure!(found == expected, "it is {found:?}");
-        Ok(())
-    })
-    .await
 }
 
 pub async fn await_workload(scene: &Scene, value: &str) -> Result<()> {

@@ -2,24 +2,13 @@
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
+use testbed::Kind;
 
 /// The label by which each scene's provider finds its own resources.
 pub const SCENE_LABEL: &str = "testbed/scene";
 
 const CLUSTER_DOMAIN: &str = "argocd.crossplane.io";
 const NAMESPACED_DOMAIN: &str = "m.argocd.crossplane.io";
-
-/// The API group of each kind, less the domain. Any other kind needs its `apiVersion` spelt out.
-const GROUPS: &[(&str, &str)] = &[
-    ("Application", "applications."),
-    ("ApplicationSet", "applicationsets."),
-    ("Cluster", "cluster."),
-    ("Project", "projects."),
-    ("ProviderConfig", ""),
-    ("ProviderConfigUsage", ""),
-    ("Repository", "repositories."),
-    ("Token", "projects."),
-];
 
 /// Which of the provider's two sets of API groups a test uses.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -32,14 +21,13 @@ pub enum Scope {
 impl Scope {
     /// The `apiVersion` of one of the provider's kinds in this scope, or of a common kind of Kubernetes.
     pub fn api_version(self, kind: &str) -> Result<String> {
+        let domain = if self == Self::Cluster { CLUSTER_DOMAIN } else { NAMESPACED_DOMAIN };
         match kind {
             "ConfigMap" | "Namespace" | "Secret" => Ok("v1".into()),
             "ClusterProviderConfig" => Ok(format!("{NAMESPACED_DOMAIN}/v1alpha1")),
+            "ProviderConfig" | "ProviderConfigUsage" => Ok(format!("{domain}/v1alpha1")),
             _ => {
-                let (_, group) =
-                    GROUPS.iter().find(|(name, _)| *name == kind).with_context(|| format!("kind {kind}"))?;
-                let domain = if self == Self::Cluster { CLUSTER_DOMAIN } else { NAMESPACED_DOMAIN };
-                Ok(format!("{group}{domain}/v1alpha1"))
+                Ok(format!("{}.{domain}/v1alpha1", Kind::named(kind).with_context(|| format!("kind {kind}"))?.group()))
             }
         }
     }
@@ -98,21 +86,6 @@ pub fn complete(mut manifest: Value, scene: &str, scope: Scope) -> Result<Value>
 fn default(field: &mut Value, value: &str) {
     if field.is_null() {
         *field = value.into();
-    }
-}
-
-/// Applies a JSON merge patch.
-pub fn merge(target: &mut Value, patch: Value) {
-    match (target, patch) {
-        (Value::Object(target), Value::Object(patch)) => {
-            for (key, value) in patch {
-                match value {
-                    Value::Null => drop(target.remove(&key)),
-                    value => merge(target.entry(key).or_insert(Value::Null), value),
-                }
-            }
-        }
-        (target, patch) => *target = patch,
     }
 }
 

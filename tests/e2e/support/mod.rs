@@ -20,18 +20,20 @@ mod quiet;
 mod scene;
 pub mod specimen;
 mod stage;
+mod stories;
 mod traffic;
 
 pub use anyhow::{Context, Result, bail, ensure};
-pub use manifest::{ConfigKind, SCENE_LABEL, Scope, merge};
+pub use manifest::{ConfigKind, SCENE_LABEL, Scope};
 pub use scene::{Scene, Setup};
 pub use serde_json::{Value, json};
 pub use stage::Stage;
+pub use stories::becomes;
 pub use testbed::{
     ArgoCd,
     argocd::Role,
     eventually,
-    kubernetes::{Component, Object},
+    kubernetes::{Component, Object, merge},
     proxy::Ingress,
     random_secret,
 };

@@ -7,7 +7,7 @@ use testbed::{
     ArgoCd, ControlPlane, Provider,
     argocd::TargetCluster,
     eventually,
-    kubernetes::{Object, parse_manifests},
+    kubernetes::{Object, merge, parse_manifests},
     process::Program,
     proxy::{ArgoCdProxy, Ingress, WriteCounter},
     repositories::GitRepository,
@@ -188,7 +188,7 @@ impl Scene {
             "insecure": !plain_text,
             "credentials": {"source": "Secret", "secretRef": self.secret_ref("$name", "token")},
         });
-        manifest::merge(&mut spec, patch);
+        merge(&mut spec, patch);
         self.apply_json(kind.manifest(&self.expand(name), spec)?).await
     }
 

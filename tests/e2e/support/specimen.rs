@@ -3,8 +3,10 @@
 use anyhow::{Context, Result, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::json;
+pub use testbed::Kind;
 use testbed::{
     eventually,
+    keys::{gpg_key, gpg_key_id, host_entry, host_parameters},
     kubernetes::Object,
     wire::{
         kubernetes::ObjectMeta,
@@ -15,23 +17,14 @@ use testbed::{
 
 use super::{IN_CLUSTER, Scene};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
-    Application,
-    ApplicationSet,
-    Cluster,
-    Project,
-    Repository,
-    Token,
-}
-
 /// What a resource declares. Its Argo CD object should be at `place`, and show `revision`.
 #[derive(Clone, Debug)]
 pub struct Specimen {
     pub kind: Kind,
-    /// Also that of a Token's role and of its connection Secret.
+    /// Also that of a token's role or account, and of its connection Secret.
     pub name: String,
-    /// An Application's or a Repository's project, a Cluster's server, or a Token's id if it declares one.
+    /// An Application's or a repository's project, a Cluster's server, a template's URL, a certificate's host, a GPG
+    /// key's seed, or a token's id if it declares one.
     pub place: String,
     /// Kept in some field that can be edited. For a Token that is its lifetime, so that a new revision renews it.
     pub revision: u32,
@@ -75,29 +68,35 @@ impl Specimen {
                 "tlsClientConfig": {"caDataSecretRef": scene.secret_ref("$name-cluster", "ca.crt")},
             }}),
             Kind::Project => json!({"description": revision}),
-            Kind::Repository => json!({
+            Kind::RepositoryCertificate => host_parameters(place, self.revision),
+            Kind::GpgKey => json!({"keyData": gpg_key(place.parse()?, &revision)}),
+            Kind::RepositoryCredentials | Kind::WriteRepositoryCredentials => {
+                json!({"url": place, "username": revision, "passwordRef": scene.secret_ref("$name", "token")})
+            }
+            Kind::Repository | Kind::WriteRepository => json!({
                 "repo": scene.git.url(), "project": place, "name": revision,
                 "username": "robot", "passwordRef": scene.secret_ref("$name", "token"),
             }),
-            Kind::Token => {
+            Kind::Token | Kind::AccountToken => {
                 spec["writeConnectionSecretToRef"] = json!({"name": self.name});
                 if scene.scope == super::Scope::Cluster {
                     spec["writeConnectionSecretToRef"]["namespace"] = json!(scene.name);
                 }
-                let mut token = json!({"project": scene.name, "role": self.name, "expiresIn": revision});
+                let mut token = match self.kind {
+                    Kind::Token => json!({"project": scene.name, "role": self.name, "expiresIn": revision}),
+                    _ => json!({"account": self.name, "expiresIn": revision}),
+                };
                 if !place.is_empty() {
                     token["id"] = json!(place);
                 }
                 token
             }
         };
-        scene
-            .apply_json(json!({"kind": format!("{:?}", self.kind), "metadata": {"name": self.name}, "spec": spec}))
-            .await
+        scene.apply_json(json!({"kind": self.kind.name(), "metadata": {"name": self.name}, "spec": spec})).await
     }
 
     pub async fn resource(&self, scene: &Scene) -> Result<Object> {
-        scene.object(&format!("{:?}", self.kind), &self.name).await
+        scene.object(&self.kind.name(), &self.name).await
     }
 
     /// The object at this specimen's place. Fails if there are two, or if it lacks its credentials.
@@ -123,8 +122,38 @@ impl Specimen {
                 ensure!(token.as_ref() == Some(&scene.cluster.access().token), "{name} has another token");
                 Some(stored(None, cluster.labels.remove("revision")))
             }
-            Kind::Repository => {
-                let Some(entry) = argocd.stored_repository(&scene.git.url(), place).await? else { return Ok(None) };
+            Kind::RepositoryCertificate => {
+                let declared = host_entry(place, self.revision);
+                let data = argocd.stored_certificate(place, declared.cert_sub_type()).await?;
+                data.map(|data| stored(None, (data.as_bytes() == declared.cert_data()).then(|| self.revision())))
+            }
+            Kind::GpgKey => {
+                let seed = place.parse()?;
+                let armour = argocd.stored_gpg_key(&gpg_key_id(seed)).await?;
+                let is_declared = |armour: String| armour.trim() == gpg_key(seed, &self.revision()).trim();
+                armour.map(|armour| stored(None, is_declared(armour).then(|| self.revision())))
+            }
+            Kind::RepositoryCredentials | Kind::WriteRepositoryCredentials => {
+                let Some(template) = argocd.stored_template(self.kind.is_write(), place).await? else {
+                    return Ok(None);
+                };
+                ensure!(template.password() == scene.token, "{name} has another password");
+                Some(stored(None, template.username))
+            }
+            Kind::AccountToken => {
+                // The simulator also lists the token that the testbed minted along with the account.
+                let mut tokens = argocd.account_tokens(name).await?;
+                tokens.retain(|token| token.expires_at - token.issued_at < 12 * 3600);
+                ensure!(tokens.len() <= 1, "{name} has several tokens: {tokens:?}");
+                let token = tokens.first().filter(|token| place.is_empty() || token.id == *place);
+                token.map(|token| stored(None, Some(format!("{}h", (token.expires_at - token.issued_at) / 3600))))
+            }
+            Kind::Repository | Kind::WriteRepository => {
+                let entry = match self.kind {
+                    Kind::Repository => argocd.stored_repository(&scene.git.url(), place).await?,
+                    _ => argocd.stored_write_repository(&scene.git.url(), place).await?,
+                };
+                let Some(entry) = entry else { return Ok(None) };
                 ensure!(entry.password() == scene.token, "{name} has another password");
                 Some(stored(None, entry.name))
             }
@@ -144,7 +173,7 @@ impl Specimen {
         eventually(&format!("Argo CD to hold {self:?}"), || async {
             let stored = self.stored(scene).await?.context("it is absent")?;
             ensure!(stored.revision == self.revision(), "it is {stored:?}");
-            if self.kind == Kind::Token {
+            if self.kind.is_token() {
                 let secret = scene.object("Secret", &self.name).await?.get().await?;
                 let jwt = BASE64_STANDARD.decode(secret["data"]["token"].as_str().context("no JWT is published")?)?;
                 ensure!(scene.argocd.accepts(str::from_utf8(&jwt)?).await?, "the published JWT is dead");

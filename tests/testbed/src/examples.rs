@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use crate::{
-    ArgoCd, ControlPlane,
+    ArgoCd, ControlPlane, Kind,
     argocd::TargetCluster,
     eventually,
     kubernetes::{Object, read_manifests},
@@ -27,8 +27,10 @@ const WORKLOADS: [(&str, &str); 5] = [
     ("cart", "shop-cart"),
     ("search", "shop-search"),
 ];
-/// Each kind comes after those that it refers to.
-const KINDS: [&str; 6] = ["Cluster", "Repository", "Project", "Token", "Application", "ApplicationSet"];
+/// Stands for the host of the examples that Argo CD never contacts.
+const UNUSED_HOST: &str = "git.invalid";
+/// The account that logs in with a password, and one that is only minted a token.
+const ACCOUNTS: [&str; 2] = ["crossplane", "shop-deployer"];
 
 /// The examples, with the clusters, repositories and Secrets that they take for granted.
 pub struct Examples {
@@ -69,19 +71,26 @@ impl Examples {
         for namespace in [provider::NAMESPACE, TEAM] {
             plane.create_namespace(namespace).await?;
             secret(plane, namespace, "argocd", json!({"token": token, "ca.crt": argocd.ca_pem()})).await?;
-            secret(plane, namespace, "git", json!({"password": password})).await?;
+            secret(plane, namespace, "git", json!({"password": password, "ca.crt": argocd.ca_pem()})).await?;
+            secret(plane, namespace, "git-push", json!({"password": password})).await?;
         }
+        let ([own, deployer], login) = (ACCOUNTS, random_secret());
+        argocd.password_account(own, &login, &[]).await?;
+        argocd.account(deployer, &[]).await?;
+        secret(plane, provider::NAMESPACE, "argocd-login", json!({"password": login})).await?;
         let kubeconfig = production.access().kubeconfig();
         secret(plane, provider::NAMESPACE, "production", json!({"kubeconfig": kubeconfig})).await?;
         let access = staging.access();
         secret(plane, TEAM, "staging", json!({"token": access.token, "ca.crt": access.ca_pem})).await?;
 
-        let manifests = read(&[
+        let mut manifests = read(&[
             ("argocd.example.com:443", argocd.address().to_string()),
             ("https://git.example.com/platform/manifests.git", platform.git_url()),
             ("https://git.example.com/shop/manifests.git", shop.git_url()),
             ("https://staging.example.com:6443", staging.url()),
+            ("git.example.com", UNUSED_HOST.to_owned()),
         ])?;
+        manifests.retain(|manifest| argocd.at_least(3, 2) || manifest["kind"] != "WriteRepositoryCredentials");
         Ok(Self {
             manifests,
             plane: plane.clone(),
@@ -148,12 +157,24 @@ impl Examples {
         }
         for url in self.repositories.iter().map(RepositoryServer::git_url) {
             ensure!(argocd.repository(&url, "").await?.is_none(), "the repository {url} is left");
+            for project in PROJECTS {
+                ensure!(argocd.stored_write_repository(&url, project).await?.is_none(), "{url} can still be written");
+            }
+        }
+        for parameters in self.manifests.iter().map(|manifest| &manifest["spec"]["forProvider"]) {
+            if let Some(url) = parameters["url"].as_str() {
+                let left = [argocd.stored_template(false, url).await?, argocd.stored_template(true, url).await?];
+                ensure!(left == [None, None], "a template for {url} is left");
+            }
+        }
+        for algorithm in ["", "ssh-ed25519"] {
+            ensure!(argocd.stored_certificate(UNUSED_HOST, algorithm).await?.is_none(), "a certificate is left");
         }
         Ok(())
     }
 }
 
-/// Every manifest, configs first and then as in [`KINDS`], with each example address replaced by its local one.
+/// Every manifest, configs first and then as in [`Kind::ALL`], with each example address replaced by its local one.
 fn read(addresses: &[(&str, String)]) -> Result<Vec<Value>> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).context("no workspace root")?;
     let mut manifests = Vec::<Value>::new();
@@ -164,7 +185,7 @@ fn read(addresses: &[(&str, String)]) -> Result<Vec<Value>> {
             manifests.push(serde_json::from_str(&text)?);
         }
     }
-    manifests.sort_by_key(|manifest| KINDS.iter().position(|kind| manifest["kind"] == *kind));
+    manifests.sort_by_key(|manifest| Kind::ALL.iter().position(|kind| manifest["kind"] == kind.name()));
     Ok(manifests)
 }
 

@@ -6,6 +6,8 @@ pub mod argocd;
 pub mod container;
 pub mod crossplane;
 pub mod examples;
+pub mod keys;
+mod kind;
 pub mod kubernetes;
 pub mod metrics;
 pub mod net;
@@ -22,6 +24,7 @@ pub mod wire;
 use std::io::{self, Write};
 
 pub use argocd::ArgoCd;
+pub use kind::Kind;
 pub use kubernetes::ControlPlane;
 pub use provider::Provider;
 pub use wait::{PATIENCE, eventually, within};

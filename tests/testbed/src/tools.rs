@@ -13,6 +13,7 @@ use anyhow::{Context, Result, ensure};
 const PACKAGES: &[(&str, &str)] = &[
     ("crane", "crane"),
     ("etcd", "etcd"),
+    ("gpg", "gnupg"),
     ("helm", "kubernetes-helm"),
     ("kube-apiserver", "kubernetes-server=1.34"),
     ("kube-controller-manager", "kubernetes-server=1.34"),

@@ -8,16 +8,23 @@ use tokio::time::timeout;
 use tonic::{Code, Response, Status};
 
 use super::ArgoCd;
-use crate::PATIENCE;
 use crate::wire::{
+    account::{GetAccountRequest, Token},
     application::{ApplicationDeleteRequest, ApplicationQuery, ApplicationUpdateRequest},
     applicationset::{ApplicationSetDeleteRequest, ApplicationSetGetQuery},
+    certificate::{RepositoryCertificateCreateRequest, RepositoryCertificateQuery},
     cluster::ClusterQuery,
+    gpgkey::{GnuPgPublicKeyCreateRequest, GnuPgPublicKeyQuery},
     project::{ProjectQuery, ProjectUpdateRequest},
+    repocreds::{RepoCredsCreateRequest, RepoCredsDeleteRequest},
     repository::RepoQuery,
     session::GetUserInfoRequest,
-    v1alpha1::{AppProject, Application, ApplicationSet, Cluster, Repository},
+    v1alpha1::{
+        AppProject, Application, ApplicationSet, Cluster, GnuPgPublicKey, RepoCreds, Repository, RepositoryCertificate,
+        RepositoryCertificateList,
+    },
 };
+use crate::{PATIENCE, eventually};
 
 impl ArgoCd {
     pub async fn application(&self, name: &str) -> Result<Option<Application>> {
@@ -119,6 +126,58 @@ impl ArgoCd {
         let query = RepoQuery { repo, app_project: project.into(), ..Default::default() };
         self.admin().repositories().delete_repository(query).await?;
         Ok(())
+    }
+
+    /// Adds or replaces a credential template, whose username is `by-hand`.
+    pub async fn add_template(&self, write: bool, url: &str, password: &str) -> Result<()> {
+        let [url, username, password] = [url, "by-hand", password].map(|text| Some(text.to_owned()));
+        let creds = Some(RepoCreds { url, username, password, ..Default::default() });
+        let (mut templates, request) = (self.admin().repo_creds(), RepoCredsCreateRequest { creds, upsert: true });
+        match write {
+            true => templates.create_write_repository_credentials(request).await?,
+            false => templates.create_repository_credentials(request).await?,
+        };
+        Ok(())
+    }
+
+    pub async fn delete_template(&self, write: bool, url: &str) -> Result<()> {
+        let request = RepoCredsDeleteRequest { url: utf8_percent_encode(url, NON_ALPHANUMERIC).to_string() };
+        match write {
+            true => self.admin().repo_creds().delete_write_repository_credentials(request).await?,
+            false => self.admin().repo_creds().delete_repository_credentials(request).await?,
+        };
+        Ok(())
+    }
+
+    /// Adds or replaces a host's entry. It tries again if another test's write gets in between.
+    pub async fn add_certificate(&self, entry: RepositoryCertificate) -> Result<()> {
+        let certificates = Some(RepositoryCertificateList { metadata: None, items: vec![entry] });
+        let request = RepositoryCertificateCreateRequest { certificates, upsert: true };
+        let add = || async { Ok(self.admin().certificates().create_certificate(request.clone()).await.map(drop)?) };
+        eventually("Argo CD to take the certificate", add).await
+    }
+
+    /// Deletes every entry of the hosts that match a glob.
+    pub async fn delete_certificates(&self, hosts: &str) -> Result<()> {
+        let query = RepositoryCertificateQuery { host_name_pattern: hosts.into(), ..Default::default() };
+        let delete = || async { Ok(self.admin().certificates().delete_certificate(query.clone()).await.map(drop)?) };
+        eventually("Argo CD to delete the certificates", delete).await
+    }
+
+    /// No other call about GPG keys may be under way.
+    pub async fn add_gpg_key(&self, armour: &str) -> Result<()> {
+        let publickey = Some(GnuPgPublicKey { key_data: Some(armour.into()), ..Default::default() });
+        self.admin().gpg_keys().create(GnuPgPublicKeyCreateRequest { publickey, upsert: false }).await?;
+        Ok(())
+    }
+
+    pub async fn delete_gpg_key(&self, id: &str) -> Result<()> {
+        self.admin().gpg_keys().delete(GnuPgPublicKeyQuery { key_id: id.into() }).await?;
+        Ok(())
+    }
+
+    pub async fn account_tokens(&self, account: &str) -> Result<Vec<Token>> {
+        Ok(self.admin().accounts().get_account(GetAccountRequest { name: account.into() }).await?.into_inner().tokens)
     }
 
     /// Whether Argo CD takes this account or project token for a login.

@@ -21,7 +21,7 @@ use crate::{
     simulator::Simulator,
     tools,
     wire::{
-        v1alpha1::{Cluster, Repository},
+        v1alpha1::{Cluster, RepoCreds, Repository},
         version::VersionQuery,
     },
 };
@@ -186,6 +186,15 @@ impl ArgoCd {
         Ok(token)
     }
 
+    /// Gives an account a new password, which voids the tokens that it was issued in earlier seconds.
+    pub async fn change_password(&self, account: &str, password: &str) -> Result<()> {
+        match &*self.backend {
+            Backend::Real(real) => real.accounts.change_password(account, password).await?,
+            Backend::Simulated(simulated) => simulated.simulator.add_account(account, Some(password)),
+        }
+        Ok(())
+    }
+
     /// A further token for an account. With a negative lifetime it has expired already.
     pub fn token(&self, account: &str, expires_in_seconds: i64) -> String {
         match &*self.backend {
@@ -257,8 +266,40 @@ impl ArgoCd {
     /// What Argo CD stored of a repository's identity and credentials. `project` is empty for none.
     pub async fn stored_repository(&self, url: &str, project: &str) -> Result<Option<Repository>> {
         match &*self.backend {
-            Backend::Real(real) => real.stored.repository(url, project).await,
+            Backend::Real(real) => real.stored.repository("repository", url, project).await,
             Backend::Simulated(simulated) => Ok(simulated.simulator.stored_repository(url, project)),
+        }
+    }
+
+    /// As [`Self::stored_repository`], of those that the source hydrator pushes to.
+    pub async fn stored_write_repository(&self, url: &str, project: &str) -> Result<Option<Repository>> {
+        match &*self.backend {
+            Backend::Real(real) => real.stored.repository("repository-write", url, project).await,
+            Backend::Simulated(simulated) => Ok(simulated.simulator.stored_write_repository(url, project)),
+        }
+    }
+
+    /// The URL, username and password of the credential template that is spelt `url`.
+    pub async fn stored_template(&self, write: bool, url: &str) -> Result<Option<RepoCreds>> {
+        match &*self.backend {
+            Backend::Real(real) => real.stored.template(write, url).await,
+            Backend::Simulated(simulated) => Ok(simulated.simulator.stored_template(write, url)),
+        }
+    }
+
+    /// A host's SSH key of one algorithm, or with none its TLS certificates.
+    pub async fn stored_certificate(&self, host: &str, algorithm: &str) -> Result<Option<String>> {
+        match &*self.backend {
+            Backend::Real(real) => real.stored.certificate(host, algorithm).await,
+            Backend::Simulated(simulated) => Ok(simulated.simulator.stored_certificate(host, algorithm)),
+        }
+    }
+
+    /// A GPG key's armour. Unlike a call, this cannot spoil one that the provider is making.
+    pub async fn stored_gpg_key(&self, id: &str) -> Result<Option<String>> {
+        match &*self.backend {
+            Backend::Real(real) => real.stored.gpg_key(id).await,
+            Backend::Simulated(simulated) => Ok(simulated.simulator.stored_gpg_key(id)),
         }
     }
 }

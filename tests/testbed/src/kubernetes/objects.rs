@@ -13,7 +13,7 @@ use kube::{
     core::{GroupVersion, GroupVersionKind},
     discovery::{self, Scope},
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::eventually;
 
@@ -36,6 +36,20 @@ pub fn read_manifests(folder: &Path) -> Result<Vec<Value>> {
         manifests.extend(parse_manifests(&fs::read_to_string(&file)?).with_context(|| file.display().to_string())?);
     }
     Ok(manifests)
+}
+
+/// Applies a JSON merge patch.
+pub fn merge(target: &mut Value, patch: Value) {
+    let Value::Object(patch) = patch else { return *target = patch };
+    if !target.is_object() {
+        *target = json!({});
+    }
+    for (key, value) in patch {
+        match value {
+            Value::Null => drop(target.as_object_mut().unwrap().remove(&key)),
+            value => merge(&mut target[key], value),
+        }
+    }
 }
 
 /// Does what a user does with kubectl, for objects of any kind.

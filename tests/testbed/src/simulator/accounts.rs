@@ -1,6 +1,6 @@
 //! Accounts, logins and tokens.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use aws_lc_rs::hmac;
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use tonic::Status;
 
 use super::{project_rules, shape::Release, state::State};
+use crate::wire::account::Token;
 
 const LOGIN_ATTEMPTS: u32 = 5;
 const LOCK_OUT_SECONDS: i64 = 300;
@@ -25,7 +26,7 @@ pub struct Accounts {
 struct Account {
     password: Option<String>,
     password_changed_at: i64,
-    token_ids: BTreeSet<String>,
+    tokens: BTreeMap<String, Token>,
 }
 
 #[derive(Default)]
@@ -107,21 +108,17 @@ impl State {
     }
 
     pub fn issue_account_token(&mut self, name: &str, id: String, expires_in: i64) -> String {
-        if let Some(account) = self.accounts.by_name.get_mut(name) {
-            account.token_ids.insert(id.clone());
+        let claims = self.claims(format!("{name}:apiKey"), id.clone(), expires_in);
+        if let Ok(tokens) = self.account_tokens(name) {
+            tokens.insert(id.clone(), Token { id, issued_at: claims.iat, expires_at: claims.exp.unwrap_or_default() });
         }
-        self.accounts.sign(&self.claims(format!("{name}:apiKey"), id, expires_in))
+        self.accounts.sign(&claims)
     }
 
-    pub fn check_new_token(&self, name: &str, id: &str) -> Result<(), Status> {
-        let failed = "failed to update account with new token";
-        match self.accounts.by_name.get(name) {
-            None => Err(Status::not_found(format!("account '{name}' does not exist"))),
-            Some(account) if account.token_ids.contains(id) => {
-                Err(Status::unknown(format!("{failed}: account already has token with id '{id}'")))
-            }
-            Some(_) => Ok(()),
-        }
+    /// An account's tokens, by id.
+    pub fn account_tokens(&mut self, name: &str) -> Result<&mut BTreeMap<String, Token>, Status> {
+        let tokens = self.accounts.by_name.get_mut(name).map(|account| &mut account.tokens);
+        tokens.ok_or_else(|| Status::not_found(format!("account '{name}' does not exist")))
     }
 
     pub fn log_in(&mut self, name: &str, password: &str) -> Result<String, Status> {
@@ -189,7 +186,7 @@ impl State {
         let Some(account) = self.accounts.by_name.get(name) else {
             return Err(format!("rpc error: code = NotFound desc = account '{name}' does not exist"));
         };
-        if capability == "apiKey" && !account.token_ids.contains(&claims.jti) {
+        if capability == "apiKey" && !account.tokens.contains_key(&claims.jti) {
             return Err(format!("account {name} does not have token with id {}", claims.jti));
         }
         if claims.iat < account.password_changed_at {

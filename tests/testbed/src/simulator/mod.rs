@@ -33,7 +33,7 @@ pub use self::{
     surroundings::{Apply, ConfigMapId, Offline, Rendered, Surroundings},
 };
 use self::{state::State, surroundings::Host};
-use crate::wire::v1alpha1::{Application, Cluster, Repository};
+use crate::wire::v1alpha1::{Application, Cluster, RepoCreds, Repository};
 
 /// The namespace that Argo CD runs in.
 const NAMESPACE: &str = "argocd";
@@ -157,6 +157,26 @@ impl Simulator {
     /// A registered repository, with the credentials that replies hide.
     pub fn stored_repository(&self, url: &str, project: &str) -> Option<Repository> {
         self.state().repositories.registered(url, project).cloned()
+    }
+
+    /// As [`Self::stored_repository`], of those that the source hydrator pushes to.
+    pub fn stored_write_repository(&self, url: &str, project: &str) -> Option<Repository> {
+        self.state().write_repositories.registered(url, project).cloned()
+    }
+
+    /// The credential template with this very URL.
+    pub fn stored_template(&self, write: bool, url: &str) -> Option<RepoCreds> {
+        self.state().shelf(write).templates.get(&matching::normal_url(url)).cloned()
+    }
+
+    /// A host's SSH key of one algorithm, or with none its TLS certificates.
+    pub fn stored_certificate(&self, host: &str, algorithm: &str) -> Option<String> {
+        self.state().certificates.get(&(host.into(), algorithm.into())).cloned()
+    }
+
+    /// A GPG key's armour.
+    pub fn stored_gpg_key(&self, id: &str) -> Option<String> {
+        self.state().gpg_keys.get(id)?.key_data.clone()
     }
 
     /// Every Application, also those that the API refuses to show.

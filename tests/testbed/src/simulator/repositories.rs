@@ -89,7 +89,7 @@ impl Repositories {
     }
 }
 
-fn has_credentials(repository: &Repository) -> bool {
+pub fn has_credentials(repository: &Repository) -> bool {
     let credentials = [
         repository.username(),
         repository.password(),

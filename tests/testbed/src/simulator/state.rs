@@ -1,6 +1,6 @@
 //! All that the simulator knows, behind one lock.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tonic::Status;
 
@@ -9,7 +9,7 @@ use super::{
     controllers::Workers, matching::glob, project_rules::default_project, rbac::Policy, repositories::Repositories,
     shape::Release, store::Store,
 };
-use crate::wire::v1alpha1::{AppProject, Application, ApplicationSet};
+use crate::wire::v1alpha1::{AppProject, Application, ApplicationSet, GnuPgPublicKey};
 
 pub struct State {
     pub options: Options,
@@ -24,6 +24,11 @@ pub struct State {
     pub projects: Store<AppProject>,
     pub clusters: Clusters,
     pub repositories: Repositories,
+    /// What the source hydrator pushes with.
+    pub write_repositories: Repositories,
+    /// By host and algorithm, which is empty for a host's TLS certificates.
+    pub certificates: BTreeMap<(String, String), String>,
+    pub gpg_keys: BTreeMap<String, GnuPgPublicKey>,
     pub workers: Workers,
     stopped: BTreeSet<Role>,
     ids: u64,
@@ -46,11 +51,18 @@ impl State {
             projects,
             clusters: Clusters::new(release),
             repositories: Repositories::default(),
+            write_repositories: Repositories::default(),
+            certificates: BTreeMap::new(),
+            gpg_keys: BTreeMap::new(),
             workers: Workers::new(simulator),
             stopped: BTreeSet::new(),
             ids: 0,
             options,
         }
+    }
+
+    pub fn shelf(&mut self, write: bool) -> &mut Repositories {
+        if write { &mut self.write_repositories } else { &mut self.repositories }
     }
 
     pub fn is_running(&self, role: Role) -> bool {

@@ -4,6 +4,7 @@
 //! Where the two differ, the real server is right.
 
 mod access;
+mod account_tokens;
 mod application_sets;
 mod applications;
 mod clusters;
@@ -12,5 +13,7 @@ mod fixture;
 mod paused_clock;
 mod projects;
 mod repositories;
+mod templates;
 mod tokens;
+mod trust;
 mod watches;

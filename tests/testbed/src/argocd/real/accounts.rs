@@ -66,6 +66,13 @@ impl Accounts {
         self.set("argocd-cm", &format!("accounts.{name}"), "apiKey, login").await
     }
 
+    pub async fn change_password(&self, name: &str, password: &str) -> Result<()> {
+        self.add(name, Some(password)).await?;
+        let now = BASE64_STANDARD.encode(format!("{:.0}", Timestamp::now()));
+        let patch = json!({"data": {format!("accounts.{name}.passwordMtime"): now}});
+        self.object("Secret", "argocd-secret").await?.patch(patch).await
+    }
+
     /// A session token as the server would sign it. Unlike an API key, it needs no entry in the account.
     pub fn token(&self, account: &str, expires_in_seconds: i64) -> String {
         let now = Timestamp::now().as_second();

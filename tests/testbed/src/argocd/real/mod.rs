@@ -149,6 +149,7 @@ impl Site {
         let programs = folder("bin")?;
         symlink(binary, programs.join("argocd"))?;
         symlink(tools::find("helm").await?, programs.join("helm"))?;
+        symlink(tools::find("gpg").await?, programs.join("gpg"))?;
         // The repo server runs this script on every render, even with signature checks off.
         let verifier = programs.join("git-verify-wrapper.sh");
         fs::write(&verifier, "#!/bin/sh\n")?;

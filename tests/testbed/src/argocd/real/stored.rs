@@ -1,25 +1,33 @@
-//! Reads the credentials that Argo CD's replies hide out of its Secrets.
+//! Reads what Argo CD's replies hide out of its Secrets and ConfigMaps.
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 use base64::{Engine, prelude::BASE64_STANDARD};
-use k8s_openapi::api::core::v1::Secret;
+use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::{Api, api::ListParams};
 use serde_json::Value;
 
 use crate::{
     ArgoCd, ControlPlane,
-    wire::v1alpha1::{AwsAuthConfig, Cluster, ClusterConfig, ExecProviderConfig, Repository, TlsClientConfig},
+    wire::v1alpha1::{
+        AwsAuthConfig, Cluster, ClusterConfig, ExecProviderConfig, RepoCreds, Repository, TlsClientConfig,
+    },
 };
 
 type Fields = BTreeMap<String, String>;
 
-pub struct Stored(Api<Secret>);
+pub struct Stored {
+    secrets: Api<Secret>,
+    config_maps: Api<ConfigMap>,
+}
 
 impl Stored {
     pub fn new(plane: &ControlPlane) -> Self {
-        Self(Api::namespaced(plane.client(), ArgoCd::NAMESPACE))
+        Self {
+            secrets: Api::namespaced(plane.client(), ArgoCd::NAMESPACE),
+            config_maps: Api::namespaced(plane.client(), ArgoCd::NAMESPACE),
+        }
     }
 
     pub async fn cluster(&self, server: &str) -> Result<Option<Cluster>> {
@@ -34,8 +42,8 @@ impl Stored {
         }))
     }
 
-    pub async fn repository(&self, url: &str, project: &str) -> Result<Option<Repository>> {
-        Ok(self.find("repository", &[("url", url), ("project", project)]).await?.map(|mut fields| Repository {
+    pub async fn repository(&self, secret_type: &str, url: &str, project: &str) -> Result<Option<Repository>> {
+        Ok(self.find(secret_type, &[("url", url), ("project", project)]).await?.map(|mut fields| Repository {
             repo: fields.remove("url"),
             name: fields.remove("name"),
             project: fields.remove("project"),
@@ -52,9 +60,36 @@ impl Stored {
         }))
     }
 
+    pub async fn template(&self, write: bool, url: &str) -> Result<Option<RepoCreds>> {
+        let found = self.find(if write { "repo-write-creds" } else { "repo-creds" }, &[("url", url)]).await?;
+        Ok(found.map(|mut fields| RepoCreds {
+            url: fields.remove("url"),
+            username: fields.remove("username"),
+            password: fields.remove("password"),
+            proxy: fields.remove("proxy"),
+            ..Default::default()
+        }))
+    }
+
+    pub async fn certificate(&self, host: &str, algorithm: &str) -> Result<Option<String>> {
+        if algorithm.is_empty() {
+            return self.entry("argocd-tls-certs-cm", host).await;
+        }
+        let known_hosts = self.entry("argocd-ssh-known-hosts-cm", "ssh_known_hosts").await?.unwrap_or_default();
+        Ok(known_hosts.lines().find_map(|line| line.strip_prefix(&format!("{host} {algorithm} "))).map(String::from))
+    }
+
+    pub async fn gpg_key(&self, id: &str) -> Result<Option<String>> {
+        self.entry("argocd-gpg-keys-cm", id).await
+    }
+
+    async fn entry(&self, config_map: &str, key: &str) -> Result<Option<String>> {
+        Ok(self.config_maps.get(config_map).await?.data.and_then(|mut data| data.remove(key)))
+    }
+
     async fn find(&self, secret_type: &str, identity: &[(&str, &str)]) -> Result<Option<Fields>> {
         let selector = format!("argocd.argoproj.io/secret-type={secret_type}");
-        let secrets = self.0.list(&ListParams::default().labels(&selector)).await?;
+        let secrets = self.secrets.list(&ListParams::default().labels(&selector)).await?;
         let matches = |fields: &Fields| {
             identity.iter().all(|&(key, value)| fields.get(key).map(String::as_str).unwrap_or_default() == value)
         };

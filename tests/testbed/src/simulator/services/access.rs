@@ -1,13 +1,17 @@
 //! The account, session, settings and version services.
 
+use std::collections::BTreeMap;
+
 use tonic::{Request, Status};
 
 use super::{Reply, reply};
 use crate::{
     simulator::{
         NAMESPACE, Simulator,
+        accounts::Caller,
         rbac::{PROJECT_SCOPED, application_object},
         shape::Release,
+        state::State,
     },
     wire::{
         account::{account_service_server::AccountService, *},
@@ -42,15 +46,44 @@ impl AccountService for Simulator {
         })
     }
 
+    async fn get_account(&self, request: Request<GetAccountRequest>) -> Reply<Account> {
+        let (caller, GetAccountRequest { name }) = self.open(request)?;
+        let tokens = self.state().tokens_for(&caller, "get", &name)?.values().cloned().collect();
+        reply(Account { name, enabled: true, capabilities: vec!["apiKey".into(), "login".into()], tokens })
+    }
+
     async fn create_token(&self, request: Request<CreateTokenRequest>) -> Reply<CreateTokenResponse> {
         let (caller, CreateTokenRequest { name, expires_in, id }) = self.open(request)?;
         let mut state = self.state();
-        if caller.subject() != Some(&name) {
-            state.enforce(&caller, "accounts", "update", &name)?;
-        }
         let id = if id.is_empty() { state.new_id() } else { id };
-        state.check_new_token(&name, &id)?;
+        if state.tokens_for(&caller, "update", &name)?.contains_key(&id) {
+            let failed = "failed to update account with new token";
+            return Err(Status::unknown(format!("{failed}: account already has token with id '{id}'")));
+        }
         reply(CreateTokenResponse { token: state.issue_account_token(&name, id, expires_in.max(0)) })
+    }
+
+    async fn delete_token(&self, request: Request<DeleteTokenRequest>) -> Reply<EmptyResponse> {
+        let (caller, DeleteTokenRequest { name, id }) = self.open(request)?;
+        match self.state().tokens_for(&caller, "update", &name)?.remove(&id) {
+            Some(_) => reply(EmptyResponse {}),
+            None => Err(Status::not_found(format!("token with id '{id}' does not exist"))),
+        }
+    }
+}
+
+impl State {
+    /// An account needs no right for its own tokens.
+    fn tokens_for(
+        &mut self,
+        caller: &Caller,
+        action: &str,
+        name: &str,
+    ) -> Result<&mut BTreeMap<String, Token>, Status> {
+        if caller.subject() != Some(name) {
+            self.enforce(caller, "accounts", action, name)?;
+        }
+        self.account_tokens(name)
     }
 }
 

@@ -3,10 +3,13 @@
 mod access;
 mod application;
 mod application_set;
+mod certificate;
 mod cluster;
+mod gpg_key;
 mod listing;
 mod project;
 mod repository;
+mod template;
 
 use tonic::{Request, Response, Status};
 
@@ -35,6 +38,15 @@ fn required<T>(field: Option<T>, name: &str) -> Result<T, Status> {
     field.ok_or_else(|| {
         Status::internal(format!("grpc: error unmarshalling request: proto: required field {name:?} not set"))
     })
+}
+
+fn missing_payload() -> Status {
+    Status::invalid_argument("missing payload in request")
+}
+
+/// The resource that RBAC knows repositories and templates as.
+fn repository_resource(write: bool) -> &'static str {
+    if write { "write-repositories" } else { "repositories" }
 }
 
 fn differs(entity: &str) -> Status {

@@ -1,5 +1,7 @@
 //! Argo CD as its administrator sees and changes it, past the network and its faults.
 
+mod trust;
+
 use anyhow::Result;
 use http_body_util::{BodyExt, Full};
 use prost::Message;
@@ -7,12 +9,12 @@ use provider_argocd::mirror::Shape;
 use serde_json::{Value, json};
 use testbed::{
     simulator::Simulator,
-    wire::{application::*, applicationset::*, cluster::*, project::*, repository::*, v1alpha1::*},
+    wire::{account::*, application::*, applicationset::*, cluster::*, project::*, repository::*, v1alpha1::*},
 };
 use tonic::body::Body;
 use tower::ServiceExt;
 
-use crate::cast::{Kind, OURS, PROJECTS, REPOSITORIES, SERVERS, TOKEN_IDS, TOKEN_MINUTES, Version};
+use crate::cast::{ACCOUNT, Kind, OURS, PROJECTS, REPOSITORIES, SERVERS, TOKEN_IDS, TOKEN_MINUTES, Version};
 
 const THEIRS: &str = "theirs";
 const THEIR_SERVER: &str = "https://first.test/theirs";
@@ -23,7 +25,7 @@ const TAMPERED: u32 = 999;
 #[derive(Debug, Default, PartialEq)]
 pub struct Found {
     pub version: Version,
-    /// A Cluster's or a Repository's credential, or the `iat` of a Token.
+    /// Its credential, or the `iat` of a token.
     pub secret: String,
 }
 
@@ -62,9 +64,14 @@ impl Admin {
             "v1alpha1.Repository",
             json!({"repo": REPOSITORIES[0].0, "project": "other", "password": THEIRS}),
         ));
-        admin
-            .must("repository.RepositoryService/CreateRepository", RepoCreateRequest { repo, ..Default::default() })
-            .await;
+        for write in [false, true] {
+            let request = RepoCreateRequest { repo: repo.clone(), ..Default::default() };
+            admin.must(&repository_method("Create", write), request).await;
+        }
+        argocd.add_account(ACCOUNT, None);
+        let token = CreateTokenRequest { name: ACCOUNT.into(), id: THEIRS.into(), expires_in: 0 };
+        admin.must("account.AccountService/CreateToken", token).await;
+        admin.furnish_trust().await;
         let spec = json!({"project": "home", "source": {"repoURL": "https://git.test/apps", "path": "app"}, "destination": {"name": "in-cluster"}});
         let application = Some(message("v1alpha1.Application", json!({"metadata": {"name": THEIRS}, "spec": spec})));
         admin
@@ -89,9 +96,13 @@ impl Admin {
             .for_each(|role| role.jwt_tokens.retain(|token| token.id() == THEIRS));
         let app =
             self.application(THEIRS).map(|app| (app.metadata.map(|it| (it.uid, it.deletion_timestamp)), app.spec));
-        let stored =
-            (self.argocd.stored_cluster(THEIR_SERVER), self.argocd.stored_repository(REPOSITORIES[0].0, "other"));
-        format!("{home:?} {app:?} {:?} {:?}", stored.0.map(|it| (it.name, it.labels, it.config)), stored.1)
+        let cluster = self.argocd.stored_cluster(THEIR_SERVER).map(|it| (it.name, it.labels, it.config));
+        let repositories = [false, true].map(|write| self.repository(write, REPOSITORIES[0].0, "other"));
+        format!(
+            "{home:?} {app:?} {cluster:?} {repositories:?} {:?} {}",
+            self.account_token(THEIRS).await,
+            self.their_trust()
+        )
     }
 
     /// Our objects of one kind, at every place.
@@ -99,6 +110,9 @@ impl Admin {
         let found = |place, mark: &str, secret: &str| Found {
             version: Version { place, revision: mark.parse().unwrap_or(TAMPERED) },
             secret: secret.into(),
+        };
+        let token = |place, iat: i64, exp: i64| {
+            found(place, &((exp - iat) / 60 - i64::from(TOKEN_MINUTES)).to_string(), &iat.to_string())
         };
         let mark = |spec: &ApplicationSpec| spec.info.first().map_or(String::new(), |info| info.value().into());
         match kind {
@@ -117,10 +131,23 @@ impl Admin {
                 let Cluster { labels, config, .. } = self.argocd.stored_cluster(server)?;
                 Some(found(place, labels.get("revision").map_or("", |mark| mark), config?.bearer_token()))
             })),
-            Kind::Repository => {
+            Kind::RepositoryCredentials
+            | Kind::WriteRepositoryCredentials
+            | Kind::RepositoryCertificate
+            | Kind::GpgKey => {
+                let at = |place| self.find_trust(kind, place).map(|(mark, secret)| found(place, &mark, &secret));
+                (0..2).filter_map(at).collect()
+            }
+            Kind::AccountToken => {
+                let mut all = Vec::new();
+                for (place, id) in TOKEN_IDS.iter().enumerate() {
+                    all.extend(self.account_token(id).await.map(|it| token(place, it.issued_at, it.expires_at)));
+                }
+                all
+            }
+            Kind::Repository | Kind::WriteRepository => {
                 Vec::from_iter(REPOSITORIES.iter().enumerate().filter_map(|(place, (url, project))| {
-                    self.argocd
-                        .stored_repository(url, project)
+                    self.repository(kind.is_write(), url, project)
                         .map(|entry| found(place, entry.name(), entry.password()))
                 }))
             }
@@ -128,9 +155,7 @@ impl Admin {
                 let tokens =
                     self.project("home").await.and_then(|it| it.spec?.roles.pop()).unwrap_or_default().jwt_tokens;
                 Vec::from_iter(TOKEN_IDS.iter().enumerate().filter_map(|(place, id)| {
-                    let token = tokens.iter().find(|token| token.id() == *id)?;
-                    let revision = (token.exp() - token.iat()) / 60 - i64::from(TOKEN_MINUTES);
-                    Some(found(place, &revision.to_string(), &token.iat().to_string()))
+                    tokens.iter().find(|it| it.id() == *id).map(|it| token(place, it.iat(), it.exp()))
                 }))
             }
         }
@@ -162,16 +187,20 @@ impl Admin {
                 )
                 .await;
             }
-            Kind::Repository => {
+            Kind::RepositoryCredentials
+            | Kind::WriteRepositoryCredentials
+            | Kind::RepositoryCertificate
+            | Kind::GpgKey => self.tamper_with_trust(kind, place).await,
+            Kind::Repository | Kind::WriteRepository => {
                 let (url, project) = REPOSITORIES[place];
-                let Some(entry) = self.argocd.stored_repository(url, project) else { return };
+                let Some(entry) = self.repository(kind.is_write(), url, project) else { return };
                 self.may(
-                    "repository.RepositoryService/UpdateRepository",
+                    &repository_method("Update", kind.is_write()),
                     RepoUpdateRequest { repo: Some(Repository { name: mark, ..entry }) },
                 )
                 .await;
             }
-            Kind::Token => self.remove(kind, place).await,
+            Kind::Token | Kind::AccountToken => self.remove(kind, place).await,
         }
     }
 
@@ -200,10 +229,18 @@ impl Admin {
                 )
                 .await
             }
-            Kind::Repository if self.argocd.stored_repository(url, project).is_none() => {}
-            Kind::Repository => {
+            Kind::RepositoryCredentials
+            | Kind::WriteRepositoryCredentials
+            | Kind::RepositoryCertificate
+            | Kind::GpgKey => self.remove_trust(kind, place).await,
+            Kind::AccountToken => {
+                let request = DeleteTokenRequest { name: ACCOUNT.into(), id: TOKEN_IDS[place].into() };
+                self.may("account.AccountService/DeleteToken", request).await;
+            }
+            Kind::Repository | Kind::WriteRepository if self.repository(kind.is_write(), url, project).is_none() => {}
+            Kind::Repository | Kind::WriteRepository => {
                 let query = RepoQuery { repo: url.into(), app_project: project.into(), force_refresh: false };
-                self.may("repository.RepositoryService/DeleteRepository", query).await;
+                self.may(&repository_method("Delete", kind.is_write()), query).await;
             }
             Kind::Token => {
                 let request = ProjectTokenDeleteRequest {
@@ -251,6 +288,20 @@ impl Admin {
         .ok()
     }
 
+    fn repository(&self, write: bool, url: &str, project: &str) -> Option<Repository> {
+        if write {
+            self.argocd.stored_write_repository(url, project)
+        } else {
+            self.argocd.stored_repository(url, project)
+        }
+    }
+
+    async fn account_token(&self, id: &str) -> Option<Token> {
+        let request = GetAccountRequest { name: ACCOUNT.into() };
+        let account: Account = self.call("account.AccountService/GetAccount", request).await.ok()?;
+        account.tokens.into_iter().find(|token| token.id == id)
+    }
+
     fn application(&self, name: &str) -> Option<Application> {
         let mut all = self.argocd.stored_applications().into_iter();
         all.find(|app| app.metadata.as_ref().is_some_and(|it| it.name() == name)).map(|app| (*app).clone())
@@ -275,6 +326,10 @@ impl Admin {
         anyhow::ensure!(!reply.is_empty(), "{method}: {:?}", head.headers.get("grpc-message"));
         Ok(Reply::decode(&reply[5..])?)
     }
+}
+
+fn repository_method(verb: &str, write: bool) -> String {
+    format!("repository.RepositoryService/{verb}{}Repository", if write { "Write" } else { "" })
 }
 
 fn message<T: Message + Default>(shape: &'static str, json: Value) -> T {

@@ -1,0 +1,13 @@
+# A token for the local account shop-deployer, kept fresh under the key token of the Secret shop-deployer.
+apiVersion: accounts.m.argocd.crossplane.io/v1alpha1
+kind: AccountToken
+metadata:
+  namespace: shop
+  name: shop-deployer
+spec:
+  forProvider:
+    account: shop-deployer
+    expiresIn: 30d
+    renewBefore: 7d
+  writeConnectionSecretToRef:
+    name: shop-deployer

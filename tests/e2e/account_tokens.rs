@@ -1,0 +1,118 @@
+//! AccountToken, and a provider that mints its own.
+
+use std::time::Duration;
+
+use futures::future::try_join_all;
+use testbed::wire::account::DeleteTokenRequest;
+
+use crate::support::{
+    specimen::{Kind, Specimen},
+    *,
+};
+
+/// Waits until the Secret `$name-it` holds a JWT other than `earlier`, and Argo CD accepts it.
+async fn working_jwt(scene: &Scene, earlier: &str) -> Result<String> {
+    eventually("a new JWT that works", || async {
+        let jwt = scene.secret_value("$name-it", "token").await?;
+        ensure!(jwt != earlier && scene.argocd.accepts(&jwt).await?, "it is the earlier one, or refused");
+        Ok(jwt)
+    })
+    .await
+}
+
+both_scopes!(a_token_is_published_minted_again_when_void_and_revoked_alone);
+
+async fn a_token_is_published_minted_again_when_void_and_revoked_alone(scope: Scope) -> Result<()> {
+    let scene = Scene::new(scope).await?;
+    let (argocd, account) = (&scene.argocd, scene.expand("$name-it"));
+    argocd.password_account(&account, "first-password", &[]).await?;
+    let specimen = Specimen::new(Kind::AccountToken, &account, "");
+    let resource = specimen.apply(&scene).await?;
+    specimen.arrived(&scene).await?;
+    let (first, object) = (working_jwt(&scene, "").await?, resource.get().await?);
+    let (id, shown) = (object["metadata"]["uid"].as_str().context("no UID")?, &object["status"]["atProvider"]);
+    let expiry = jiff::Timestamp::from_second(shown["exp"].as_i64().context("no expiry")?)?;
+    assert_eq!((&shown["id"], &shown["expiry"]), (&json!(id), &json!(expiry)));
+    scene.assert_quiet().await?;
+
+    argocd.change_password(&account, "second-password").await?;
+    let second = working_jwt(&scene, &first).await?;
+    resource.event("the JWT, which Argo CD no longer accepts").await?;
+    scene.assert_quiet().await?;
+    argocd.admin().accounts().delete_token(DeleteTokenRequest { name: account.clone(), id: id.into() }).await?;
+    let third = working_jwt(&scene, &second).await?;
+
+    // Were the old id used again, the JWT that was revoked with it would come back to life.
+    scene.delete_while_denied(&specimen, "accounts, get, $name-it").await?;
+    specimen.apply(&scene).await?;
+    let fourth = working_jwt(&scene, &third).await?;
+    assert!(!argocd.accepts(&third).await?);
+
+    let delay = Duration::from_millis(300);
+    scene.proxy.on("AccountService/CreateToken").delay(delay);
+    let siblings = ["a", "b"].map(|id| scene.declare(Kind::AccountToken, id, json!({"account": account, "id": id})));
+    let siblings = try_join_all(siblings).await?;
+    try_join_all(siblings.iter().map(Object::ready)).await?;
+    try_join_all(siblings.iter().map(Object::remove)).await?;
+    scene.assert_one_at_a_time("AccountService/CreateToken", delay);
+    assert!(argocd.accepts(&fourth).await?);
+    assert!([first, second, third, fourth].iter().all(|jwt| !scene.provider.log().contains(jwt)));
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_provider_with_only_a_password_mints_renews_and_uses_its_own_token() -> Result<()> {
+    let scene = Scene::new(Scope::Namespaced).await?;
+    let (account, password) = (scene.expand("$name-it"), random_secret());
+    let policy = format!("p, {account}, projects, *, *, allow");
+    scene.argocd.password_account(&account, &password, &[&policy]).await?;
+    scene.secret("login", &[("password", &password)]).await?;
+    let login = json!({"credentials": {"username": account, "secretRef": {"name": "login", "key": "password"}}});
+    scene.apply_config(ConfigKind::Namespaced, "login", login).await?;
+    scene
+        .apply_config(ConfigKind::Namespaced, "$name", json!({"credentials": {"secretRef": {"name": account}}}))
+        .await?;
+    let token = scene
+        .apply(
+            "{kind: AccountToken, spec: {forProvider: {account: $name-it, expiresIn: 8s, renewAfter: 3s},
+               providerConfigRef: {name: login}, writeConnectionSecretToRef: {name: $name-it}}}",
+        )
+        .await?;
+    let project = scene.apply("{kind: Project, spec: {forProvider: {description: first}}}").await?;
+    let first = working_jwt(&scene, "").await?;
+    project.ready().await?;
+
+    let renewed = working_jwt(&scene, &first).await?;
+    working_jwt(&scene, &renewed).await?;
+    token.patch(json!({"spec": {"forProvider": {"expiresIn": "1h", "renewAfter": null}}})).await?;
+    token.ready().await?;
+    becomes("the expired JWT's acceptance", false, || scene.argocd.accepts(&first)).await?;
+    project.patch(json!({"spec": {"forProvider": {"description": "second"}}})).await?;
+    becomes("the description", Some("second".into()), || scene.description_of("$name")).await?;
+    let current = working_jwt(&scene, "").await?;
+    let last_used =
+        || async { Ok(scene.proxy.calls_to("ProjectService/").last().and_then(|it| it.token().map(String::from))) };
+    becomes("the token in use", Some(current.clone()), last_used).await?;
+
+    let change = json!({"providerConfigRef": {"name": scene.name}, "forProvider": {"expiresIn": "2h"}});
+    token.patch(json!({"spec": change})).await?;
+    token.not_synced("a renewal would lock it out").await?;
+    assert!(scene.argocd.accepts(&current).await?);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_tenant_gets_no_token_for_the_account_of_a_config_that_is_only_lent() -> Result<()> {
+    let scene = Scene::new(Scope::Namespaced).await?;
+    scene.apply_config(ConfigKind::ClusterWide, "$name", json!({})).await?;
+    let token = scene
+        .apply("{kind: AccountToken, spec: {forProvider: {account: $name}, providerConfigRef: {kind: ClusterProviderConfig}}}")
+        .await?;
+    token.not_synced("is the ClusterProviderConfig's own").await?;
+    assert_eq!(scene.proxy.writes().len(), 0);
+
+    token.patch(json!({"spec": {"forProvider": {"account": scene.expand("$name-other")}}})).await?;
+    token.not_synced(&scene.expand("account '$name-other' does not exist")).await?;
+    scene.argocd.account(&scene.expand("$name-other"), &[]).await?;
+    token.ready().await
+}
