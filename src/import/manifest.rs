@@ -20,6 +20,8 @@ pub struct Found {
     pub labels: BTreeMap<String, String>,
     /// What the reader of the manifest should know.
     pub notes: Vec<&'static str>,
+    /// Whether managing it could change Argo CD.
+    pub only_observes: bool,
     /// Why it gets no manifest.
     pub skip: Option<&'static str>,
 }
@@ -69,7 +71,7 @@ pub fn render(api: &ApiType, found: &Found, options: &Options) -> Result<String>
     };
     let spec = [
         ("forProvider", Some(found.for_provider.clone())),
-        ("managementPolicies", (!options.manage).then(|| json!(["Observe"]))),
+        ("managementPolicies", (!options.manage || found.only_observes).then(|| json!(["Observe"]))),
         ("providerConfigRef", config),
     ];
     let spec: Value = spec.into_iter().filter_map(|(field, value)| Some((field, value?))).collect();

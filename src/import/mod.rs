@@ -72,6 +72,10 @@ async fn connect(options: &Options) -> Result<(Session, String)> {
 async fn read(session: &Session, account: &str, source: &'static Source, options: &Options) -> Result<Haul> {
     let mut progress = Progress::start(format!("Reading {}", source.kind));
     let mut haul = Haul::new(source, options)?;
+    if session.server.release() < source.since {
+        haul.remarks.push(format!("this Argo CD has no such kind ({})", session.server.version));
+        return Ok(haul);
+    }
     let mut take = |item| {
         haul.add((source.describe)(item, &session.server), options);
         progress.advance();

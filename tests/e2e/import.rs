@@ -4,6 +4,7 @@ use std::{fs, process::Stdio};
 
 use prost::Message;
 use testbed::{
+    keys,
     kubernetes::parse_manifests,
     net::Port,
     process::{Program, scratch},
@@ -50,6 +51,9 @@ const AWKWARD: [&str; 24] = [
     "é\u{1b}\u{2028}\u{feff}😀",
 ];
 
+/// Begins the URL of no repository, so nothing connects to it.
+const TEMPLATED: &str = "https://127.0.0.1:1";
+
 struct Run {
     code: Option<i32>,
     out: String,
@@ -65,6 +69,7 @@ impl Run {
 
     /// Each manifest's kind and external name.
     fn listed(&self) -> Result<Vec<String>> {
+        ensure!(self.code == Some(0), "the import ended with {:?}: {}", self.code, self.err);
         let name = |it: &Value| it["metadata"]["annotations"]["crossplane.io/external-name"].clone();
         let line = |it: &Value| format!("{} {}", it["kind"], name(it)).replace('"', "");
         Ok(parse_manifests(&self.out)?.iter().map(line).collect())
@@ -78,6 +83,10 @@ fn import(scene: &Scene, arguments: &str) -> Command {
     command.env("ARGOCD_OPTS", "--loglevel debug --insecure").kill_on_drop(true);
     command.arg("import").args(scene.expand(arguments).split_whitespace());
     command
+}
+
+fn has_write_templates(scene: &Scene) -> bool {
+    scene.argocd.at_least(3, 2)
 }
 
 fn app_spec(scene: &Scene, project: &str) -> Value {
@@ -114,6 +123,19 @@ async fn plant_installation(scene: &Scene, password: &str) -> Result<RepositoryS
         let repo = Some(wire_message("Repository", entry)?);
         admin.repositories().create_repository(RepoCreateRequest { repo, ..Default::default() }).await?;
     }
+    let pushed = json!({"repo": host.git_url(), "username": "robot", "password": password});
+    let repo = Some(wire_message("Repository", pushed)?);
+    admin.repositories().create_write_repository(RepoCreateRequest { repo, ..Default::default() }).await?;
+    scene.argocd.add_template(false, &format!("{TEMPLATED}/shop"), password).await?;
+    if has_write_templates(scene) {
+        // It is listed under the read template's URL.
+        scene.argocd.add_template(true, TEMPLATED, password).await?;
+    }
+    for host in ["git.test", "[git.test]:2222"] {
+        scene.argocd.add_certificate(keys::host_entry(host, 1)).await?;
+    }
+    scene.argocd.add_gpg_key(&keys::gpg_key(1, "Signer")).await?;
+
     let config = json!({"bearerToken": scene.cluster.access().token, "tlsClientConfig": {"insecure": true}});
     let cluster = json!({"server": scene.cluster.url(), "name": "Édge / EU_1", "shard": 0, "labels": {"tier": "edge"}, "config": config});
     admin
@@ -202,44 +224,62 @@ async fn applying_a_whole_import_changes_nothing_in_argo_cd() -> Result<()> {
     let password = random_secret();
     let host = plant_installation(&scene, &password).await?;
     scene.define("host", &host.git_url());
+    scene.define("key", &keys::gpg_key_id(1));
+    scene.define("templated", TEMPLATED);
 
+    scene.proxy.on("GPGKeyService/List").once().fail(Code::Unknown, "another call is using the keyring");
     let observing = Run::of(&mut import(&scene, "--namespace $name --provider-config $name")).await?;
-    assert_eq!(observing.code, Some(0), "{}", observing.err);
     let expected = [
         "Project default",
         "Project shop",
+        "RepositoryCertificate [git.test]:2222",
+        "RepositoryCertificate git.test",
+        "GPGKey $key",
+        "RepositoryCredentials $templated/shop",
+        "WriteRepositoryCredentials $templated/shop",
         "Repository $host",
         "Repository $host",
+        "WriteRepository $host",
         "Cluster Édge / EU_1",
         "Cluster in-cluster",
         "ApplicationSet maker",
         "Application web",
         "Application web",
     ];
-    assert_eq!(observing.listed()?, expected.map(|line| scene.expand(line)));
+    let write_templates = usize::from(has_write_templates(&scene));
+    let expected =
+        expected.iter().filter(|line| write_templates > 0 || !line.starts_with("WriteRepositoryCredentials"));
+    assert_eq!(observing.listed()?, Vec::from_iter(expected.map(|line| scene.expand(line))));
     for (said, times) in [
         ("Application: skipped 1 that an ApplicationSet owns", 1),
         ("Project shop: cannot read the tokens of its roles", 1),
-        ("cannot read its password, token or keys", 2),
+        ("cannot read its password, token or keys", 3),
+        ("cannot read its password, token, keys or settings", 1 + write_templates),
+        ("cannot read its certData", 2),
+        ("WriteRepositoryCredentials: Argo CD lists only those", write_templates),
         ("cannot read its bearer token", 1),
         ("\r", 0),
     ] {
         assert_eq!(observing.err.matches(said).count(), times, "{said:?} in {}", observing.err);
     }
-    for resource in apply(&scene, &observing.out).await? {
+    let cluster_scoped = Run::of(&mut import(&scene, "--provider-config $name")).await?;
+    for resource in apply(&scene, &format!("{}{}", observing.out, cluster_scoped.out)).await? {
         resource.condition("UpToDate", "True", "ObserveMatched").await?;
     }
 
-    let managing = Run::of(&mut import(&scene, "--manage --provider-config $name --grpc-web")).await?;
+    let managing = Run::of(&mut import(&scene, "--manage -n $name --provider-config $name --grpc-web")).await?;
     assert_eq!(managing.listed()?, observing.listed()?);
-    assert!(!managing.out.contains("managementPolicies"));
-    apply(&scene, &managing.out).await?;
+    for resource in apply(&scene, &managing.out).await? {
+        let resource = resource.get().await?;
+        let policy = if resource["kind"] == "WriteRepositoryCredentials" { "Observe" } else { "*" };
+        assert_eq!(resource["spec"]["managementPolicies"], json!([policy]));
+    }
     scene.assert_quiet().await?;
     assert!(scene.proxy.writes().is_empty(), "{:#?}", scene.proxy.writes());
     let stored = scene.argocd.stored_repository(&host.git_url(), "shop").await?.context("no repository")?;
     assert_eq!(stored.password(), password);
 
-    assert_eq!(Run::of(&mut import(&scene, "--manage --provider-config $name")).await?.out, managing.out);
+    assert_eq!(Run::of(&mut import(&scene, "--manage -n $name --provider-config $name")).await?.out, managing.out);
     // Servers before 3.4 add the switches of `automated`, as false.
     if scene.argocd.at_least(3, 4) {
         assert_eq!(Run::of(&mut import(&scene, "-k application -l tier=edge")).await?.out, scene.expand(WEB));

@@ -23,7 +23,11 @@ async fn the_two_shards_of_the_example_leave_out_nothing_and_share_nothing() -> 
     world.default_config().await?;
     let mut shards = Vec::new();
     for pod in pods {
-        shards.push(world.run_provider(&account, &Vec::from_iter(items(&pod["containers"][0]["args"]).iter().map(text))).await?);
+        shards.push(
+            world
+                .run_provider(&account, &Vec::from_iter(items(&pod["containers"][0]["args"]).iter().map(text)))
+                .await?,
+        );
     }
     let apply = |kind: &str, name: &str, labels: Value, for_provider: Value| {
         world.apply(json!({
@@ -33,11 +37,14 @@ async fn the_two_shards_of_the_example_leave_out_nothing_and_share_nothing() -> 
             "spec": {"forProvider": for_provider},
         }))
     };
-    let token = apply("Token", "ci", json!({"shard": "b"}), json!({"projectRef": {"name": "team"}, "role": "ci"})).await?;
+    let token =
+        apply("Token", "ci", json!({"shard": "b"}), json!({"projectRef": {"name": "team"}, "role": "ci"})).await?;
     apply("Project", "team", json!({}), json!({"roles": [{"name": "ci"}]})).await?.ready().await?;
     token.ready().await?;
 
-    let wrote = |path| Vec::from_iter(shards.iter().map(|it| it.kubernetes.writes().iter().any(|call| call.method.contains(path))));
+    let wrote = |path| {
+        Vec::from_iter(shards.iter().map(|it| it.kubernetes.writes().iter().any(|call| call.method.contains(path))))
+    };
     assert_eq!([wrote("/projects/team"), wrote("/tokens/ci")], [[true, false], [false, true]]);
     Ok(())
 }

@@ -20,6 +20,7 @@ pub const CLUSTERS: Source = Source {
     resource: "clusters",
     membership: Membership::Optional,
     has_labels: true,
+    since: (0, 0),
     caveat: None,
     list: |session, _, sink| {
         async { session.client.list_each(cluster_service::LIST, &Default::default(), sink).await }.boxed()
@@ -32,12 +33,23 @@ pub const REPOSITORIES: Source = Source {
     resource: "repositories",
     membership: Membership::Optional,
     has_labels: false,
+    since: (0, 0),
     caveat: None,
     list: |session, _, sink| {
         async { session.client.list_each(repository_service::LIST_REPOSITORIES, &Default::default(), sink).await }
             .boxed()
     },
     describe: repository,
+};
+
+pub const WRITE_REPOSITORIES: Source = Source {
+    kind: "WriteRepository",
+    resource: "write-repositories",
+    list: |session, _, sink| {
+        async { session.client.list_each(repository_service::LIST_WRITE_REPOSITORIES, &Default::default(), sink).await }
+            .boxed()
+    },
+    ..REPOSITORIES
 };
 
 const CLUSTER_FIELDS: &[&str] = &[

@@ -5,6 +5,7 @@
 
 mod connections;
 mod objects;
+mod server_wide;
 
 use bytes::Bytes;
 use futures::future::BoxFuture;
@@ -17,8 +18,18 @@ use crate::{
 };
 
 /// In the order of the output, where what others rely on comes first.
-pub const ALL: &[Source] =
-    &[objects::PROJECTS, connections::REPOSITORIES, connections::CLUSTERS, objects::SETS, objects::APPLICATIONS];
+pub const ALL: &[Source] = &[
+    objects::PROJECTS,
+    server_wide::CERTIFICATES,
+    server_wide::GPG_KEYS,
+    server_wide::TEMPLATES,
+    server_wide::WRITE_TEMPLATES,
+    connections::REPOSITORIES,
+    connections::WRITE_REPOSITORIES,
+    connections::CLUSTERS,
+    objects::SETS,
+    objects::APPLICATIONS,
+];
 
 type Sink<'a> = &'a mut (dyn FnMut(Bytes) + Send);
 type Listing<'a> = BoxFuture<'a, Result<(), argocd::Error>>;
@@ -29,6 +40,8 @@ pub struct Source {
     pub resource: &'static str,
     membership: Membership,
     has_labels: bool,
+    /// The first release that has the kind, where older ones do not refuse its calls.
+    pub since: (u32, u32),
     /// What no list of this kind shows.
     pub caveat: Option<&'static str>,
     /// Gives the sink every object. It may leave out those that are not in the projects, if there are any.

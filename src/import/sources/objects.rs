@@ -27,6 +27,7 @@ pub const PROJECTS: Source = Source {
     resource: "projects",
     membership: Membership::IsOne,
     has_labels: true,
+    since: (0, 0),
     caveat: None,
     list: |session, _, sink| {
         async { session.client.list_each(project_service::LIST, &Default::default(), sink).await }.boxed()
@@ -39,6 +40,7 @@ pub const SETS: Source = Source {
     resource: "applicationsets",
     membership: Membership::Always,
     has_labels: true,
+    since: (0, 0),
     caveat: None,
     list: |session, _, sink| {
         async { session.client.list_each(applicationset_service::LIST, &Default::default(), sink).await }.boxed()
@@ -55,6 +57,7 @@ pub const APPLICATIONS: Source = Source {
     resource: "applications",
     membership: Membership::Always,
     has_labels: true,
+    since: (0, 0),
     caveat: None,
     list: |session, projects, sink| {
         let query = ApplicationQuery { projects: projects.to_vec(), ..Default::default() };
@@ -147,6 +150,7 @@ impl Form {
             project: String::new(),
             labels: metadata.labels,
             notes,
+            only_observes: false,
             skip: (is_generated.then_some("that an ApplicationSet owns"))
                 .or(is_terminating.then_some("that Argo CD is deleting")),
         })
