@@ -124,6 +124,20 @@ fn drift_is_repaired_at_once_if_a_watch_reports_it_and_else_within_a_poll() {
 }
 
 #[test]
+fn no_moment_is_blind_while_the_watch_is_opened_again() {
+    on_paused_clock(async {
+        let fleet = Fleet::settled().await;
+        fleet.0.network.state.lock().faults.slow_watches = SECOND * 3 / 2;
+        while !fleet.tally().contains_key("ApplicationService/Watch") {
+            sleep(SECOND / 10).await;
+        }
+        fleet.0.admin.tamper(Kind::Application, 0).await;
+        sleep(SECOND).await;
+        assert!(fleet.is_at(Kind::Application, 0).await);
+    });
+}
+
+#[test]
 fn a_restart_passes_over_a_few_and_still_finds_what_changed_meanwhile() {
     on_paused_clock(async {
         let mut fleet = Fleet::settled().await;

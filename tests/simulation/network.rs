@@ -46,6 +46,8 @@ pub struct Faults {
     pub stale_reads: bool,
     pub lagging_watches: bool,
     pub dropped_events: bool,
+    /// Each watch of Argo CD that is opened from now on stays silent for this long.
+    pub slow_watches: Duration,
     /// Makes every denial look like absence to the provider, as if it could not tell them apart.
     pub denials_pass_for_absence: bool,
 }
@@ -162,6 +164,8 @@ impl Network {
         }
         let call = self.argocd.service().oneshot(Request::from_parts(head, Body::new(Full::new(message.clone()))));
         if method.ends_with("/Watch") {
+            let silence = self.state.lock().faults.slow_watches;
+            sleep(silence).await;
             let (head, events) = call.await?.into_parts();
             let kept =
                 BodyStream::new(events).filter(move |_| std::future::ready(!self.state.lock().faults.dropped_events));

@@ -21,7 +21,7 @@ use crate::crossplane::{
     events::Event,
     kind::{Assessment, Connector, Context, Intent, Kind, Observation},
     object::Key,
-    runtime::{Next, resume},
+    runtime::{Next, Priority, resume},
 };
 
 pub async fn run<C: Connector, K: Kind<C>>(
@@ -217,7 +217,13 @@ impl Sync<'_, '_> {
             .lasting_digest()
             .and_then(|digest| resume::mark(pass.engine, pass.key, &pass.resource.metadata, digest));
         let poll = pass.poll_interval();
-        Ok(found.recheck.filter(|due| *due < poll.mul_f64(1.1)).map_or(Next::Poll(poll), Next::Recheck))
+        match found.recheck {
+            Some(due) if due < poll.mul_f64(1.1) => return Ok(Next::Recheck(due)),
+            // So that a long routine line cannot hold the polls up until the deadline has passed.
+            Some(due) => pass.engine.wake_after(pass.key, Priority::Pressing, due.min(2 * poll)),
+            None => {}
+        }
+        Ok(Next::Poll(poll))
     }
 
     /// Makes the object's names known. A value that we wrote earlier follows the object; a user's is left alone.

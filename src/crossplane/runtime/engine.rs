@@ -180,7 +180,7 @@ impl Engine {
         self.held_secrets.lock().iter().filter(|key| *key.namespace == *namespace).cloned().collect()
     }
 
-    pub(super) fn wake_after(&self, key: &Key, priority: Priority, delay: Duration) {
+    pub fn wake_after(&self, key: &Key, priority: Priority, delay: Duration) {
         self.queue.wake(key, self.lane(key), priority, delay);
     }
 

@@ -67,11 +67,23 @@ impl Engine {
     pub(super) async fn follow_usages(self: Arc<Self>, api: &'static ApiType) {
         let report = |update| {
             self.usages.update(api, &update);
-            if matches!(update, Update::Complete) {
-                self.index.mark_listed(api);
+            match update {
+                Update::Complete => self.index.mark_listed(api),
+                Update::Deleted(usage) => self.wake_user(api, &usage.metadata),
+                _ => {}
             }
         };
         watch::follow::<true>(self.kubernetes.client.clone(), api, report).await;
+    }
+
+    /// Has a resource that outlives its usage make a new one.
+    fn wake_user(&self, usages: &ApiType, usage: &Metadata) {
+        let Some(owner) = usage.controller() else { return };
+        let api = self.managed.iter().find(|api| api.kind == owner.kind && api.namespaced == usages.namespaced);
+        let user = api.map(|api| Key::new(api, &usage.namespace, &owner.name));
+        if let Some(user) = user.filter(|user| self.index.read(user, |entry| entry.in_shard) == Some(true)) {
+            self.wake(&user, Priority::Routine);
+        }
     }
 
     /// Only metadata is sent, and nothing is kept of a Secret that we do not hold.

@@ -1,7 +1,7 @@
 //! The order and pace of passes. One object never has two at once.
 //!
 //! Each ProviderConfig has a lane with its own budget, so a slow server holds up no other. In a lane, urgent
-//! passes go first, and routine ones are also held to a rate, so neither a restart nor a recovery is a storm.
+//! passes go first, and the others are also held to a rate, so neither a restart nor a recovery is a storm.
 
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
@@ -22,6 +22,8 @@ const BURST: Duration = Duration::from_secs(10);
 pub enum Priority {
     /// A poll, a retry, or news that changes only a status.
     Routine,
+    /// Held to the same rate, but ahead of what is routine: drift that was found in bulk, or a poll before a deadline.
+    Pressing,
     /// An edit, drift, or a deadline.
     Urgent,
 }
@@ -70,7 +72,8 @@ struct Slot {
 #[derive(Default)]
 struct Lane {
     urgent: VecDeque<Key>,
-    /// May hold keys that have since become urgent, started or been confirmed; those are skipped.
+    /// These two may hold keys that have since moved up, started or been confirmed; those are skipped.
+    pressing: VecDeque<Key>,
     routine: VecDeque<Key>,
     running: usize,
     /// The time up to which the routine rate has been used.
@@ -203,7 +206,10 @@ impl State {
             Phase::Sleeping { until, priority: planned, .. } if until <= at => {
                 self.sleep(key, until, planned.max(priority), None);
             }
-            Phase::Sleeping { .. } => self.sleep(key, at, priority, None),
+            // An earlier pass must not make a deadline wait in the longest line.
+            Phase::Sleeping { priority: planned, .. } => {
+                self.sleep(key, at, planned.min(Priority::Pressing).max(priority), None);
+            }
             Phase::Waiting { priority: planned, .. } if moved || planned < priority => {
                 self.line_up(key, planned.max(priority), None);
             }
@@ -228,7 +234,12 @@ impl State {
         let Some(slot) = self.slots.get_mut(key) else { return };
         slot.phase = Phase::Waiting { priority, poll };
         let lane = self.lanes.entry(slot.lane.clone()).or_default();
-        if priority == Priority::Urgent { &mut lane.urgent } else { &mut lane.routine }.push_back(key.clone());
+        let line = match priority {
+            Priority::Urgent => &mut lane.urgent,
+            Priority::Pressing => &mut lane.pressing,
+            Priority::Routine => &mut lane.routine,
+        };
+        line.push_back(key.clone());
     }
 
     /// The pass to start now, or else the time at which there may be one.
@@ -247,12 +258,12 @@ impl State {
                 let spent_until = lane.spent_until.map_or(now, |until| until.max(now));
                 let (key, routine) = match lane.urgent.pop_front() {
                     Some(key) => (key, false),
-                    None if !lane.routine.is_empty() && spent_until >= now + BURST => {
+                    None if lane.has_paced_work() && spent_until >= now + BURST => {
                         let refilled = spent_until - BURST + Duration::from_millis(1);
                         wake_at = Some(wake_at.map_or(refilled, |at| at.min(refilled)));
                         break;
                     }
-                    None => match lane.routine.pop_front() {
+                    None => match lane.pressing.pop_front().or_else(|| lane.routine.pop_front()) {
                         Some(key) => (key, true),
                         None => break,
                     },
@@ -275,7 +286,11 @@ impl State {
 impl Lane {
     fn is_idle(&self, now: Instant) -> bool {
         let rested = self.spent_until.is_none_or(|until| until <= now);
-        rested && self.running == 0 && self.urgent.is_empty() && self.routine.is_empty()
+        rested && self.running == 0 && self.urgent.is_empty() && !self.has_paced_work()
+    }
+
+    fn has_paced_work(&self) -> bool {
+        !self.pressing.is_empty() || !self.routine.is_empty()
     }
 }
 

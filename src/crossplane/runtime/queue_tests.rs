@@ -122,3 +122,21 @@ async fn a_confirmation_takes_a_poll_out_of_the_line_but_not_one_that_news_has_j
     queue.finish(turn, Next::Stop);
     assert!(queue.next().now_or_never().is_none());
 }
+
+#[tokio::test(start_paused = true)]
+async fn found_drift_and_a_deadline_overtake_a_backlog_but_keep_to_the_rate() {
+    let (queue, start) = (queue(1), Instant::now());
+    wake(&queue, "deadline", Priority::Urgent);
+    queue.finish(queue.next().await, Next::Recheck(MINUTE));
+    (0..100).for_each(|name| wake(&queue, name, Priority::Routine));
+    wake(&queue, "deadline", Priority::Routine);
+    (70..100).for_each(|name| wake(&queue, name, Priority::Pressing));
+    let mut first = BTreeSet::new();
+    for _ in 0..31 {
+        let turn = queue.next().await;
+        first.insert(turn.key.clone());
+        queue.finish(turn, Next::Stop);
+    }
+    assert_eq!(first, (70..100).map(key).chain([key("deadline")]).collect());
+    assert_eq!(start.elapsed().as_secs(), 20);
+}

@@ -5,7 +5,7 @@ use std::time::Duration;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures::{
     FutureExt, StreamExt, TryStreamExt,
-    future::{BoxFuture, join},
+    future::{BoxFuture, join, pending},
     stream::BoxStream,
 };
 use prost::Message;
@@ -32,6 +32,12 @@ const FEWEST_WORTH_A_LIST: usize = 10;
 const POLLS_PER_IDLE_WATCH: u32 = 10;
 /// A little early, so that the confirmations come before the polls that they replace.
 const SHARE_OF_POLL: f64 = 0.9;
+/// Nothing marks the end of a watch's first batch. It counts as over after such a pause, or once objects have come
+/// more slowly than this on average, as new ones do.
+const BATCH_PAUSE: Duration = Duration::from_secs(2);
+const BATCH_PACE: Duration = Duration::from_millis(10);
+/// A stream that breaks after this long was working. Some proxies cut every stream after a while.
+const WORKING_STREAM: Duration = Duration::from_secs(10);
 
 /// An object's canonical name, and how it is now unless it was deleted.
 pub struct Event {
@@ -51,26 +57,35 @@ pub struct Feed {
     watch: Option<Watch>,
     /// Without one, the watch starts with every object, and is opened again in its place.
     list: Option<List>,
+    shown_per_get: usize,
 }
 
 impl Feed {
     pub const ALL: &[Self] = &[
         // A List of Applications lacks the health of their resources.
-        Self { kind: "Application", watch: Some(|session| watch_applications(session).boxed()), list: None },
+        Self {
+            kind: "Application",
+            watch: Some(|session| watch_applications(session).boxed()),
+            list: None,
+            shown_per_get: SHOWN_PER_GET,
+        },
         Self {
             kind: "ApplicationSet",
             watch: Some(|session| watch_sets(session).boxed()),
             list: Some(|session, to| list::<ApplicationSet, _, _>(applicationset_service::LIST, session, to).boxed()),
+            shown_per_get: SHOWN_PER_GET,
         },
         Self {
             kind: "Cluster",
             watch: None,
             list: Some(|session, to| list::<Cluster, _, _>(cluster_service::LIST, session, to).boxed()),
+            shown_per_get: SHOWN_PER_GET,
         },
         Self {
             kind: "Project",
             watch: None,
             list: Some(|session, to| list::<AppProject, _, _>(project_service::LIST, session, to).boxed()),
+            shown_per_get: SHOWN_PER_GET,
         },
         Self {
             kind: "Repository",
@@ -78,6 +93,8 @@ impl Feed {
             list: Some(|session, to| {
                 list::<Repository, _, _>(repository_service::LIST_REPOSITORIES, session, to).boxed()
             }),
+            // To get one, Argo CD lists them all.
+            shown_per_get: usize::MAX,
         },
     ];
 
@@ -92,7 +109,7 @@ impl Feed {
         let mut listed = 0;
         loop {
             let (next, ours) = (Instant::now() + round, listener.census());
-            if ours >= FEWEST_WORTH_A_LIST && ours * SHOWN_PER_GET >= listed {
+            if ours >= FEWEST_WORTH_A_LIST && self.is_cheaper_in_bulk(ours, listed) {
                 listed = list(session, listener).await.inspect_err(|it| self.log(session, it)).unwrap_or(listed);
             }
             sleep_until(next).await;
@@ -103,10 +120,15 @@ impl Feed {
         let Some(watch) = self.watch else { return };
         let longest_pause = Duration::from_secs(60);
         let pauses = ExponentialBuilder::new().with_max_delay(longest_pause).without_max_times();
-        let mut backoff = pauses.build();
+        let (mut backoff, mut previous) = (pauses.build(), None);
         loop {
-            match async { self.follow(watch(session).await?, listener, round).await }.await {
-                Ok(()) => backoff = pauses.build(),
+            let opened = Instant::now();
+            let followed = async { self.follow(watch(session).await?, previous.take(), listener, round).await }.await;
+            if followed.is_ok() || opened.elapsed() > WORKING_STREAM {
+                backoff = pauses.build();
+            }
+            match followed {
+                Ok(events) => previous = Some(events),
                 // An older server has no such watch, until it is upgraded.
                 Err(error) if error.verdict() == Verdict::Unimplemented => {
                     sleep(longest_pause * POLLS_PER_IDLE_WATCH).await
@@ -122,33 +144,75 @@ impl Feed {
         }
     }
 
-    /// Follows one stream until it is time to open another.
-    async fn follow(&self, mut events: Events, listener: &Listener, round: Duration) -> Result<(), Error> {
-        let mut streamed = 0;
+    /// Follows one stream until it is time to open another, and returns it still open.
+    async fn follow(
+        &self,
+        mut events: Events,
+        previous: Option<Events>,
+        listener: &Listener,
+        round: Duration,
+    ) -> Result<Events, Error> {
+        let opened = Instant::now();
+        // Argo CD reports changes on a stream only after its first batch, so until then the one before must.
+        let bridge = async move {
+            if let Some(mut previous) = previous {
+                while let Ok(Some(_)) = relay(&mut previous, listener, opened + round * POLLS_PER_IDLE_WATCH).await {}
+            }
+            pending().await
+        };
+        let mut streamed = tokio::select! {
+            biased;
+            never = bridge => never,
+            streamed = first_batch(&mut events, listener, BATCH_PAUSE.min(round / 4)) => streamed?,
+        };
+        // However long the batch, the server rests for as long again.
+        let mut until = opened + round.max(opened.elapsed() * 2);
         for _ in 0..POLLS_PER_IDLE_WATCH {
-            let until = Instant::now() + round;
-            while let Ok(event) = timeout_at(until, events.next()).await {
-                match event.ok_or(Error::Interrupted)? {
-                    Ok(event) => {
-                        streamed += usize::from(event.in_bulk);
-                        listener.report(event);
-                    }
-                    Err(Error::Undecodable(_)) => {}
-                    Err(error) => return Err(error),
-                }
+            while let Some(in_bulk) = relay(&mut events, listener, until).await? {
+                streamed += u32::from(in_bulk);
             }
             let ours = listener.census();
-            if ours == 0 || self.list.is_none() && ours * SHOWN_PER_GET >= streamed {
+            if ours == 0 || self.list.is_none() && self.is_cheaper_in_bulk(ours, streamed as usize) {
                 break;
             }
+            until += round;
         }
-        Ok(())
+        Ok(events)
+    }
+
+    fn is_cheaper_in_bulk(&self, ours: usize, all: usize) -> bool {
+        ours.saturating_mul(self.shown_per_get) >= all
     }
 
     fn log(&self, session: &Session, error: &Error) {
         let (server, kind) = (session.client.address(), self.kind);
         tracing::debug!(%server, kind, %error, "cannot watch or list; polls go on");
     }
+}
+
+/// Returns how many objects it had.
+async fn first_batch(events: &mut Events, listener: &Listener, pause: Duration) -> Result<u32, Error> {
+    let (opened, mut streamed) = (Instant::now(), 0);
+    while relay(events, listener, Instant::now().min(opened + BATCH_PACE * streamed) + pause).await? == Some(true) {
+        streamed += 1;
+    }
+    Ok(streamed)
+}
+
+/// Reports the next event, if there is one in time, and says whether it came in bulk.
+async fn relay(events: &mut Events, listener: &Listener, until: Instant) -> Result<Option<bool>, Error> {
+    while let Ok(event) = timeout_at(until, events.next()).await {
+        match event.ok_or(Error::Interrupted)? {
+            Ok(event) => {
+                let in_bulk = event.in_bulk;
+                listener.report(event);
+                return Ok(Some(in_bulk));
+            }
+            Err(Error::Undecodable(_)) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(None)
 }
 
 async fn list<T: Sighted, Q: Message + Default, L>(

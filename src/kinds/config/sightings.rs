@@ -77,8 +77,9 @@ impl Sightings {
         match std::mem::replace(expected, event.sighting).zip(event.sighting) {
             Some((expected, now)) if expected == now => self.engine.confirm(key, &self.config),
             Some((expected, now)) if expected.declared == now.declared => self.engine.wake(key, Priority::Routine),
-            // This may concern a whole fleet, as after a restore, and must not start a storm.
-            _ if event.in_bulk => self.engine.wake(key, Priority::Routine),
+            // These may concern a whole fleet, as after a restore or an outage, and must not start a storm.
+            Some(_) if event.in_bulk => self.engine.wake(key, Priority::Pressing),
+            None if event.in_bulk => self.engine.wake(key, Priority::Routine),
             _ => self.engine.wake(key, Priority::Urgent),
         }
     }
