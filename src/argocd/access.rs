@@ -117,6 +117,15 @@ impl Session {
         })
     }
 
+    /// Asks beforehand, for work that must not be begun unless it can be finished.
+    pub(super) async fn require(&self, right: Right) -> Result<(), Error> {
+        if self.can(&right).await? {
+            return Ok(());
+        }
+        let account = self.account().await?;
+        Err(Error::Denied(account.map_or(Denial::TokenNotAccepted, |account| Denial::Lacks { account, right })))
+    }
+
     /// Makes a call that needs `right`, and turns a denial into one that says what is missing.
     pub(super) async fn needing<T>(
         &self,

@@ -36,6 +36,30 @@ pub fn has_stray_percent(url: &str) -> bool {
     url.split('%').skip(1).any(|rest| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() < 2)
 }
 
+/// Whether Go's URL parser takes it. Argo CD stores a template under any other, but never finds that again.
+pub fn is_parsable(url: &str) -> bool {
+    let before = |text: &'_ str, ends: &[char]| text.split(ends).next().unwrap_or_default().to_owned();
+    let is_sound = |authority: String| {
+        let host = authority.rsplit(['@', ']']).next().unwrap_or_default();
+        let port = host.rsplit_once(':').map_or("", |(_, port)| port);
+        !authority.contains([' ', '\\', '^', '`', '{', '|', '}']) && port.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    let is_scheme = |word: &str| {
+        word.starts_with(|first: char| first.is_ascii_alphabetic())
+            && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
+    };
+    let start = before(url, &['/', ':']);
+    match url.split_at(start.len()).1.strip_prefix(':') {
+        _ if url.contains(|it: char| it.is_ascii_control()) => false,
+        _ if start.contains('@') => is_sound(start),
+        // A bare `host:port` passes only if the host could be a scheme.
+        Some(rest) => {
+            is_scheme(&start) && rest.strip_prefix("//").is_none_or(|rest| is_sound(before(rest, &['/', '?', '#'])))
+        }
+        None => true,
+    }
+}
+
 /// Argo CD unescapes the URL in a query and in an update, though not in a create, even over gRPC.
 pub fn escape(url: &str) -> String {
     url.replace('%', "%25").replace('+', "%2B")
@@ -168,5 +192,17 @@ mod tests {
         assert_eq!(normalize("https://user@host:8443/r"), "https://user@host:8443/r");
         assert_eq!(normalize("https://host/My Team/r"), normalize("https://host/my%20team/r"));
         assert_ne!(normalize("https://host/r/"), normalize("https://host/r"));
+    }
+
+    #[test]
+    fn a_url_is_parsable_only_with_a_sound_host_and_port() {
+        for url in
+            ["https://u:p@h:8443/My Team", "git@h:org/", "ssh://git@[::1]:22/", "https://[::1]", "h.io:5000/c", "h"]
+        {
+            assert!(is_parsable(url), "{url}");
+        }
+        for url in ["ssh://git@h:org/", "https://my host/", "git@my host:org", "https://h/a\tb", "10.0.0.1:5000/c"] {
+            assert!(!is_parsable(url), "{url}");
+        }
     }
 }

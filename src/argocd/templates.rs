@@ -97,6 +97,7 @@ impl Templates<'_> {
     ///
     /// The template that is returned has `username` only if the stored one does.
     pub async fn probe(self, url: &str, username: &str) -> Result<Option<RepoCreds>, Error> {
+        self.session.require(self.access.right("delete", "", url)).await?;
         let named = RepoCreds { url: Some(url.to_owned()), username: Some(username.to_owned()), ..Default::default() };
         match self.create(url, &RepoCreds { no_proxy: Some(PROBE_MARK.to_owned()), ..named.clone() }).await? {
             Offer::Taken => self.delete(url).await.map(|()| None),

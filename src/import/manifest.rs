@@ -41,10 +41,10 @@ impl Found {
 
 /// The kind's own notes, and those that any manifest may need.
 pub fn notes(found: &Found) -> Vec<&'static str> {
-    let password = "a URL in it holds a password; keep this manifest secret";
+    let password = "a URL in it holds a password, or a user that may be a token; keep this manifest secret";
     let null = "it holds a null, which only `kubectl apply --server-side` keeps";
     let holds = |test| holds(&found.for_provider, test);
-    let general = [holds(is_url_with_password).then_some(password), holds(Value::is_null).then_some(null)];
+    let general = [holds(has_url_with_credential).then_some(password), holds(Value::is_null).then_some(null)];
     found.notes.iter().copied().chain(general.into_iter().flatten()).collect()
 }
 
@@ -56,9 +56,14 @@ fn holds(value: &Value, test: fn(&Value) -> bool) -> bool {
     }
 }
 
-fn is_url_with_password(value: &Value) -> bool {
-    let authority = value.as_str().and_then(|text| text.split_once("://")?.1.split(['/', ' ', '\n']).next());
-    authority.and_then(|authority| authority.rsplit_once('@')).is_some_and(|(user, _)| user.contains(':'))
+/// Over HTTP, a token can stand in the place of the user.
+fn has_url_with_credential(value: &Value) -> bool {
+    let parts: Vec<_> = value.as_str().unwrap_or_default().split("://").collect();
+    parts.iter().zip(parts.iter().skip(1)).any(|(before, after)| {
+        let is_http = before.to_ascii_lowercase().trim_end_matches('s').ends_with("http");
+        let authority = after.split(['/', ' ', '\n']).next().unwrap_or_default();
+        authority.rsplit_once('@').is_some_and(|(user, _)| is_http || user.contains(':'))
+    })
 }
 
 pub fn render(api: &ApiType, found: &Found, options: &Options) -> Result<String> {
@@ -86,9 +91,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_password_in_a_url_and_a_null_are_pointed_out() {
+    fn a_credential_in_a_url_and_a_null_are_pointed_out() {
         let count = |value| notes(&Found { for_provider: json!({"a": [{"b": value}]}), ..Found::default() }).len();
         assert_eq!([json!("https://robot:hunter2@host/r"), Value::Null].map(count), [1, 1]);
+        assert_eq!([json!("HTTPS://token@host/r"), json!("a: https://host\nb: redis://:p@host")].map(count), [1, 1]);
         assert_eq!([json!("ssh://git@host:22/r"), json!("https://host:8443/r@v1")].map(count), [0, 0]);
     }
 }

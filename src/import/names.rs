@@ -5,9 +5,8 @@
 
 use serde_json::json;
 
-use crate::kinds::fingerprint;
+use crate::kinds::{fingerprint, object_name};
 
-const MAX_OBJECT_NAME: usize = 253;
 const MAX_LABEL: usize = 63;
 const DIGEST_LENGTH: usize = 10;
 
@@ -34,20 +33,12 @@ pub fn gist(url: &str) -> &str {
 }
 
 pub fn object(name: &str) -> Result<String, &'static str> {
-    let name = name.trim();
-    let is_valid = name.len() <= MAX_OBJECT_NAME && name.split('.').all(is_plain);
-    is_valid.then(|| name.to_owned()).ok_or("use at most 253 lower-case letters, digits, '-' and '.'")
+    object_name("the name", name).map_err(|_| "use at most 253 lower-case letters, digits, '-' and '.'")
 }
 
 pub fn namespace(name: &str) -> Result<String, &'static str> {
-    let name = name.trim();
-    let is_valid = name.len() <= MAX_LABEL && is_plain(name);
-    is_valid.then(|| name.to_owned()).ok_or("use at most 63 lower-case letters, digits and '-'")
-}
-
-fn is_plain(label: &str) -> bool {
-    let is_allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-');
-    !label.is_empty() && label.bytes().all(is_allowed) && label.trim_matches('-') == label
+    let label = object(name).ok().filter(|name| name.len() <= MAX_LABEL && !name.contains('.'));
+    label.ok_or("use at most 63 lower-case letters, digits and '-'")
 }
 
 #[cfg(test)]

@@ -89,6 +89,17 @@ pub struct Listed {
     was_just_written: bool,
 }
 
+impl Listed {
+    fn has_several_keys(&self) -> bool {
+        self.items.iter().filter(|item| item.cert_type() == "ssh").count() > 1
+    }
+
+    /// A host is trusted by any of its keys, so one beside ours is drift.
+    fn has_only(&self, key: &str) -> bool {
+        self.items.iter().all(|item| item.cert_info() == ssh_fingerprint(key))
+    }
+}
+
 pub struct RepositoryCertificate;
 
 impl Kind<Connections> for RepositoryCertificate {
@@ -164,11 +175,14 @@ impl Kind<Connections> for RepositoryCertificate {
         let compared = data.as_deref().map(|data| {
             let is_certain = match id.cert_type {
                 Protocol::Https => live.was_just_written,
-                Protocol::Ssh => live.items.iter().any(|item| item.cert_info() == ssh_fingerprint(data)),
+                Protocol::Ssh => live.has_only(data),
             };
             echo::assess(cx, "certData", data, &at_provider.to_string(), is_certain)
         });
-        Ok(Assessment { at_provider, external_name: id.server_name.clone(), ..compared.unwrap_or_default() })
+        // That update deletes first, so one that was cut short could not be finished.
+        let hands_off = (live.has_several_keys() && !cx.may_create())
+            .then(|| "replacing several keys also needs the policy Create".to_owned());
+        Ok(Assessment { at_provider, hands_off, external_name: id.server_name.clone(), ..compared.unwrap_or_default() })
     }
 
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Listed> {
@@ -176,7 +190,13 @@ impl Kind<Connections> for RepositoryCertificate {
     }
 
     async fn update(cx: &Context<'_>, wanted: &Wanted, _: Listed) -> Result<Listed> {
-        write(cx, wanted, true).await
+        let written = write(cx, wanted, true).await?;
+        if !written.has_several_keys() {
+            return Ok(written);
+        }
+        // Argo CD replaces only the first key, and deletes only all of them.
+        Self::delete(cx, written).await?;
+        write(cx, wanted, false).await
     }
 
     async fn delete(cx: &Context<'_>, live: Listed) -> Result<Deletion> {
@@ -258,6 +278,20 @@ mod tests {
         let refusal = |text: String| read(Protocol::Ssh, &text).unwrap_err();
         assert!(refusal(format!("{key}\n{other}")).starts_with("it holds several ssh-ed25519 keys"));
         assert!(refusal(format!("@revoked host ssh-ed25519 {key}")).starts_with("it holds no ssh-ed25519 key"));
+    }
+
+    #[test]
+    fn a_second_key_beside_ours_is_drift() {
+        let item = |seed: &u32| wire::RepositoryCertificate {
+            cert_type: Some("ssh".into()),
+            cert_info: Some(ssh_fingerprint(&ssh_key(*seed))),
+            ..Default::default()
+        };
+        let judge = |seeds: &[u32]| {
+            let listed = Listed { items: seeds.iter().map(item).collect(), was_just_written: false };
+            (listed.has_only(&ssh_key(1)), listed.has_several_keys())
+        };
+        assert_eq!([judge(&[1]), judge(&[2]), judge(&[1, 2])], [(true, false), (false, false), (false, true)]);
     }
 
     #[test]

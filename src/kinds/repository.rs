@@ -57,6 +57,9 @@ const UNSHOWN: [&str; 4] =
 /// A failed connection is tested again after half as long as it has been failing, within these bounds.
 const RETEST: (Duration, Duration) = (Duration::from_secs(5), Duration::from_secs(600));
 
+/// The oldest release that is known to hold a Repository and a WriteRepository of one URL and project.
+const TWINS_SINCE: (u32, u32) = (3, 5);
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Id {
     repo: String,
@@ -220,7 +223,8 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
 
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
         let (entries, Id { repo, project }) = (Self::entries(cx), &wanted.id);
-        entries.create(repo, project, &OBJECT.from_json(&wanted.fresh())?).await?;
+        let created = entries.create(repo, project, &OBJECT.from_json(&wanted.fresh())?).await;
+        created.map_err(|error| beside_twin(cx, error))?;
         read_back(entries.find(repo, project, false).await?)
     }
 
@@ -282,13 +286,24 @@ fn withdrawn(cx: &Context, wanted: &Wanted, entry: &wire::Repository) -> Option<
 }
 
 /// A template for a registry may allow plain HTTP, which replies show as `insecure`.
-fn may_inherit_insecure(entry: &wire::Repository) -> bool {
+pub fn may_inherit_insecure(entry: &wire::Repository) -> bool {
     entry.inherited_creds() && entry.r#type() != "git"
 }
 
 /// Replies show `insecure` if any of three flags is set.
 fn implies_insecure(entry: &Value) -> bool {
     ["insecureIgnoreHostKey", "insecureOCIForceHttp"].iter().any(|flag| entry.get(flag) == Some(&json!(true)))
+}
+
+/// Says what else can be in the way of an entry that was not found.
+fn beside_twin(cx: &Context, error: argocd::Error) -> Failure {
+    if error.verdict() != Verdict::ExistsAndDiffers || cx.connection.session.server.release() >= TWINS_SINCE {
+        return error.into();
+    }
+    Failure::new(format!(
+        "{error}; this Argo CD may be unable to hold both a Repository and a WriteRepository with one repo and \
+         project, so if it has the other, write one of them with .git and one without"
+    ))
 }
 
 /// Says what to do about a server that has no write repositories.

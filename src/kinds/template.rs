@@ -18,7 +18,7 @@ use super::{
 use crate::{
     argocd::{
         Object, Presence,
-        repositories::{Access, normalize},
+        repositories::{Access, is_parsable, normalize},
         templates::{Offer, Templates, WRITE_TEMPLATES_SINCE},
         verdict::Verdict,
         wire::v1alpha1::RepoCreds,
@@ -175,9 +175,14 @@ impl<const WRITE: bool> Kind<Connections> for Template<WRITE> {
     const DEFINITION: &'static Definition = if WRITE { &WRITTEN } else { &READ };
 
     async fn identify(cx: &Context<'_>) -> Result<Id> {
-        Ok(Id {
-            url: repository_access::url("url", "the start of the repositories' URLs", &cx.parameters::<Id>()?.url)?,
-        })
+        let url = repository_access::url("url", "the start of the repositories' URLs", &cx.parameters::<Id>()?.url)?;
+        if !is_parsable(&url) {
+            return Err(Failure::new(
+                "url is not one that Argo CD can parse, so it could never list or delete the template; write it as \
+                 scheme://host:port/path, with a number for any port, or as user@host:path",
+            ));
+        }
+        Ok(Id { url })
     }
 
     fn canonical(_: &Connection, Id { url }: &Id) -> String {

@@ -41,6 +41,8 @@ async fn a_token_is_published_minted_again_when_void_and_revoked_alone(scope: Sc
     scene.assert_quiet().await?;
     argocd.admin().accounts().delete_token(DeleteTokenRequest { name: account.clone(), id: id.into() }).await?;
     let third = working_jwt(&scene, &second).await?;
+    assert!(!argocd.accepts(&second).await?);
+    resource.until("the next id", |it| it["spec"]["forProvider"]["id"] == format!("{id}-1")).await?;
 
     // Were the old id used again, the JWT that was revoked with it would come back to life.
     scene.delete_while_denied(&specimen, "accounts, get, $name-it").await?;
@@ -57,6 +59,15 @@ async fn a_token_is_published_minted_again_when_void_and_revoked_alone(scope: Sc
     scene.assert_one_at_a_time("AccountService/CreateToken", delay);
     assert!(argocd.accepts(&fourth).await?);
     assert!([first, second, third, fourth].iter().all(|jwt| !scene.provider.log().contains(jwt)));
+
+    // An empty reply says "not logged in", of the JWT and then of its replacement.
+    let minted = scene.proxy.calls_to("AccountService/CreateToken").len();
+    let refusal = scene.proxy.on("GetUserInfo").answer("");
+    resource.not_ready("refuses even a new JWT").await?;
+    scene.passes(2).await?;
+    refusal.lift();
+    resource.ready().await?;
+    assert_eq!(scene.proxy.calls_to("AccountService/CreateToken").len(), minted + 1);
     Ok(())
 }
 
@@ -96,8 +107,15 @@ async fn a_provider_with_only_a_password_mints_renews_and_uses_its_own_token() -
 
     let change = json!({"providerConfigRef": {"name": scene.name}, "forProvider": {"expiresIn": "2h"}});
     token.patch(json!({"spec": change})).await?;
-    token.not_synced("a renewal would lock it out").await?;
+    token.not_synced("would lock it out").await?;
+    token.patch(json!({"spec": {"forProvider": {"id": "another"}}})).await?;
+    token.not_synced("would lock it out").await?;
+    token.delete().await?;
+    token.not_synced("logs in with a password. To orphan").await?;
     assert!(scene.argocd.accepts(&current).await?);
+    token.patch(json!({"spec": {"providerConfigRef": {"name": "login"}}})).await?;
+    token.gone().await?;
+    assert!(!scene.argocd.accepts(&current).await?);
     Ok(())
 }
 
@@ -109,6 +127,9 @@ async fn a_tenant_gets_no_token_for_the_account_of_a_config_that_is_only_lent() 
         .apply("{kind: AccountToken, spec: {forProvider: {account: $name}, providerConfigRef: {kind: ClusterProviderConfig}}}")
         .await?;
     token.not_synced("is the ClusterProviderConfig's own").await?;
+    let logged_out = scene.proxy.on("GetUserInfo").answer("");
+    token.not_synced("the token is not accepted").await?;
+    logged_out.lift();
     assert_eq!(scene.proxy.writes().len(), 0);
 
     token.patch(json!({"spec": {"forProvider": {"account": scene.expand("$name-other")}}})).await?;

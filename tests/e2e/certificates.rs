@@ -49,6 +49,17 @@ async fn certificates_and_a_host_key_are_created_repaired_rotated_and_deleted(sc
     ssh.patch(json!({"spec": {"forProvider": {"certData": ssh_key(2)}}})).await?;
     becomes("the host's data", Some(bundle(2)), tls_data).await?;
     becomes("the host's data", Some(ssh_key(2)), ssh_data).await?;
+
+    // A change that is taken back is undone, though its reply never came.
+    tokio::try_join!(tls.ready(), ssh.ready())?;
+    let lost = scene.proxy.on("CreateCertificate").lose_reply();
+    for seed in [3, 2] {
+        scene.secret("ca", &[("ca.crt", &bundle(seed))]).await?;
+        becomes("the host's data", Some(bundle(seed)), tls_data).await?;
+    }
+    lost.lift();
+    tls.ready().await?;
+
     argocd.delete_certificates(&host).await?;
     becomes("the host's data", (Some(bundle(2)), Some(ssh_key(2))), || async {
         tokio::try_join!(tls_data(), ssh_data())

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use http::{Request, header::ACCEPT};
-use testbed::kubernetes::read_manifests;
+use testbed::{Kind, keys::ssh_key, kubernetes::read_manifests};
 
 use crate::support::*;
 
@@ -22,7 +22,17 @@ async fn the_table_of_each_kind_answers_the_usual_questions(scope: Scope) -> Res
             source: {repoURL: '$git', path: app}, destination: {serverRef: {name: $name}, namespace: $name}}}}
         ---
         {kind: ApplicationSet, spec: {forProvider: {generators: [{list: {elements: []}}],
-            template: {metadata: {name: none}, spec: {project: default, destination: {}}}}}}";
+            template: {metadata: {name: none}, spec: {project: default, destination: {}}}}}}
+        ---
+        {kind: RepositoryCredentials, spec: {forProvider: {url: 'https://$name.test/', username: robot}}}
+        ---
+        {kind: WriteRepository, spec: {forProvider: {repo: '$git', project: $name, username: robot}}}
+        ---
+        {kind: RepositoryCertificate, spec: {forProvider: {
+            serverName: $name.test, certType: ssh, certSubType: ssh-ed25519, certData: '$key'}}}
+        ---
+        {kind: AccountToken, spec: {forProvider: {account: $name}}}";
+    scene.define("key", &ssh_key(1));
     scene.apply_all(manifests).await?;
     scene.define("version", scene.argocd.version());
     scene.define("argocd", &scene.proxy.address().to_string());
@@ -33,6 +43,10 @@ async fn the_table_of_each_kind_answers_the_usual_questions(scope: Scope) -> Res
         ("Application", "+EXTERNAL-NAME=$name +TARGET-NAMESPACE=$name +CLUSTER= +REQUESTED-SYNC="),
         ("Cluster", "READY=True CONNECTION=Successful SERVER=$server PROJECT=$name +EXTERNAL-NAME=$name-edge"),
         ("ApplicationSet", "READY=True EXTERNAL-NAME=$name PROJECT=default UP-TO-DATE=True"),
+        ("RepositoryCredentials", "READY=True URL=https://$name.test/ USERNAME=robot"),
+        ("WriteRepository", "READY=True URL=$git PROJECT=$name"),
+        ("RepositoryCertificate", "READY=True SERVER=$name.test TYPE=ssh ALGORITHM=ssh-ed25519"),
+        ("AccountToken", "READY=True ACCOUNT=$name EXPIRY="),
         ("ProviderConfig", "READY=True SERVER=$argocd VERSION=$version ACCOUNT=$name +SECRET-NAME=$name"),
     ] {
         let expected = scene.expand(expected);
@@ -49,7 +63,7 @@ async fn the_table_of_each_kind_answers_the_usual_questions(scope: Scope) -> Res
 
 /// The cells of the scene's object, by column. One that needs `-o wide` has a `+` before its name.
 async fn row(scene: &Scene, kind: &str) -> Result<BTreeMap<String, String>> {
-    let (name, plural) = (&scene.name, kind.to_lowercase() + "s");
+    let (name, plural) = (&scene.name, Kind::named(kind).map_or_else(|| kind.to_lowercase() + "s", Kind::plural));
     let namespace = if scene.scope == Scope::Namespaced { format!("/namespaces/{name}") } else { String::new() };
     let request = Request::get(format!("/apis/{}{namespace}/{plural}/{name}", scene.scope.api_version(kind)?));
     let request = request.header(ACCEPT, "application/json;as=Table;g=meta.k8s.io;v=v1").body(Vec::new())?;

@@ -123,7 +123,8 @@ async fn plant_installation(scene: &Scene, password: &str) -> Result<RepositoryS
         let repo = Some(wire_message("Repository", entry)?);
         admin.repositories().create_repository(RepoCreateRequest { repo, ..Default::default() }).await?;
     }
-    let pushed = json!({"repo": host.git_url(), "username": "robot", "password": password});
+    // Argo CD 2.14 cannot hold it in the project of a Repository with its URL.
+    let pushed = json!({"repo": host.git_url(), "project": "pushers", "username": "robot", "password": password});
     let repo = Some(wire_message("Repository", pushed)?);
     admin.repositories().create_write_repository(RepoCreateRequest { repo, ..Default::default() }).await?;
     scene.argocd.add_template(false, &format!("{TEMPLATED}/shop"), password).await?;
@@ -255,6 +256,7 @@ async fn applying_a_whole_import_changes_nothing_in_argo_cd() -> Result<()> {
         ("Project shop: cannot read the tokens of its roles", 1),
         ("cannot read its password, token or keys", 3),
         ("cannot read its password, token, keys or settings", 1 + write_templates),
+        ("its username is printed", 1 + write_templates),
         ("cannot read its certData", 2),
         ("WriteRepositoryCredentials: Argo CD lists only those", write_templates),
         ("cannot read its bearer token", 1),

@@ -113,7 +113,7 @@ async fn a_broader_template_survives_when_ours_goes_just_before_an_update_or_a_d
 }
 
 #[tokio::test]
-async fn a_broader_template_survives_a_delete_whose_reply_is_lost_and_an_empty_url() -> Result<()> {
+async fn a_broader_template_survives_a_delete_whose_reply_is_lost_and_an_unusable_url() -> Result<()> {
     let scene = Scene::new(Scope::Namespaced).await?;
     for kind in kinds(&scene) {
         let resource = declare(&scene, kind, "first").await?;
@@ -123,9 +123,11 @@ async fn a_broader_template_survives_a_delete_whose_reply_is_lost_and_an_empty_u
         resource.remove().await?;
         assert_eq!((lost.hits(), password(&scene, kind, OURS).await?), (1, None));
 
-        let blank = scene.declare(kind, "blank", json!({"url": " "})).await?;
-        blank.not_synced("url is empty").await?;
-        blank.remove().await?;
+        for (url, reason) in [(" ", "url is empty"), ("ssh://git@host.test:org/", "not one that Argo CD can parse")] {
+            let refused = scene.declare(kind, "refused", json!({"url": url})).await?;
+            refused.not_synced(reason).await?;
+            refused.remove().await?;
+        }
         assert_eq!(password(&scene, kind, BROAD).await?.as_deref(), Some("theirs"));
     }
     Ok(())
@@ -154,7 +156,7 @@ async fn an_adopted_template_keeps_its_credentials_and_a_hidden_one_its_resource
         specimen.apply(&scene).await?;
         adopter.patch(json!({"spec": {"forProvider": {"passwordRef": scene.secret_ref("$name", "token")}}})).await?;
         specimen.arrived(&scene).await?;
-        let right = if kind.is_write() { "write-repositories, create" } else { "repositories, get" };
+        let right = if kind.is_write() { "write-repositories, delete" } else { "repositories, get" };
         scene.delete_while_denied(&specimen, &format!("{right}, {url}")).await?;
     }
     Ok(())

@@ -4,7 +4,10 @@ use bytes::Bytes;
 use futures::FutureExt;
 use serde_json::{Value, json};
 
-use super::{Membership, Source, objects::TOOL_ANNOTATIONS};
+use super::{
+    Membership, Source,
+    objects::{TOOL_ANNOTATIONS, second_owner},
+};
 use crate::{
     argocd::{
         Object, Server, clusters, repositories,
@@ -12,6 +15,7 @@ use crate::{
     },
     crossplane::{Result, kubernetes::merge},
     import::manifest::Found,
+    kinds::may_inherit_insecure,
     mirror::{self, Shape},
 };
 
@@ -69,8 +73,8 @@ const CLUSTER_FIELDS: &[&str] = &[
 
 /// What is the entry's own even where it inherits from a template.
 const REPOSITORY_FIELDS: &[&str] = &["repo", "project", "name", "type", "enableLfs", "depth", "insecure"];
+/// Without `username`, which only older servers show, and which is often a token.
 const INHERITABLE_FIELDS: &[&str] = &[
-    "username",
     "proxy",
     "noProxy",
     "enableOCI",
@@ -99,6 +103,7 @@ fn cluster(item: Bytes, _: &Server) -> Result<Found> {
     let notes = [
         (url != "https://kubernetes.default.svc").then_some(HIDDEN_IN_CLUSTER),
         shown.pointer("/config/awsAuthConfig").map(|_| aws),
+        second_owner(&cluster.labels, &cluster.annotations),
     ];
     Ok(Found {
         project: cluster.project().to_owned(),
@@ -110,6 +115,9 @@ fn cluster(item: Bytes, _: &Server) -> Result<Found> {
 
 fn repository(item: Bytes, _: &Server) -> Result<Found> {
     let mut entry = Object::<wire::Repository>::decode(item)?.view;
+    if may_inherit_insecure(&entry) {
+        entry.insecure = None;
+    }
     entry.r#type.take_if(|r#type| r#type == "git");
     let own = if entry.inherited_creds() { &[] } else { INHERITABLE_FIELDS };
     let for_provider = pick(&shown("v1alpha1.Repository", &entry)?, &[REPOSITORY_FIELDS, own].concat());
@@ -145,9 +153,13 @@ mod tests {
     use super::*;
 
     fn describe(source: &Source, shape: &'static str, object: Value) -> Value {
+        find(source, shape, object).for_provider
+    }
+
+    fn find(source: &Source, shape: &'static str, object: Value) -> Found {
         let item = Shape::named(shape).from_json(&object).unwrap().encode_to_vec();
         let server = Server { version: "v3.5.1".into(), namespace: "argocd".into() };
-        (source.describe)(item.into(), &server).unwrap().for_provider
+        (source.describe)(item.into(), &server).unwrap()
     }
 
     #[test]
@@ -160,8 +172,7 @@ mod tests {
         let expected = json!({"server": "s", "config": {"tlsClientConfig": {"serverName": "n"}}});
         assert_eq!(describe(&CLUSTERS, "v1alpha1.Cluster", cluster), expected);
 
-        let entry =
-            json!({"repo": "r", "type": "git", "password": "p", "useAzureWorkloadIdentity": true, "proxy": "x"});
+        let entry = json!({"repo": "r", "type": "git", "username": "t", "password": "p", "useAzureWorkloadIdentity": true, "proxy": "x"});
         assert_eq!(describe(&REPOSITORIES, "v1alpha1.Repository", entry), json!({"repo": "r", "proxy": "x"}));
     }
 
@@ -169,5 +180,26 @@ mod tests {
     fn what_a_template_lends_is_not_declared_as_the_repositorys_own() {
         let entry = json!({"repo": "r", "name": "n", "inheritedCreds": true, "proxy": "x", "enableOCI": true});
         assert_eq!(describe(&REPOSITORIES, "v1alpha1.Repository", entry), json!({"repo": "r", "name": "n"}));
+
+        let insecure = |kind: &str, inherits: bool| {
+            let entry = json!({"repo": "r", "type": kind, "inheritedCreds": inherits, "insecure": true});
+            describe(&REPOSITORIES, "v1alpha1.Repository", entry).get("insecure").is_some()
+        };
+        assert_eq!([insecure("oci", true), insecure("oci", false), insecure("git", true)], [false, true, true]);
+    }
+
+    #[test]
+    fn an_object_that_an_application_tracks_by_annotation_or_by_label_is_pointed_out() {
+        let is_noted = |(field, key): (&str, &str)| {
+            let notes = find(&CLUSTERS, "v1alpha1.Cluster", json!({"server": "s", field: {key: "app"}})).notes;
+            notes.iter().any(|note| note.contains("undo each other's changes"))
+        };
+        let marks = [
+            ("annotations", "argocd.argoproj.io/tracking-id"),
+            ("labels", "app.kubernetes.io/instance"),
+            ("labels", "argocd.argoproj.io/instance"),
+            ("labels", "tier"),
+        ];
+        assert_eq!(marks.map(is_noted), [true, true, true, false]);
     }
 }

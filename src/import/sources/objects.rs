@@ -1,5 +1,7 @@
 //! The kinds that Argo CD keeps as Kubernetes objects, and shows whole.
 
+use std::collections::BTreeMap;
+
 use bytes::Bytes;
 use futures::FutureExt;
 use prost::Message;
@@ -81,6 +83,14 @@ fn project(item: Bytes, server: &Server) -> Result<Found> {
 }
 
 const TRACKING: &str = "argocd.argoproj.io/tracking-id";
+/// Argo CD 2 tracks by the first unless told otherwise, and its Helm chart by the second.
+const TRACKING_LABELS: [&str; 2] = ["app.kubernetes.io/instance", "argocd.argoproj.io/instance"];
+
+/// The note for an object that bears the mark of an Application.
+pub fn second_owner(labels: &BTreeMap<String, String>, annotations: &BTreeMap<String, String>) -> Option<&'static str> {
+    let is_tracked = annotations.contains_key(TRACKING) || TRACKING_LABELS.iter().any(|key| labels.contains_key(*key));
+    is_tracked.then_some("an Application seems to deploy it; under --manage, the two would undo each other's changes")
+}
 
 /// Annotations that a tool keeps for itself. Declared, they would be put back each time that it changes them.
 pub const TOOL_ANNOTATIONS: [&str; 8] = [
@@ -123,8 +133,7 @@ impl Form {
             if self.namespace.is_empty() { "" } else { server.short_namespace(metadata.namespace()) }.to_owned();
         let spec = Shape::named(self.spec).decode(&spec).map_err(|error| Failure::new(format!("{name}: {error}")))?;
 
-        let deployed = "an Application deploys it; under --manage, the two would undo each other's changes";
-        let notes = Vec::from_iter(metadata.annotations.contains_key(TRACKING).then_some(deployed));
+        let notes = Vec::from_iter(second_owner(&metadata.labels, &metadata.annotations));
         metadata.annotations.retain(|key, _| !TOOL_ANNOTATIONS.contains(&key.as_str()));
         metadata.finalizers.retain(|name| !HOOK_FINALIZERS.iter().any(|prefix| name.starts_with(prefix)));
         let mut for_provider = mirror::to_json(&spec);

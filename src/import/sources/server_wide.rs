@@ -90,10 +90,11 @@ fn pour<'a, T: 'a, M: Message + 'a>(
 fn template(item: Bytes, _: &Server) -> Result<Found> {
     let template = Object::<RepoCreds>::decode(item)?.view;
     let (url, mut for_provider) = (template.url(), json!({"url": template.url()}));
+    let mut notes = vec!["cannot read its password, token, keys or settings; they stay in Argo CD"];
     if !template.username().is_empty() {
         merge(&mut for_provider, json!({"username": template.username()}));
+        notes.push("its username is printed; if that is a token, keep this manifest secret");
     }
-    let notes = vec!["cannot read its password, token, keys or settings; they stay in Argo CD"];
     Ok(Found { notes, ..Found::identified_by(&[&normalize(url)], url, url, for_provider) })
 }
 

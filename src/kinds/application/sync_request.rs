@@ -31,6 +31,11 @@ const SINCE: &str = "syncSince";
 
 const PENDING: &str = "Pending";
 const RUNNING: &str = "Running";
+const UNFINISHED: [&str; 3] = [PENDING, RUNNING, "Terminating"];
+
+/// A change of status alone can wait long for its pass. So an unfinished request is looked at again after half as long
+/// as the resource has been unready, within these bounds.
+const RECHECK: (Duration, Duration) = (Duration::from_secs(5), Duration::from_secs(60));
 
 pub fn schema() -> Value {
     let phases = "Pending, Running, Terminating, Succeeded, Failed or Error. Unknown if Argo CD no longer tells.";
@@ -52,6 +57,7 @@ pub struct SyncRequest {
     /// Whom Argo CD's history names for our syncs.
     account: String,
     is_allowed: bool,
+    unready_for: Duration,
 }
 
 /// How far an Application's operations had come at some moment.
@@ -84,6 +90,7 @@ impl SyncRequest {
             recorded: cx.record.exports.clone(),
             account: String::new(),
             is_allowed: cx.may_update(),
+            unready_for: cx.unready_for().unwrap_or_default(),
         };
         request.recorded.retain(|name, _| [REQUESTED_AT, PHASE, SINCE].contains(&name.as_str()));
         if request.since().is_some() {
@@ -116,6 +123,9 @@ impl SyncRequest {
                 found.recheck = Some(Duration::ZERO);
             }
             Progress::Started { .. } => self.record(phase, self.since().unwrap_or_else(|| Mark::of(app)), found),
+        }
+        if UNFINISHED.contains(&phase) && !matches!(progress, Progress::Forbidden(_)) {
+            found.recheck.get_or_insert((self.unready_for / 2).clamp(RECHECK.0, RECHECK.1));
         }
         if phase == PENDING && readiness != Readiness::Exists && !matches!(progress, Progress::Forbidden(_)) {
             found.not_ready.get_or_insert_with(|| "a requested sync is pending".to_owned());
@@ -193,10 +203,11 @@ impl SyncRequest {
     fn record(&self, phase: &str, since: Mark, found: &mut Assessment) {
         found.exports.insert(REQUESTED_AT.to_owned(), self.value.clone());
         found.exports.insert(PHASE.to_owned(), phase.to_owned());
-        match phase {
-            PENDING | RUNNING | "Terminating" => found.exports.insert(SINCE.to_owned(), since.to_string()),
-            _ => found.exports.remove(SINCE),
-        };
+        if UNFINISHED.contains(&phase) {
+            found.exports.insert(SINCE.to_owned(), since.to_string());
+        } else {
+            found.exports.remove(SINCE);
+        }
     }
 }
 
@@ -246,7 +257,8 @@ mod tests {
 
     fn request(recorded: &[&str]) -> SyncRequest {
         let recorded = [REQUESTED_AT, PHASE, SINCE].iter().zip(recorded).map(|(k, v)| (k.to_string(), v.to_string()));
-        SyncRequest { value: "noon".into(), recorded: recorded.collect(), account: "us".into(), is_allowed: true }
+        let (value, account) = ("noon".into(), "us".into());
+        SyncRequest { value, recorded: recorded.collect(), account, is_allowed: true, unready_for: Duration::ZERO }
     }
 
     fn progress(recorded: &[&str], overrides: Value) -> String {
@@ -288,6 +300,22 @@ mod tests {
             assert_eq!(progress(&["noon", recorded, "3@100"], now.clone()), expected, "{recorded} {now}");
         }
         assert_eq!(progress(&["noon", "Error"], after(&[by(3, "us")])), "Error");
+    }
+
+    #[test]
+    fn an_unfinished_request_is_looked_at_again_soon_and_then_less_often() {
+        let recheck = |phase: &str, unready_for: u64, overrides: Value| {
+            let request = SyncRequest { unready_for: Duration::from_secs(unready_for), ..request(&["noon", phase]) };
+            let mut found = Assessment::default();
+            request.assess(&app(overrides), Readiness::Healthy, &mut found);
+            found.recheck.map(|due| due.as_secs())
+        };
+        assert_eq!([0, 40, 900].map(|seconds| recheck(RUNNING, seconds, json!({}))), [Some(5), Some(20), Some(60)]);
+        assert_eq!(recheck("Succeeded", 0, json!({})), None);
+
+        let mut waiting = Assessment::default();
+        request(&[]).assess(&app(json!({"operation": {}})), Readiness::Healthy, &mut waiting);
+        assert_eq!(waiting.recheck, Some(RECHECK.0));
     }
 
     #[test]

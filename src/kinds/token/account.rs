@@ -5,11 +5,11 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{EXPIRY, Holder, Listed, at_provider, for_provider};
+use super::{EXPIRY, Holder, Id, Listed, at_provider, for_provider};
 use crate::{
-    argocd::Claims,
+    argocd::Denial,
     crossplane::{
-        Failure, Result, clock,
+        Failure, Result,
         crd::Column,
         kind::{Definition, Observation},
     },
@@ -18,8 +18,6 @@ use crate::{
 
 /// All accounts' tokens are in one Secret, which each write replaces.
 const LOCK: &str = "accounts";
-/// How many seconds it may take until every replica of Argo CD accepts a new JWT.
-const SETTLING: i64 = 5;
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Account {
@@ -37,20 +35,36 @@ impl Account {
     /// Argo CD lets every account manage its own tokens, so its policy can prevent neither of these.
     async fn check_config(&self, cx: &Context<'_>, id: &str) -> Result<()> {
         let connection = cx.connection;
-        if connection.is_lent && connection.session.account().await?.as_ref() == Some(&self.account) {
-            return Err(Failure::new(format!(
-                "{self} is the ClusterProviderConfig's own, whose credentials a namespace may not have; use a \
-                 ProviderConfig of this namespace or a cluster-scoped AccountToken"
-            )));
+        if connection.is_lent {
+            // A token that is refused now may be accepted by the next call, as it is during its renewal.
+            let lender = connection.session.account().await?.ok_or_else(|| Failure::new(Denial::TokenNotAccepted))?;
+            if lender == self.account {
+                return Err(Failure::new(format!(
+                    "{self} is the ClusterProviderConfig's own, whose credentials a namespace may not have; use a \
+                     ProviderConfig of this namespace or a cluster-scoped AccountToken"
+                )));
+            }
         }
-        let is_in_use = connection.claims().await.is_some_and(|own| own.jti == id && own.sub == self.subject());
-        if is_in_use && cx.may_create() && !cx.is_deleting() {
+        let Some(own) = connection.claims().await else { return Ok(()) };
+        let is_in_use = |holder: &Self, id: &str| own.jti == id && own.sub == holder.subject();
+        let mut replaced = cx.record.superseded.iter().filter_map(|old| Id::<Self>::deserialize(old).ok());
+        if is_in_use(self, id) && (cx.may_create() || cx.is_deleting())
+            || replaced.any(|old| is_in_use(&old.holder, &old.id))
+        {
             return Err(Failure::new(
-                "the ProviderConfig uses this very token, so a renewal would lock it out; name a config that logs in \
-                 with a password",
+                "the ProviderConfig uses this very token, so revoking it, as even a renewal does, would lock it out; \
+                 name a config that logs in with a password",
             ));
         }
         Ok(())
+    }
+}
+
+/// How many ids came before one that we chose. They are the resource's UID, and then that with `-1`, `-2` and so on.
+fn ordinal(uid: &str, id: &str) -> Option<u64> {
+    match id.strip_prefix(uid)? {
+        "" => Some(0),
+        suffix => suffix.strip_prefix('-')?.parse().ok(),
     }
 }
 
@@ -82,6 +96,18 @@ impl Holder for Account {
         format!("{}:apiKey", self.account)
     }
 
+    /// Minting under a revoked id would bring its JWTs back to life, so an id that we chose gives way to the next.
+    async fn current_id(&self, cx: &Context<'_>, named: String) -> Result<String> {
+        let last = cx.exported("id").unwrap_or_default();
+        let number = match (ordinal(cx.uid(), &named), ordinal(cx.uid(), last)) {
+            // The manifest may lag behind. One that is ahead asks for a new id.
+            (Some(asked), Some(reached)) if asked <= reached => reached,
+            _ => return Ok(named),
+        };
+        let is_revoked = cx.may_create() && matches!(self.find(cx, last).await?, Observation::Absent);
+        Ok(if is_revoked { format!("{}-{}", cx.uid(), number.saturating_add(1)) } else { last.to_owned() })
+    }
+
     async fn find(&self, cx: &Context<'_>, id: &str) -> Result<Observation<Listed>> {
         self.check_config(cx, id).await?;
         let account = cx.connection.session.find_account(&self.account).await?.unwrap_or_default();
@@ -96,21 +122,42 @@ impl Holder for Account {
     }
 
     /// A new password voids the account's tokens, and only using one shows it.
-    async fn is_void(cx: &Context<'_>, jwt: &str, claims: &Claims) -> Result<bool> {
-        let is_settled = clock::now().as_second().saturating_sub(claims.iat) >= SETTLING;
-        Ok(is_settled && !cx.connection.accepts(jwt).await?)
+    async fn is_void(cx: &Context<'_>, jwt: &str) -> Result<bool> {
+        Ok(!cx.connection.accepts(jwt).await?)
     }
 
     async fn mint(&self, cx: &Context<'_>, id: &str, expires_in: i64, renew: bool) -> Result<String> {
+        let was_revoked = !renew && cx.exported("id") == Some(id);
+        if was_revoked && ordinal(cx.uid(), id).is_some() {
+            // It went during this pass. The next one chooses another id.
+            return Err(Failure::Conflict);
+        }
         let (session, _alone) = (&cx.connection.session, cx.connection.lock(LOCK).await);
         if renew {
             session.delete_account_token(&self.account, id).await?;
         }
-        Ok(session.create_account_token(&self.account, id, expires_in).await?)
+        let jwt = session.create_account_token(&self.account, id, expires_in).await?;
+        if was_revoked && cx.record.superseded.is_empty() {
+            let warning =
+                format!("Token {id} had gone and is back, so its earlier JWTs work again; change id to end them");
+            cx.warn("RevivedToken", warning);
+        }
+        Ok(jwt)
     }
 
     async fn revoke(&self, cx: &Context<'_>, id: &str) -> Result<()> {
         let _alone = cx.connection.lock(LOCK).await;
         Ok(cx.connection.session.delete_account_token(&self.account, id).await?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_ids_made_from_the_uid_count_as_chosen_by_us() {
+        assert_eq!(["u-7", "u-7-1", "u-7-12"].map(|id| ordinal("u-7", id)), [Some(0), Some(1), Some(12)]);
+        assert_eq!(["", "ci", "u-71", "u-7-ci"].map(|id| ordinal("u-7", id)), [None; 4]);
     }
 }

@@ -31,6 +31,10 @@ use crate::{
 
 const SECRET_KEY: &str = "token";
 const CLOCK_LAG: &str = "clockLag";
+/// The `iat` of a JWT that was minted in place of a void one, until it is seen to work.
+const ON_TRIAL: &str = "onTrial";
+/// How many seconds it may take until every replica of Argo CD accepts a new JWT.
+const SETTLING: i64 = 5;
 const EXPIRY: Column = Column::text("EXPIRY", ".status.atProvider.expiry");
 
 /// Whom a token acts as, and where Argo CD therefore keeps it.
@@ -44,10 +48,13 @@ pub trait Holder: Clone + Serialize + DeserializeOwned + fmt::Display + Send + S
     /// The `sub` of its JWTs.
     fn subject(&self) -> String;
 
+    /// The id to use, given the one that the resource names.
+    fn current_id(&self, cx: &Context, named: String) -> impl Future<Output = Result<String>> + Send;
+
     fn find(&self, cx: &Context, id: &str) -> impl Future<Output = Result<Observation<Listed>>> + Send;
 
     /// Whether Argo CD refuses a JWT whose token it still lists.
-    fn is_void(cx: &Context, jwt: &str, claims: &Claims) -> impl Future<Output = Result<bool>> + Send;
+    fn is_void(cx: &Context, jwt: &str) -> impl Future<Output = Result<bool>> + Send;
 
     /// Argo CD refuses an id that is in use, so a renewal revokes first. Earlier JWTs work again once the id is back.
     fn mint(&self, cx: &Context, id: &str, expires_in: i64, renew: bool)
@@ -90,6 +97,8 @@ enum Published {
     Nowhere,
     Nothing,
     Void,
+    /// Too new to be tried.
+    Unsettled(Claims),
     Jwt(Claims),
 }
 
@@ -129,7 +138,9 @@ impl<H: Holder> Kind<Connections> for Token<H> {
         // The UID is known before the create, so a repeat mints no second token. And no other resource has had it:
         // reusing an id would make the JWTs that were revoked with it valid again.
         let default = if imported { cx.external_name() } else { cx.exported("id").unwrap_or(cx.uid()) };
-        Ok(Id { holder: H::read(cx)?, id: if id.is_empty() { default.to_owned() } else { id } })
+        let holder = H::read(cx)?;
+        let id = holder.current_id(cx, if id.is_empty() { default.to_owned() } else { id }).await?;
+        Ok(Id { holder, id })
     }
 
     fn canonical(_: &Connection, Id { holder, id }: &Id<H>) -> String {
@@ -157,18 +168,30 @@ impl<H: Holder> Kind<Connections> for Token<H> {
             None => cx.exported(CLOCK_LAG).and_then(|lag| lag.parse().ok()),
         };
         let now = clock::now().as_second().saturating_sub(lag.unwrap_or_default());
-        let exports = [("id", Some(id.id.clone())), (CLOCK_LAG, lag.map(|lag| lag.to_string()))];
+        let was_on_trial = cx.exported(ON_TRIAL) == Some(iat.to_string().as_str());
+        let (is_void, is_on_trial) = match wanted.published {
+            Published::Void => (jwt.is_none(), jwt.is_some() || was_on_trial),
+            Published::Unsettled(_) => (false, was_on_trial),
+            _ => (false, false),
+        };
+        let exports = [
+            ("id", Some(id.id.clone())),
+            (CLOCK_LAG, lag.map(|lag| lag.to_string())),
+            (ON_TRIAL, is_on_trial.then(|| iat.to_string())),
+        ];
         let due_in = wanted.lifetime.due_in(*iat, *exp, now);
         let is_missing = Some("the JWT, which the connection Secret does not hold");
         let renewal = match (&wanted.published, due_in) {
             (Published::Nothing, _) => is_missing,
-            (Published::Jwt(held), _) if (held.iat, held.exp) != (*iat, *exp) => is_missing,
+            (Published::Unsettled(held) | Published::Jwt(held), _) if (held.iat, held.exp) != (*iat, *exp) => {
+                is_missing
+            }
             (_, Some(..=0)) => Some("the JWT, which is due for renewal"),
-            (Published::Void, _) => Some("the JWT, which Argo CD no longer accepts"),
+            (Published::Void, _) if !was_on_trial => Some("the JWT, which Argo CD no longer accepts"),
             _ => None,
         };
         let expires_in = (*exp != 0).then(|| exp.saturating_sub(now));
-        let next_event = [due_in, expires_in]
+        let next_event = [due_in, expires_in, (is_on_trial && !is_void).then_some(SETTLING)]
             .into_iter()
             .flatten()
             .filter_map(|it| u64::try_from(it).ok())
@@ -181,10 +204,15 @@ impl<H: Holder> Kind<Connections> for Token<H> {
         // A renewal revokes first, so one that was cut short could not be finished.
         let lacks_policy = (!cx.may_create()).then(|| "renewing a token also needs the policy Create".to_owned());
         let expired = expires_in.filter(|left| *left <= 0).map(|_| "the token has expired".to_owned());
+        let refused = is_void.then_some(if was_on_trial {
+            "Argo CD refuses even a new JWT under this id, as it does after a logout; change id"
+        } else {
+            "Argo CD no longer accepts the JWT"
+        });
         Ok(Assessment {
             renewal: renewal.map(str::to_owned),
             hands_off: suspended.clone().or(lacks_policy),
-            not_ready: suspended.clone().or(expired),
+            not_ready: suspended.clone().or(expired).or(refused.map(str::to_owned)),
             at_provider,
             external_name: id.id.clone(),
             exports: exports.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect(),
@@ -214,7 +242,8 @@ async fn published<H: Holder>(cx: &Context<'_>, Id { holder, id }: &Id<H>) -> Re
     cx.secrets.conceal(&jwt);
     Ok(match Claims::of(jwt.as_bytes()).filter(|held| held.jti == *id && held.sub == holder.subject()) {
         None => Published::Nothing,
-        Some(held) if H::is_void(cx, &jwt, &held).await? => Published::Void,
+        Some(held) if clock::now().as_second().saturating_sub(held.iat) < SETTLING => Published::Unsettled(held),
+        Some(_) if H::is_void(cx, &jwt).await? => Published::Void,
         Some(held) => Published::Jwt(held),
     })
 }

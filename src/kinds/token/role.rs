@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{EXPIRY, Holder, Listed, at_provider, for_provider};
 use crate::{
-    argocd::{Claims, wire::project::ProjectTokenCreateRequest},
+    argocd::wire::project::ProjectTokenCreateRequest,
     crossplane::{
         Result,
         crd::Column,
@@ -75,6 +75,10 @@ impl Holder for Role {
         format!("proj:{}:{}", self.project, self.role)
     }
 
+    async fn current_id(&self, _: &Context<'_>, named: String) -> Result<String> {
+        Ok(named)
+    }
+
     async fn find(&self, cx: &Context<'_>, id: &str) -> Result<Observation<Listed>> {
         Ok(match observation(cx.connection.session.find_project(&self.project).await?)? {
             Observation::Present(project) => {
@@ -89,7 +93,7 @@ impl Holder for Role {
         })
     }
 
-    async fn is_void(_: &Context<'_>, _: &str, _: &Claims) -> Result<bool> {
+    async fn is_void(_: &Context<'_>, _: &str) -> Result<bool> {
         Ok(false)
     }
 
