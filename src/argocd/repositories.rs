@@ -131,6 +131,12 @@ impl Repositories<'_> {
         session.prove(&[access.right("get", project, url)], search).await
     }
 
+    /// Whether a project has an entry with this URL, which a delete of an unscoped one that has gone would hit.
+    pub async fn is_in_a_project(self, url: &str) -> Result<bool, Error> {
+        let mut entries = self.items().await?.into_iter().filter_map(|item| Repository::decode(item).ok());
+        Ok(entries.any(|entry| !entry.project().is_empty() && normalize(entry.repo()) == normalize(url)))
+    }
+
     pub async fn create(self, url: &str, project: &str, entry: &impl Message) -> Result<(), Error> {
         let Self { session, access } = self;
         let method = access.pick(service::CREATE_REPOSITORY, service::CREATE_WRITE_REPOSITORY);

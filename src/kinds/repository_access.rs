@@ -1,5 +1,7 @@
 //! What repositories and credential templates share: a URL, and the credentials that go with it.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -18,6 +20,9 @@ use crate::{
         secrets::SecretKeyRef,
     },
 };
+
+/// How long a replica of Argo CD may go on showing an entry that has gone.
+pub const REPLICA_LAG: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

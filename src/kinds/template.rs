@@ -1,6 +1,6 @@
 //! RepositoryCredentials and WriteRepositoryCredentials: credentials for every repository under one URL.
 
-use std::{fmt, time::Duration};
+use std::fmt;
 
 use prost::Message;
 use serde::{Deserialize, Serialize};
@@ -50,9 +50,6 @@ const SETTINGS: [&str; 14] = [
     "azureServicePrincipalTenantId",
     "azureActiveDirectoryEndpoint",
 ];
-
-/// How long a replica of Argo CD may go on listing a template that has gone.
-const REPLICA_LAG: Duration = Duration::from_secs(2);
 
 const READ: Definition = Definition {
     types: types!("repositories", "RepositoryCredentials", "repositorycredentials"),
@@ -147,7 +144,7 @@ impl<const WRITE: bool> Template<WRITE> {
             Self::probe(cx, url).await?.is_some()
         } else {
             if Self::templates(cx).lists_broader(url).await? {
-                tokio::time::sleep(REPLICA_LAG).await;
+                tokio::time::sleep(repository_access::REPLICA_LAG).await;
             }
             matches!(Self::templates(cx).find(url).await?, Presence::Present(..))
         };

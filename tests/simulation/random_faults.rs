@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use tokio::time::sleep;
 
 use crate::{
-    cast::{Actor, KINDS, Version},
+    cast::{Actor, KINDS, Kind, Version},
     network::{Faults, Mishap},
     on_paused_clock, run_all,
     world::{EVERY_RIGHT, World},
@@ -80,6 +80,10 @@ impl Run {
             Step::Apply(actor, version) => world.apply(actor, version),
             Step::Delete(actor) => world.delete(actor),
             Step::Tamper(actor, place) => world.admin.tamper(world.actors[actor].kind, place).await,
+            // If it went between the provider's last look and its delete, nothing could save the project's entry.
+            Step::RemoveByHand(actor, 0)
+                if matches!(world.actors[actor].kind, Kind::Repository | Kind::WriteRepository)
+                    && !world.rests_at(actor, 0) => {}
             Step::RemoveByHand(actor, place) => world.admin.remove(world.actors[actor].kind, place).await,
             Step::AddForeignLabel => self.labelled_project = world.admin.label_project().await,
             Step::RotateCredential => world.rotate_credential(),
@@ -156,6 +160,25 @@ fn nothing_is_lost_under_random_faults_and_all_converges_when_they_stop() {
     let failures = run_all(seeds.clone(), |seed| async move { run(seed, false).await.map(drop) });
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
     testbed::announce(&format!("the simulation passed seeds {seeds:?}"));
+}
+
+#[test]
+fn a_stale_read_after_a_crash_does_not_repeat_a_delete_onto_a_projects_repository() -> Result<()> {
+    (0..20).try_for_each(|seed| {
+        on_paused_clock(async {
+            let mut world =
+                World::new(seed, vec![Actor { kind: Kind::Repository, namespaced: false, name: "a" }]).await;
+            world.apply(0, Version::default());
+            sleep(Duration::from_secs(5)).await;
+            let next_write = world.writes().len() as u64;
+            let at_write = Some((next_write, Mishap::Crash));
+            world.network.state.lock().faults = Faults { stale_reads: true, at_write, ..Faults::default() };
+            world.delete(0);
+            world.settle(Duration::ZERO).await?;
+            assert!(world.writes()[next_write as usize].ends_with("/DeleteRepository"));
+            Ok(())
+        })
+    })
 }
 
 #[test]

@@ -99,6 +99,12 @@ impl World {
         self.network.crashed.notify_one();
     }
 
+    /// Whether the resource declares this place, and the provider has caught up with that.
+    pub fn rests_at(&self, actor: usize, place: usize) -> bool {
+        let resource = self.network.kubernetes.lock().get(&self.actors[actor].path()).cloned().unwrap_or_default();
+        self.declared.get(&actor).is_some_and(|version| version.place == place) && holds(&resource, "Synced")
+    }
+
     pub fn writes(&self) -> Vec<String> {
         self.network.state.lock().writes.clone()
     }
@@ -155,9 +161,7 @@ impl World {
                     continue;
                 }
                 for r#type in ["Synced", "Ready"] {
-                    let found = condition(&resource, r#type);
-                    let current = found["observedGeneration"] == resource["metadata"]["generation"];
-                    ensure!(found["status"] == "True" && current, "{actor:?} is not {type}: {resource}");
+                    ensure!(holds(&resource, r#type), "{actor:?} is not {type}: {resource}");
                 }
                 expected.push(Found { version: *version, secret: self.expected_secret(actor)? });
             }
@@ -197,6 +201,11 @@ impl World {
 fn condition<'a>(resource: &'a Value, r#type: &str) -> &'a Value {
     let mut conditions = resource["status"]["conditions"].as_array().into_iter().flatten();
     conditions.find(|condition| condition["type"] == r#type).unwrap_or(&Value::Null)
+}
+
+fn holds(resource: &Value, r#type: &str) -> bool {
+    let found = condition(resource, r#type);
+    found["status"] == "True" && found["observedGeneration"] == resource["metadata"]["generation"]
 }
 
 /// A resource may go only if its objects have, or if another resource owns them.
