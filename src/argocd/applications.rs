@@ -87,8 +87,17 @@ impl Session {
 
     /// Looks in each project that the Application may be in. Argo CD says NotFound only when asked with a project.
     pub async fn find_application(&self, name: &AppName, projects: &[&str]) -> Result<Presence<Application>, Error> {
+        self.search(name, &Vec::from_iter(projects.iter().copied().map(Some).chain([None]))).await
+    }
+
+    /// Here NotFound leaves open that the Application is in another project.
+    pub async fn find_application_in(&self, name: &AppName, project: &str) -> Result<Presence<Application>, Error> {
+        self.search(name, &[Some(project)]).await
+    }
+
+    async fn search(&self, name: &AppName, projects: &[Option<&str>]) -> Result<Presence<Application>, Error> {
         let mut denied = None;
-        for project in projects.iter().copied().map(Some).chain([None]) {
+        for &project in projects {
             let query = ApplicationQuery {
                 name: Some(name.name.clone()),
                 app_namespace: Some(name.namespace.clone()),

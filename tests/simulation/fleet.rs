@@ -85,7 +85,7 @@ fn a_new_resource_takes_one_pass_and_a_settled_fleet_one_call_a_kind_and_poll() 
         let of = |calls: [&str; 4]| calls.map(|call| made[call]);
         assert_eq!(
             of(["ApplicationService/Create", "ApplicationService/Get", "PATCH applications", "PUT applications"]),
-            [1, 2, 2, 1].map(|each| each * APPLICATIONS)
+            [1, 1, 2, 1].map(|each| each * APPLICATIONS)
         );
         assert_eq!(
             of(["ProjectService/Create", "ProjectService/Get", "PATCH projects", "PUT projects"]),

@@ -4,6 +4,7 @@
 
 mod admin;
 mod cast;
+mod close_calls;
 mod crash_points;
 mod fleet;
 mod kubernetes;

@@ -163,25 +163,6 @@ fn nothing_is_lost_under_random_faults_and_all_converges_when_they_stop() {
 }
 
 #[test]
-fn a_stale_read_after_a_crash_does_not_repeat_a_delete_onto_a_projects_repository() -> Result<()> {
-    (0..20).try_for_each(|seed| {
-        on_paused_clock(async {
-            let mut world =
-                World::new(seed, vec![Actor { kind: Kind::Repository, namespaced: false, name: "a" }]).await;
-            world.apply(0, Version::default());
-            sleep(Duration::from_secs(5)).await;
-            let next_write = world.writes().len() as u64;
-            let at_write = Some((next_write, Mishap::Crash));
-            world.network.state.lock().faults = Faults { stale_reads: true, at_write, ..Faults::default() };
-            world.delete(0);
-            world.settle(Duration::ZERO).await?;
-            assert!(world.writes()[next_write as usize].ends_with("/DeleteRepository"));
-            Ok(())
-        })
-    })
-}
-
-#[test]
 fn a_provider_that_reads_every_denial_as_absence_is_caught() {
     let mut failures = (0..500).filter_map(|seed| on_paused_clock(run(seed, true)).err());
     assert!(failures.any(|failure| format!("{failure:#}").contains("was released while its object lives")));

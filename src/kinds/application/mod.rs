@@ -149,7 +149,11 @@ impl Kind<Connections> for Application {
     async fn observe(cx: &Context<'_>, name: &AppName) -> Result<Observation<Self::Live>> {
         let parameters: Parameters = cx.parameters()?;
         let projects = likely_projects(cx, parameters.project.as_deref().map(project_or_default), "default");
-        observation(cx.connection.session.find_application(name, &projects).await?)
+        let session = &cx.connection.session;
+        observation(match projects[..] {
+            [project] if is_first_try(cx) => session.find_application_in(name, project).await?,
+            _ => session.find_application(name, &projects).await?,
+        })
     }
 
     fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {
@@ -172,7 +176,10 @@ impl Kind<Connections> for Application {
 
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
         let (app, place) = (for_creation(wanted.declaration.fresh())?, wanted.place());
-        Ok(Live::written(cx.connection.session.create_application(&place, &app, wanted.validates()).await?))
+        match cx.connection.session.create_application(&place, &app, wanted.validates()).await {
+            Err(error) if error.verdict() == Verdict::ExistsAndDiffers && is_first_try(cx) => Err(Failure::Conflict),
+            created => Ok(Live::written(created?)),
+        }
     }
 
     async fn update(cx: &Context<'_>, wanted: &Wanted, live: Self::Live) -> Result<Self::Live> {
@@ -209,6 +216,12 @@ impl Kind<Connections> for Application {
         let waiting = "waiting for Argo CD to delete the Application's workloads";
         Ok(Deletion::Waiting(obstacle.map_or(waiting.to_owned(), |obstacle| format!("{waiting}: {obstacle}"))))
     }
+}
+
+/// A new resource is looked for in its own project only, because Argo CD allows itself 50 requests a second and each
+/// Get is one. If the name is taken in another project, the create is refused and the next pass looks everywhere.
+fn is_first_try(cx: &Context) -> bool {
+    cx.record.declared.is_empty() && cx.may_create() && !cx.is_deleting()
 }
 
 async fn repair(cx: &Context<'_>, wanted: &Wanted, live: Live<wire::Application>) -> Result<Live<wire::Application>> {

@@ -1,0 +1,59 @@
+//! Single stories that the random runs meet seldom or never.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::json;
+use tokio::time::sleep;
+
+use crate::{
+    cast::{Actor, Kind, Version},
+    network::{Faults, Mishap},
+    on_paused_clock,
+    world::World,
+};
+
+#[test]
+fn a_stale_read_after_a_crash_does_not_repeat_a_delete_onto_a_projects_repository() -> Result<()> {
+    (0..20).try_for_each(|seed| {
+        on_paused_clock(async {
+            let mut world =
+                World::new(seed, vec![Actor { kind: Kind::Repository, namespaced: false, name: "a" }]).await;
+            world.apply(0, Version::default());
+            sleep(Duration::from_secs(5)).await;
+            let next_write = world.writes().len() as u64;
+            let at_write = Some((next_write, Mishap::Crash));
+            world.network.state.lock().faults = Faults { stale_reads: true, at_write, ..Faults::default() };
+            world.delete(0);
+            world.settle(Duration::ZERO).await?;
+            assert!(world.writes()[next_write as usize].ends_with("/DeleteRepository"));
+            Ok(())
+        })
+    })
+}
+
+#[test]
+fn a_new_resource_takes_over_an_application_from_another_project_without_a_warning() -> Result<()> {
+    on_paused_clock(async {
+        let actors = ["old", "new"].map(|name| Actor { kind: Kind::Application, namespaced: false, name });
+        let mut world = World::new(0, actors.to_vec()).await;
+        world.apply(0, Version::default());
+        world.settle(Duration::ZERO).await?;
+        let uids = |world: &World| {
+            Vec::from_iter(world.network.argocd.stored_applications().iter().map(|it| it.metadata.clone().unwrap().uid))
+        };
+        let before = uids(&world);
+        // Without its finalizer the resource goes at once, and leaves the Application.
+        world.network.kubernetes.lock().apply(&actors[0].path(), json!({"metadata": {"finalizers": []}}));
+        world.delete(0);
+        sleep(Duration::from_secs(1)).await;
+
+        let earlier_writes = world.writes().len();
+        world.apply(1, Version { place: 1, revision: 0 });
+        world.settle(Duration::ZERO).await?;
+        assert_eq!(uids(&world), before);
+        let events = world.writes().split_off(earlier_writes).into_iter().filter(|write| write.ends_with("/events"));
+        assert_eq!(events.count(), 1, "only the update is worth an event");
+        Ok(())
+    })
+}
