@@ -7,6 +7,7 @@ use std::sync::{
 
 use prometheus_client::registry::Registry;
 use serde_json::json;
+use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -94,18 +95,20 @@ impl Provider {
 
     /// Reconciles until `stop`. If leadership is lost, every pass is dropped on the spot.
     pub async fn run(&self, stop: &CancellationToken) -> Result<(), Error> {
-        let work = self.engine.run(self.controllers.clone(), stop);
         if !self.flags.leader_election {
-            return Ok(work.await?);
+            return Ok(self.engine.run(self.controllers.clone(), stop).await?);
         }
-        let mut election = self.election();
-        if stop.run_until_cancelled(election.win()).await.is_some() {
+        let (mut election, won) = (self.election(), Notify::new());
+        let campaign = async {
+            election.win().await;
             self.standing_by.store(false, Ordering::Relaxed);
-            tokio::select! {
-                biased;
-                lost = election.hold() => return Err(lost.into()),
-                ended = work => ended?,
-            }
+            won.notify_one();
+            election.hold().await
+        };
+        tokio::select! {
+            biased;
+            lost = campaign => return Err(lost.into()),
+            ended = self.engine.run_after(won.notified(), self.controllers.clone(), stop) => ended?,
         }
         if let Err(error) = election.resign().await {
             tracing::warn!(%error, "cannot give up the Lease; a standby takes over when it expires");

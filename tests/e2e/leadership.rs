@@ -6,7 +6,7 @@ use testbed::{
     Provider,
     process::Program,
     provider::NAMESPACE,
-    proxy::{Call, Kubernetes, WriteCounter},
+    proxy::{Call, Effect, Kubernetes, WriteCounter},
 };
 
 use crate::support::*;
@@ -19,9 +19,17 @@ async fn elected(lease_duration: &str) -> Result<Scene> {
     Scene::with(Setup { flags, poll: Duration::from_millis(300), ..Setup::default() }).await
 }
 
-/// The provider's calls to Kubernetes that are not about its Lease. Every pass begins with one.
+/// The provider's calls to Kubernetes but for its Lease, its lists and its watches. Every pass begins with one.
 fn work(provider: &Provider) -> Vec<Call<Kubernetes>> {
-    provider.kubernetes.calls().into_iter().filter(|call| !call.method.contains(LEASES)).collect()
+    let only_follows = |call: &Call<Kubernetes>| {
+        !matches!(call.effect, Effect::Write) && call.method.rsplit('/').nth(1).is_some_and(|it| it.starts_with("v1"))
+    };
+    provider
+        .kubernetes
+        .calls()
+        .into_iter()
+        .filter(|call| !call.method.contains(LEASES) && !only_follows(call))
+        .collect()
 }
 
 async fn stands_by(provider: &Provider) -> Result<()> {
@@ -51,10 +59,14 @@ async fn a_standby_takes_over_after_a_clean_stop_without_waiting_for_the_lease()
     standby.start().await?;
     stands_by(&standby).await?;
 
+    let projects = format!("/apis/{}/projects", scene.scope.api_version("Project")?);
+    standby.kubernetes.await_calls(&format!("WATCH {projects}"), 1).await?;
     assert!(scene.provider.terminate().await?.success());
     describe(&scene, "second").await?;
     assert_took_turns(&scene.provider, &standby);
     assert_eq!(scene.verbs_naming(""), ["Create", "Update"]);
+    let lists = standby.kubernetes.calls().into_iter().filter(|call| call.method == format!("GET {projects}"));
+    assert_eq!(lists.count(), 1, "what it followed while standing by is all that it needs");
     Ok(())
 }
 
@@ -84,7 +96,7 @@ async fn the_go_provider_and_this_one_exclude_each_other() -> Result<()> {
     let account = stage.provider_account().await?;
     let provider = Provider::new(program, &stage.plane, &account, &WriteCounter::default()).await?;
     // With no shard selector it would reconcile the resources of every other test.
-    let listing = provider.kubernetes.on("argocd.crossplane.io").hold();
+    let _listing = provider.kubernetes.on("argocd.crossplane.io").hold();
     // The renewal time is long past, as it may be by another machine's clock.
     let held = json!({
         "holderIdentity": "go-provider", "leaseDurationSeconds": 3600, "renewTime": "2020-01-01T00:00:00.000000Z",
@@ -96,9 +108,7 @@ async fn the_go_provider_and_this_one_exclude_each_other() -> Result<()> {
     stands_by(&provider).await?;
 
     lease.patch(json!({"spec": {"leaseDurationSeconds": 1}})).await?;
-    listing.hit().await?;
-    let taken = lease.get().await?["spec"].take();
-    assert_ne!(taken["holderIdentity"], "go-provider");
+    let taken = lease.until("another holder", |it| it["spec"]["holderIdentity"] != "go-provider").await?["spec"].take();
     assert_eq!((&taken["leaseDurationSeconds"], &taken["leaseTransitions"]), (&json!(18), &json!(1)));
 
     lease.patch(json!({"spec": held})).await?;

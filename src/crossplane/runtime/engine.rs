@@ -20,7 +20,7 @@ use super::{
     index::Index,
     metrics::Metrics,
     queue::{LaneId, Queue},
-    resume::Resumptions,
+    resume::{Resumptions, Start},
     usages::Usages,
 };
 use crate::crossplane::{
@@ -83,6 +83,8 @@ pub struct Engine {
     pub echoes: Echoes,
     pub resumptions: Resumptions,
     pub(super) held_secrets: Mutex<BTreeSet<Key>>,
+    /// Until we lead: how each object will be taken up.
+    pub(super) standby: Mutex<Option<BTreeMap<Key, Start>>>,
     pub(super) queue: Queue,
 }
 
@@ -102,6 +104,7 @@ impl Engine {
             echoes: Echoes::default(),
             resumptions: Resumptions::default(),
             held_secrets: Mutex::default(),
+            standby: Mutex::new(Some(BTreeMap::new())),
             kubernetes,
             provider,
             settings,
@@ -116,6 +119,16 @@ impl Engine {
         controllers: Vec<Arc<dyn Controller>>,
         stop: &CancellationToken,
     ) -> Result<(), JoinError> {
+        self.run_after(std::future::ready(()), controllers, stop).await
+    }
+
+    /// Until `lead`, it only follows Kubernetes, so that a standby takes over a fleet without having to list it.
+    pub async fn run_after(
+        self: &Arc<Self>,
+        lead: impl Future,
+        controllers: Vec<Arc<dyn Controller>>,
+        stop: &CancellationToken,
+    ) -> Result<(), JoinError> {
         let by_type: BTreeMap<_, _> =
             controllers.iter().flat_map(|it| it.types().into_iter().map(move |api| (api, it.clone()))).collect();
         let mut background = JoinSet::new();
@@ -126,6 +139,14 @@ impl Engine {
             background.spawn(self.clone().follow_usages(api));
         }
         background.spawn(self.clone().follow_secrets());
+        tokio::select! {
+            biased;
+            () = stop.cancelled() => return Ok(()),
+            Some(ended) = background.join_next() => return ended,
+            _ = lead => {}
+        }
+        let starts = self.standby.lock().take();
+        starts.into_iter().flatten().for_each(|(key, start)| start.take_up(self, &key));
         background.spawn(self.clone().count_resources());
 
         let mut passes = JoinSet::new();

@@ -12,7 +12,7 @@ use kube::core::SelectorExt;
 use super::{
     Engine, Priority, ProviderApi,
     index::{Entry, Profile},
-    resume::{self, Start},
+    resume::Start,
     watch::{self, SpecSummary, StatusSummary, Summary, Update},
 };
 use crate::crossplane::{
@@ -49,9 +49,10 @@ impl Engine {
                 self.listed(&key, &object);
             }
             Update::Complete => {
-                std::mem::take(&mut unlisted).iter().for_each(|key| self.changed(key, None));
+                std::mem::take(&mut unlisted).iter().for_each(|key| self.gone(key));
                 self.index.mark_listed(api);
             }
+            Update::Changed(object) if self.standby.lock().is_some() => self.listed(&object.metadata.key(api), &object),
             Update::Changed(object) => {
                 let key = object.metadata.key(api);
                 let entry = self.entry(&key, &object);
@@ -59,7 +60,7 @@ impl Engine {
                     self.changed(&key, Some(entry));
                 }
             }
-            Update::Deleted(object) => self.changed(&object.metadata.key(api), None),
+            Update::Deleted(object) => self.gone(&object.metadata.key(api)),
         };
         watch::follow::<false>(self.kubernetes.client.clone(), api, report).await;
     }
@@ -112,27 +113,38 @@ impl Engine {
         watch::follow::<true>(self.kubernetes.client.clone(), SECRET, report).await;
     }
 
-    /// What was settled before we started can wait its turn, or be resumed without one.
     fn listed(self: &Arc<Self>, key: &Key, object: &Summary) {
-        let (entry, Summary { metadata, status, .. }) = (self.entry(key, object), object);
-        let synced = status.conditions.get(SYNCED);
-        let current = synced.is_some_and(|it| it.observed_generation == Some(metadata.generation));
-        let settled = current && entry.in_shard && !metadata.is_deleting() && self.index.read(key, |_| ()).is_none();
-        if !settled {
+        let entry = self.entry(key, object);
+        if self.standby.lock().is_none() && self.index.read(key, |_| ()).is_some() {
             return self.changed(key, Some(entry));
         }
-        let config = entry.config.clone().filter(|_| !self.index.has_listed(&[key.api]));
+        // A feed takes over what was resumed only as it starts.
+        let config =
+            entry.config.as_ref().filter(|_| self.standby.lock().is_some() || !self.index.has_listed(&[key.api]));
+        let start = self.concerns_us(key, &entry).then(|| Start::of(self, key, config, object));
         self.store(key, Some(entry));
-        match config.and_then(|config| resume::start(self, key, &config, object)) {
-            Some(Start::Resumed) => {}
-            Some(Start::Leading) => self.wake(key, Priority::Urgent),
-            None => self.wake(key, Priority::Routine),
+        match (&mut *self.standby.lock(), start) {
+            (Some(starts), Some(start)) => drop(starts.insert(key.clone(), start)),
+            (Some(starts), None) => drop(starts.remove(key)),
+            (None, start) => start.into_iter().for_each(|start| start.take_up(self, key)),
+        }
+    }
+
+    /// Every shard follows every config, since its resources may use any of them.
+    fn concerns_us(&self, key: &Key, entry: &Entry) -> bool {
+        entry.in_shard || !self.managed.contains(&key.api)
+    }
+
+    fn gone(self: &Arc<Self>, key: &Key) {
+        if self.standby.lock().as_mut().map(|starts| starts.remove(key)).is_some() {
+            self.store(key, None);
+        } else {
+            self.changed(key, None);
         }
     }
 
     fn changed(self: &Arc<Self>, key: &Key, entry: Option<Entry>) {
-        // Every shard follows every config, since its resources may use any of them.
-        let trigger = |entry: &Entry| (entry.in_shard || !self.managed.contains(&key.api)).then_some(entry.trigger);
+        let trigger = |entry: &Entry| self.concerns_us(key, entry).then_some(entry.trigger);
         let (new, version) = (entry.as_ref().and_then(trigger), entry.as_ref().map(|entry| entry.resource_version));
         if self.store(key, entry).as_ref().and_then(trigger) != new {
             let (engine, changed) = (Arc::downgrade(self), key.clone());

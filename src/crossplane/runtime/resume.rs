@@ -1,13 +1,13 @@
-//! Carries a settled fleet over a restart without a pass for each resource.
+//! Carries a settled fleet over a restart, or a change of leader, without a pass for each resource.
 //!
 //! A status holds digests of the resource and of its external object. If the first still matches at start, the
 //! resource is treated as if it had just had a pass that saw the second. Nothing is ever written on that ground.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use parking_lot::Mutex;
 
-use super::{Engine, intake::trigger, watch::Summary};
+use super::{Engine, Priority, intake::trigger, watch::Summary};
 use crate::crossplane::{
     conditions::SYNCED,
     managed::Record,
@@ -42,32 +42,44 @@ pub fn mark(engine: &Engine, key: &Key, metadata: &Metadata, digest: u128) -> Op
     (!engine.dependencies.has_any(key)).then(|| format!("{}{digest:032x}", prefix(engine, key, metadata)))
 }
 
+/// How an object that was there before we led is taken up.
 pub(super) enum Start {
-    Resumed,
-    /// One of the few that have a pass at once, which opens the connection for the rest.
-    Leading,
+    Pass(Priority),
+    Resume { config: Key, canonical: String, digest: u128, poll: Duration },
 }
 
-/// How a resource that the first listing shows is taken up, if its mark still holds.
-pub(super) fn start(
-    engine: &Engine,
-    key: &Key,
-    config: &Key,
-    Summary { metadata, status, .. }: &Summary,
-) -> Option<Start> {
-    let mark = status.observed_digest.as_ref().filter(|_| status.conditions.holds(SYNCED))?;
-    let digest = u128::from_str_radix(mark.strip_prefix(&prefix(engine, key, metadata))?, 16).ok()?;
-    let canonical = Record::read(engine.provider, key, metadata)?.canonical;
-
-    let mut groups = engine.resumptions.0.lock();
-    let group = groups.entry((config.clone(), key.api.kind)).or_default();
-    if group.passes < engine.settings.max_reconcile_rate {
-        group.passes += 1;
-        return Some(Start::Leading);
+impl Start {
+    /// What was settled can wait its turn, or be resumed without one if its mark still holds.
+    pub fn of(engine: &Engine, key: &Key, config: Option<&Key>, Summary { metadata, status, .. }: &Summary) -> Self {
+        let synced = status.conditions.get(SYNCED).filter(|it| it.observed_generation == Some(metadata.generation));
+        let Some(synced) = synced.filter(|_| !metadata.is_deleting()) else { return Self::Pass(Priority::Urgent) };
+        let resume = || {
+            let mark = status.observed_digest.as_ref().filter(|_| synced.holds())?;
+            Some(Self::Resume {
+                digest: u128::from_str_radix(mark.strip_prefix(&prefix(engine, key, metadata))?, 16).ok()?,
+                canonical: Record::read(engine.provider, key, metadata)?.canonical,
+                config: config?.clone(),
+                poll: metadata.poll_interval().unwrap_or(engine.settings.poll),
+            })
+        };
+        resume().unwrap_or(Self::Pass(Priority::Routine))
     }
-    group.resumed.push(Resumed { key: key.clone(), canonical, digest });
-    engine.queue.resume(key, engine.lane(key), metadata.poll_interval().unwrap_or(engine.settings.poll));
-    Some(Start::Resumed)
+
+    pub fn take_up(self, engine: &Engine, key: &Key) {
+        let (config, canonical, digest, poll) = match self {
+            Self::Pass(priority) => return engine.wake(key, priority),
+            Self::Resume { config, canonical, digest, poll } => (config, canonical, digest, poll),
+        };
+        let mut groups = engine.resumptions.0.lock();
+        let group = groups.entry((config, key.api.kind)).or_default();
+        // The first few have a pass at once, which opens the connection for the rest.
+        if group.passes < engine.settings.max_reconcile_rate {
+            group.passes += 1;
+            return engine.wake(key, Priority::Urgent);
+        }
+        group.resumed.push(Resumed { key: key.clone(), canonical, digest });
+        engine.queue.resume(key, engine.lane(key), poll);
+    }
 }
 
 fn prefix(engine: &Engine, key: &Key, metadata: &Metadata) -> String {
