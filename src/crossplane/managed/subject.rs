@@ -89,7 +89,7 @@ impl Subject {
         Ok(self.engine.index.owner(&self.record.claim_names(api, canonical)))
     }
 
-    /// Files a Warning event about a deletion that goes ahead all the same.
+    /// Files a Warning event about a create or a deletion that goes ahead all the same.
     pub fn warn(&self, reason: &'static str, message: String) {
         self.warnings.lock().push(Event::warning(reason, message));
     }

@@ -142,6 +142,7 @@ impl Sync<'_, '_> {
                     self.pass.annotate(annotations::EXTERNAL_NAME, &found.external_name);
                 }
                 self.pass.events.push(Event::normal("CreatedExternalResource", "Created the external object"));
+                self.pass.events.append(&mut self.subject.warnings.lock());
                 Ok(Assessment { renewal: None, ..found })
             }
             Err(failure) => {
