@@ -13,6 +13,7 @@ const ENV_PREFIX: &str = "CROSSPLANE_ARGOCD_PROVIDER_";
 /// A Crossplane provider for Argo CD. It finds Kubernetes through KUBECONFIG, or as the pod that it runs in.
 #[derive(Clone, Debug, Parser)]
 #[command(version, args_override_self = true)]
+#[command(after_help = "To print manifests for what an Argo CD holds, see `provider-argocd import --help`.")]
 pub struct Flags {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -43,7 +44,8 @@ pub struct Flags {
     /// Reconcile only the resources and configs that match this label selector
     #[arg(long, value_parser = selector::parse)]
     pub shard_selector: Option<Selector>,
-    /// Let namespaced resources and configs read Secrets in other namespaces
+    /// Let namespaced objects read Secrets in other namespaces, and a namespaced AccountToken name a
+    /// ClusterProviderConfig's own account
     #[arg(long, default_value = "false")]
     pub allow_cross_namespace_secrets: bool,
     /// Honour managementPolicies

@@ -2,6 +2,7 @@
 # The account needs the capabilities login and apiKey, and no policy line for this.
 #
 #   kubectl -n crossplane-system create secret generic argocd-login --from-file=password
+# Both configs read ca.crt from the Secret argocd of provider-config.yaml.
 apiVersion: argocd.crossplane.io/v1alpha1
 kind: ProviderConfig
 metadata:

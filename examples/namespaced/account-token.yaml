@@ -1,4 +1,5 @@
 # A token for the local account shop-deployer, kept fresh under the key token of the Secret shop-deployer.
+# Declare that account with apiKey in argocd-cm. The config's account must be allowed to get and update it.
 apiVersion: accounts.m.argocd.crossplane.io/v1alpha1
 kind: AccountToken
 metadata:

@@ -3,6 +3,7 @@
 #   kubectl create namespace shop
 #   kubectl -n shop create secret generic argocd \
 #     --from-literal=token="$(argocd account generate-token --account shop)" --from-file=ca.crt
+# Make the account shop first, as docs/argocd-account.md describes.
 apiVersion: m.argocd.crossplane.io/v1alpha1
 kind: ProviderConfig
 metadata:

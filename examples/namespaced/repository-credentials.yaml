@@ -1,6 +1,6 @@
 # Credentials for every repository under one URL that has none of its own.
 #
-#   kubectl -n shop create secret generic git --from-file=password
+#   kubectl -n shop create secret generic git --from-file=password --from-file=ca.crt
 apiVersion: repositories.m.argocd.crossplane.io/v1alpha1
 kind: RepositoryCredentials
 metadata:

@@ -1,6 +1,6 @@
 # A private Git repository.
 #
-#   kubectl -n shop create secret generic git --from-file=password
+#   kubectl -n shop create secret generic git --from-file=password --from-file=ca.crt
 apiVersion: repositories.m.argocd.crossplane.io/v1alpha1
 kind: Repository
 metadata:

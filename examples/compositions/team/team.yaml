@@ -1,3 +1,5 @@
+# kubectl create namespace shop
+# kubectl -n shop create secret generic payments-git --from-file=password
 apiVersion: platform.example.org/v1alpha1
 kind: Team
 metadata:

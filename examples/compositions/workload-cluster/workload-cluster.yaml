@@ -1,3 +1,5 @@
+# kubectl create namespace fleet
+# kubectl -n fleet create secret generic edge-1-connection --from-file=kubeconfig
 apiVersion: platform.example.org/v1alpha1
 kind: WorkloadCluster
 metadata:

@@ -134,11 +134,6 @@ impl Simulator {
         self.state().policy = rbac::Policy::parse(csv.lines());
     }
 
-    /// Replaces `policy.default`, the role that every caller has. It is empty at first.
-    pub fn set_default_role(&self, role: &str) {
-        self.state().default_role = role.into();
-    }
-
     /// Lets in callers who have no valid token.
     pub fn set_anonymous(&self, enabled: bool) {
         self.state().anonymous = enabled;

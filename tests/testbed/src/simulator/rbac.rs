@@ -122,9 +122,6 @@ impl State {
     pub fn allows(&self, caller: &Caller, resource: &str, action: &str, object: &str) -> bool {
         let request = [resource, action, object];
         let built_in = if self.release >= Release(3, 0) { &*BUILT_IN } else { &*BUILT_IN_BEFORE_3 };
-        if !self.default_role.is_empty() && decide(&[built_in, &self.policy], &self.default_role, request) {
-            return true;
-        }
         let Some(subject) = caller.subject() else { return false };
         let project = match object.split_once('/') {
             _ if resource == "projects" => self.project(object),

@@ -1,7 +1,7 @@
 //! Surroundings that exist only in memory.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     sync::{Arc, Mutex},
 };
 
@@ -17,27 +17,16 @@ use crate::{
 /// The manifests of one commit, by path.
 type Commit = BTreeMap<String, Arc<[ConfigMap]>>;
 
-/// Every cluster and repository answers until it is cut off. A repository that nobody pushed to holds
+/// Every cluster and repository answers. A repository that nobody pushed to holds
 /// every path, each without manifests.
 #[derive(Default)]
 pub struct Offline {
-    cut_off: Mutex<BTreeSet<String>>,
     commits: Mutex<BTreeMap<String, Vec<Commit>>>,
     /// As JSON, which takes a fraction of the memory.
     deployed: Mutex<BTreeMap<ConfigMapId, Box<str>>>,
 }
 
 impl Offline {
-    /// Cuts off a cluster or a repository, or brings it back.
-    pub fn set_reachable(&self, url: &str, reachable: bool) {
-        let mut cut_off = lock(&self.cut_off);
-        if reachable {
-            cut_off.remove(&address(url));
-        } else {
-            cut_off.insert(address(url));
-        }
-    }
-
     /// Commits the manifests of one path.
     pub fn push(&self, url: &str, path: &str, manifests: Vec<ConfigMap>) {
         let mut commits = lock(&self.commits);
@@ -51,13 +40,6 @@ impl Offline {
     pub fn deployed(&self) -> Vec<ConfigMapId> {
         lock(&self.deployed).keys().cloned().collect()
     }
-
-    fn dial(&self, url: &str) -> Result<(), String> {
-        if lock(&self.cut_off).contains(&address(url)) {
-            return Err(format!("Get {url:?}: dial tcp: connect: connection refused"));
-        }
-        Ok(())
-    }
 }
 
 fn address(url: &str) -> String {
@@ -66,20 +48,19 @@ fn address(url: &str) -> String {
 
 #[tonic::async_trait]
 impl Surroundings for Offline {
-    async fn cluster_version(&self, cluster: &Cluster) -> Result<String, Status> {
-        self.dial(cluster.server()).map(|()| "v1.34.0".into()).map_err(Status::unknown)
+    async fn cluster_version(&self, _: &Cluster) -> Result<String, Status> {
+        Ok("v1.34.0".into())
     }
 
     async fn survey(&self) -> Result<(), String> {
         Ok(())
     }
 
-    async fn reach_repository(&self, repository: &Repository) -> Result<(), String> {
-        self.dial(repository.repo())
+    async fn reach_repository(&self, _: &Repository) -> Result<(), String> {
+        Ok(())
     }
 
     async fn render(&self, repository: &Repository, source: &ApplicationSource) -> Result<Rendered, String> {
-        self.dial(repository.repo())?;
         let commits = lock(&self.commits);
         let history = commits.get(&address(repository.repo())).map_or(&[][..], Vec::as_slice);
         // A commit's id is the length of the history that ends with it.
