@@ -60,13 +60,17 @@ async fn a_standby_takes_over_after_a_clean_stop_without_waiting_for_the_lease()
     stands_by(&standby).await?;
 
     let projects = format!("/apis/{}/projects", scene.scope.api_version("Project")?);
-    standby.kubernetes.await_calls(&format!("WATCH {projects}"), 1).await?;
+    let count = |verb: &str| {
+        standby.kubernetes.calls().iter().filter(|call| call.method == format!("{verb} {projects}")).count()
+    };
+    eventually("the standby to have listed", || async { (count("WATCH") > 0).then_some(()).context("it has not") })
+        .await?;
+    let lists = count("GET");
     assert!(scene.provider.terminate().await?.success());
     describe(&scene, "second").await?;
     assert_took_turns(&scene.provider, &standby);
     assert_eq!(scene.verbs_naming(""), ["Create", "Update"]);
-    let lists = standby.kubernetes.calls().into_iter().filter(|call| call.method == format!("GET {projects}"));
-    assert_eq!(lists.count(), 1, "what it followed while standing by is all that it needs");
+    assert_eq!(count("GET"), lists, "what it followed while standing by is all that it needs");
     Ok(())
 }
 
