@@ -177,7 +177,7 @@ async fn a_broken_server_is_explained_and_holds_up_only_its_own_resources() -> R
     let proxy = async |ingress| ArgoCdProxy::open(&scene.argocd, ingress, &WriteCounter::default()).await;
     let (hanging, plain) =
         (proxy(Ingress::default()).await?, proxy(Ingress { plain_text: true, ..Ingress::default() }).await?);
-    let hang = hanging.on("ProjectService").hold();
+    let hang = hanging.on("ProjectService/Get").hold();
     // DNS cannot carry a label this long, so the resolver gives up without asking anyone. TLS would refuse it sooner.
     let nowhere = format!("{}.invalid", "x".repeat(64));
     let project = async |name: &str, config: &str| {
