@@ -34,7 +34,9 @@ pub enum Verdict {
 
 impl Error {
     pub fn verdict(&self) -> Verdict {
-        let says = |text| self.message().contains(text);
+        // Releases differ in which messages begin with a capital.
+        let message = self.message().to_lowercase();
+        let says = |text| message.contains(text);
         match self.code() {
             // Argo CD passes on Kubernetes' errors with their codes, such as NotFound for one of its ConfigMaps or
             // CRDs, and Forbidden for its own service account.
@@ -44,9 +46,9 @@ impl Error {
             Some(Code::InvalidArgument) if says("spec is different") => Verdict::ExistsAndDiffers,
             Some(Code::InvalidArgument) if says("as a result of project update") => Verdict::WouldStrandApplications,
             Some(Code::InvalidArgument) if says("project is referenced by") => Verdict::InUse,
-            Some(Code::InvalidArgument) if says("No operation is in progress") => Verdict::NoOperation,
+            Some(Code::InvalidArgument) if says("no operation is in progress") => Verdict::NoOperation,
             Some(Code::Unknown) if says("repository not found for url") => Verdict::OnlyInOtherProjects,
-            Some(Code::Unknown) if self.message().starts_with("no such key") => Verdict::NotFound,
+            Some(Code::Unknown) if message.starts_with("no such key") => Verdict::NotFound,
             Some(Code::Aborted) => Verdict::Conflict,
             Some(Code::Unimplemented) => Verdict::Unimplemented,
             Some(Code::Unavailable | Code::DeadlineExceeded | Code::Cancelled) => Verdict::Unanswered,
@@ -92,6 +94,7 @@ mod tests {
         assert_eq!(verdict(Code::NotFound, r#"configmap "argocd-cm" not found"#), Verdict::Unknown);
         assert_eq!(verdict(Code::NotFound, "account 'ci' does not exist"), Verdict::NotFound);
         assert_eq!(verdict(Code::Unknown, "no such key: 0123456789ABCDEF"), Verdict::NotFound);
+        assert_eq!(verdict(Code::Unknown, "No such key configured: 0123456789ABCDEF"), Verdict::NotFound);
         assert_eq!(verdict(Code::Unknown, "error parsing GPG key: no such key"), Verdict::Unknown);
         let no_crd = "the server could not find the requested resource (get appprojects.argoproj.io x)";
         assert_eq!(verdict(Code::NotFound, no_crd), Verdict::Unknown);

@@ -189,7 +189,9 @@ pub async fn can(caller: &Channel, action: &str, resource: &str, object: &str) -
 #[track_caller]
 pub fn assert_refused<T: Debug>(reply: Reply<T>, code: Code, words: &str) {
     let status = reply.expect_err(words);
-    assert!(status.code() == code && status.message().contains(words), "expected {code:?} {words:?}, got {status:?}");
+    // Releases differ in which messages begin with a capital.
+    let says = status.message().to_lowercase().contains(&words.to_lowercase());
+    assert!(status.code() == code && says, "expected {code:?} {words:?}, got {status:?}");
 }
 
 /// The denial that names nothing, which Argo CD also gives for what is absent.

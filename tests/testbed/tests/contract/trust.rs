@@ -27,7 +27,7 @@ async fn certificates_are_listed_without_their_data_and_an_empty_query_deletes_t
     for host in ["git.test", "[git.test]:2222"] {
         assert_eq!(add(host_entry(host, 1)).await?.into_inner().items.len(), 1);
         assert_eq!(add(host_entry(host, 1)).await?.into_inner().items, []);
-        assert_refused(add(host_entry(host, 2)).await, Unknown, "already exists, and upsert was not specified");
+        assert_refused(add(host_entry(host, 2)).await, Unknown, "and upsert was not specified");
     }
     assert_refused(add(host_entry("*.test", 1)).await, Unknown, "invalid hostname");
     assert_refused(listed(&argocd.user(&[]).await?, "").await, PermissionDenied, "certificates, get, , sub: ");
@@ -59,7 +59,8 @@ async fn a_known_gpg_key_is_skipped_and_an_absent_one_is_an_unknown_error() -> R
     };
     assert_refused(keys.get(query.clone()).await, Unknown, "no such key: ");
     assert_refused(keys.delete(query.clone()).await, Unknown, "no such key configured: ");
-    assert_refused(add("nonsense".into()).await, Unknown, "error validating PGP keys");
+    let cause = if argocd.at_least(3, 0) { "error validating PGP keys" } else { "gpg" };
+    assert_refused(add("nonsense".into()).await, Unknown, cause);
     let created = add(gpg_key(1, "First")).await?.into_inner().created.unwrap_or_default().items;
 
     let again = add(gpg_key(1, "Second") + &gpg_key(2, "Other")).await?.into_inner();
