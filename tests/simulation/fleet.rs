@@ -142,8 +142,11 @@ fn a_restart_passes_over_a_few_and_still_finds_what_changed_meanwhile() {
     on_paused_clock(async {
         let mut fleet = Fleet::settled().await;
         let writes = fleet.0.writes();
+        // The listings take longer than a pass would wait for one that stood still.
+        fleet.0.network.state.lock().faults.slow_pages = Some(15 * SECOND);
         fleet.0.kill_provider();
-        sleep(3 * POLL).await;
+        sleep(4 * POLL).await;
+        fleet.0.network.state.lock().faults.slow_pages = None;
         let calls = fleet.tally();
         assert_eq!([calls["ApplicationService/Get"], calls["ProjectService/Get"]], [RATE, RATE]);
         assert_eq!(fleet.0.writes(), writes);

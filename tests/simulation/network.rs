@@ -46,6 +46,8 @@ pub struct Faults {
     pub stale_reads: bool,
     pub lagging_watches: bool,
     pub dropped_events: bool,
+    /// Kubernetes' lists come in pages, and each after the first takes this long.
+    pub slow_pages: Option<Duration>,
     /// Each watch of Argo CD that is opened from now on stays silent for this long.
     pub slow_watches: Duration,
     /// Makes every denial look like absence to the provider, as if it could not tell them apart.
@@ -139,7 +141,13 @@ impl Network {
 
         self.log(|| format!("{} {}", head.method, path.collection.rsplit('/').next().unwrap()));
         let body: Value = serde_json::from_slice(&body.collect_bytes().await?).unwrap_or_default();
-        let answer = self.kubernetes.lock().handle(&head.method, path.clone(), body);
+        let mut answer = self.kubernetes.lock().handle(&head.method, path.clone(), body);
+        let slow_pages = self.state.lock().faults.slow_pages;
+        if let (Some(delay), Some(limit), Ok(list)) = (slow_pages, query.get("limit"), &mut answer) {
+            let first = query.get("continue").map_or(Ok(0), |token| token.parse())?;
+            cut_to_page(list, first, limit.parse()?);
+            sleep(delay * u32::from(first > 0)).await;
+        }
         if head.method != Method::GET && answer.is_ok() {
             if head.method == Method::PATCH && self.kubernetes.lock().get(&path).is_none() {
                 (self.on_release)(path).await;
@@ -206,6 +214,14 @@ impl Network {
             }
         }
     }
+}
+
+fn cut_to_page(list: &mut Value, first: usize, limit: usize) {
+    let rest = list["items"].as_array_mut().unwrap().split_off(first);
+    if rest.len() > limit {
+        list["metadata"]["continue"] = (first + limit).to_string().into();
+    }
+    list["items"] = rest.into_iter().take(limit).collect();
 }
 
 fn denial_as_absence(method: &str, answer: Answer) -> Answer {

@@ -20,7 +20,7 @@ use crate::crossplane::{
     runtime::{Controller, Engine, Next},
 };
 
-/// How long a pass waits for the first listing of the types that it consults, before it says so.
+/// How long the first listing of the types that a pass consults may stand still, before the pass says so.
 const LISTING_PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Reconciler<C, K> {
@@ -121,9 +121,15 @@ fn pause(pass: &mut Pass) -> Next {
 }
 
 pub(super) async fn until_listed(engine: &Engine, types: &[&'static ApiType]) -> Result<()> {
-    tokio::time::timeout(LISTING_PATIENCE, engine.index.until_listed(types)).await.map_err(|_| {
-        let unlisted: Vec<_> =
-            types.iter().filter(|api| !engine.index.has_listed(&[api])).map(|api| api.full_name()).collect();
-        Failure::new(format!("the provider has not been able to list {}; its log says why", unlisted.join(", ")))
-    })
+    let mut before = engine.index.objects_listed();
+    while tokio::time::timeout(LISTING_PATIENCE, engine.index.until_listed(types)).await.is_err() {
+        let now = engine.index.objects_listed();
+        if std::mem::replace(&mut before, now) == now {
+            let unlisted: Vec<_> =
+                types.iter().filter(|api| !engine.index.has_listed(&[api])).map(|api| api.full_name()).collect();
+            let unlisted = unlisted.join(", ");
+            return Err(Failure::new(format!("the provider has not been able to list {unlisted}; its log says why")));
+        }
+    }
+    Ok(())
 }

@@ -72,6 +72,7 @@ struct State {
     /// Claims that a running pass is about to record.
     reservations: BTreeMap<Arc<str>, Key>,
     users: BTreeMap<Key, usize>,
+    objects_listed: u64,
 }
 
 #[derive(Default)]
@@ -145,6 +146,15 @@ impl Index {
 
     pub(super) fn end_reservations(&self, key: &Key) {
         self.state.lock().reservations.retain(|_, holder| holder != key);
+    }
+
+    pub(super) fn note_listed_object(&self) {
+        self.state.lock().objects_listed += 1;
+    }
+
+    /// Grows for as long as some listing gets on.
+    pub fn objects_listed(&self) -> u64 {
+        self.state.lock().objects_listed
     }
 
     pub(super) fn mark_listed(&self, api: &'static ApiType) {

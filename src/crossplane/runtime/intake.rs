@@ -40,19 +40,24 @@ impl Engine {
     }
 
     pub(super) async fn follow_objects(self: Arc<Self>, api: &'static ApiType) {
-        let mut unlisted = BTreeSet::new();
+        let (mut unlisted, mut starts) = (BTreeSet::new(), Vec::new());
         let report = |update| match update {
             Update::Listing => self.index.each(api, |key, _| unlisted.extend([key.clone()])),
             Update::Listed(object) => {
                 let key = object.metadata.key(api);
                 unlisted.remove(&key);
-                self.listed(&key, &object);
+                self.index.note_listed_object();
+                starts.extend(self.listed(&key, &object).map(|start| (key, start)));
             }
             Update::Complete => {
                 std::mem::take(&mut unlisted).iter().for_each(|key| self.gone(key));
                 self.index.mark_listed(api);
+                // Not sooner, or the polls of a large fleet would fall due before any feed could confirm them.
+                std::mem::take(&mut starts).into_iter().for_each(|(key, start)| start.take_up(&self, &key));
             }
-            Update::Changed(object) if self.standby.lock().is_some() => self.listed(&object.metadata.key(api), &object),
+            Update::Changed(object) if self.standby.lock().is_some() => {
+                drop(self.listed(&object.metadata.key(api), &object))
+            }
             Update::Changed(object) => {
                 let key = object.metadata.key(api);
                 let entry = self.entry(&key, &object);
@@ -70,6 +75,7 @@ impl Engine {
             self.usages.update(api, &update);
             match update {
                 Update::Complete => self.index.mark_listed(api),
+                Update::Listed(_) => self.index.note_listed_object(),
                 Update::Deleted(usage) => self.wake_user(api, &usage.metadata),
                 _ => {}
             }
@@ -113,10 +119,12 @@ impl Engine {
         watch::follow::<true>(self.kubernetes.client.clone(), SECRET, report).await;
     }
 
-    fn listed(self: &Arc<Self>, key: &Key, object: &Summary) {
+    /// Returns how to take up an object that is new to us, unless that must wait until we lead.
+    fn listed(self: &Arc<Self>, key: &Key, object: &Summary) -> Option<Start> {
         let entry = self.entry(key, object);
         if self.standby.lock().is_none() && self.index.read(key, |_| ()).is_some() {
-            return self.changed(key, Some(entry));
+            self.changed(key, Some(entry));
+            return None;
         }
         // A feed takes over what was resumed only as it starts.
         let config =
@@ -126,8 +134,9 @@ impl Engine {
         match (&mut *self.standby.lock(), start) {
             (Some(starts), Some(start)) => drop(starts.insert(key.clone(), start)),
             (Some(starts), None) => drop(starts.remove(key)),
-            (None, start) => start.into_iter().for_each(|start| start.take_up(self, key)),
+            (None, start) => return start,
         }
+        None
     }
 
     /// Every shard follows every config, since its resources may use any of them.
