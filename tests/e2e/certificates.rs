@@ -65,6 +65,9 @@ async fn certificates_and_a_host_key_are_created_repaired_rotated_and_deleted(sc
         tokio::try_join!(tls_data(), ssh_data())
     })
     .await?;
+    // A create that Argo CD does not list straight away is sent again.
+    scene.passes(2).await?;
+    tokio::try_join!(tls.ready(), ssh.ready())?;
     scene.assert_quiet().await?;
 
     tls.remove().await?;
