@@ -131,10 +131,12 @@ impl Repositories<'_> {
         session.prove(&[access.right("get", project, url)], search).await
     }
 
-    /// Whether a project has an entry with this URL, which a delete of an unscoped one that has gone would hit.
-    pub async fn is_in_a_project(self, url: &str) -> Result<bool, Error> {
-        let mut entries = self.items().await?.into_iter().filter_map(|item| Repository::decode(item).ok());
-        Ok(entries.any(|entry| !entry.project().is_empty() && normalize(entry.repo()) == normalize(url)))
+    /// Whether the list has this URL in no project and nowhere else. A delete of an unscoped entry that has gone would
+    /// hit a project's, and a list that lacks even the unscoped one says nothing about those.
+    pub async fn is_only_unscoped(self, url: &str) -> Result<bool, Error> {
+        let entries = self.items().await?.into_iter().filter_map(|item| Repository::decode(item).ok());
+        let alike = entries.filter(|entry| normalize(entry.repo()) == normalize(url));
+        Ok(alike.map(|entry| entry.project().is_empty()).eq([true]))
     }
 
     pub async fn create(self, url: &str, project: &str, entry: &impl Message) -> Result<(), Error> {

@@ -255,7 +255,7 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
     async fn delete(cx: &Context<'_>, live: Self::Live) -> Result<Deletion> {
         let (entries, entry) = (Self::entries(cx), &live.object.view);
         // A replica may still show an entry that has gone, even one that we deleted just before a crash.
-        if entry.project().is_empty() && entries.is_in_a_project(entry.repo()).await? {
+        if entry.project().is_empty() && !entries.is_only_unscoped(entry.repo()).await? {
             tokio::time::sleep(repository_access::REPLICA_LAG).await;
             let Presence::Present(..) = entries.find(entry.repo(), "", false).await? else {
                 return Err(Failure::Conflict);
