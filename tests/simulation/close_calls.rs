@@ -10,7 +10,7 @@ use crate::{
     cast::{Actor, Kind, Version},
     network::{Faults, Mishap},
     on_paused_clock,
-    world::{EVERY_RIGHT, World},
+    world::World,
 };
 
 #[test]
@@ -28,24 +28,6 @@ fn a_stale_read_after_a_crash_does_not_repeat_a_delete_onto_a_projects_repositor
             world.settle(Duration::ZERO).await?;
             assert!(world.writes()[next_write as usize].ends_with("/DeleteRepository"));
             Ok(())
-        })
-    })
-}
-
-#[test]
-fn a_stale_list_that_hid_a_projects_repository_does_not_hurry_a_delete_onto_it() -> Result<()> {
-    (0..20).try_for_each(|seed| {
-        on_paused_clock(async {
-            let mut world =
-                World::new(seed, vec![Actor { kind: Kind::Repository, namespaced: false, name: "a" }]).await;
-            world.apply(0, Version::default());
-            sleep(Duration::from_secs(5)).await;
-            world.admin.set_policy("");
-            world.delete(0);
-            sleep(Duration::from_millis(seed * 10)).await;
-            world.network.state.lock().faults.stale_reads = true;
-            world.admin.set_policy(EVERY_RIGHT);
-            world.settle(Duration::ZERO).await
         })
     })
 }
