@@ -50,15 +50,14 @@ async fn a_token_is_published_minted_again_when_void_and_revoked_alone(scope: Sc
     let fourth = working_jwt(&scene, &third).await?;
     assert!(!argocd.accepts(&third).await?);
 
-    let delay = Duration::from_millis(300);
-    scene.proxy.on("AccountService/CreateToken").delay(delay);
+    scene.proxy.on("AccountService/CreateToken").delay(Duration::from_millis(300));
     let siblings = ["a", "b"].map(|id| scene.declare(Kind::AccountToken, id, json!({"account": account, "id": id})));
     let siblings = try_join_all(siblings).await?;
     try_join_all(siblings.iter().map(Object::ready)).await?;
     argocd.admin().accounts().delete_token(DeleteTokenRequest { name: account.clone(), id: "a".into() }).await?;
     siblings[0].event("its earlier JWTs work again").await?;
     try_join_all(siblings.iter().map(Object::remove)).await?;
-    scene.assert_one_at_a_time("AccountService/CreateToken", delay);
+    scene.assert_one_at_a_time("AccountService/CreateToken");
     assert!(argocd.accepts(&fourth).await?);
     assert!([first, second, third, fourth].iter().all(|jwt| !scene.provider.log().contains(jwt)));
 

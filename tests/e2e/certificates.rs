@@ -112,13 +112,12 @@ async fn no_empty_field_or_pattern_selects_a_neighbour_and_an_adopted_entry_is_l
 async fn writes_go_one_at_a_time_and_a_denial_is_not_absence() -> Result<()> {
     let scene = Scene::new(Scope::Namespaced).await?;
     let hosts = Vec::from_iter((1..=3).map(|port| format!("[{}.test]:{port}", scene.name)));
-    let delay = Duration::from_millis(300);
-    scene.proxy.on("CreateCertificate").delay(delay);
+    scene.proxy.on("CreateCertificate").delay(Duration::from_millis(300));
     try_join_all(hosts.iter().enumerate().map(async |(number, host)| {
         scene.declare(KIND, &number.to_string(), host_parameters(host, 1)).await?.ready().await
     }))
     .await?;
-    scene.assert_one_at_a_time("CreateCertificate", delay);
+    scene.assert_one_at_a_time("CreateCertificate");
 
     let specimen = Specimen::new(KIND, &scene.expand("$name-0"), &hosts[0]);
     scene.delete_while_denied(&specimen, "certificates, get, *").await?;

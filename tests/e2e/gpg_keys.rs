@@ -63,11 +63,10 @@ async fn a_key_is_adopted_repaired_renewed_replaced_and_deleted(scope: Scope) ->
 #[tokio::test]
 async fn calls_go_one_at_a_time_and_neither_a_failure_nor_a_denial_is_absence() -> Result<()> {
     let scene = Scene::exclusive(Scope::Namespaced).await?;
-    let delay = Duration::from_millis(100);
-    let slow = scene.proxy.on("GPGKeyService").delay(delay);
+    let slow = scene.proxy.on("GPGKeyService").delay(Duration::from_millis(100));
     let specimens = ["21", "22", "23"].map(|seed| Specimen::new(Kind::GpgKey, &format!("{}-{seed}", scene.name), seed));
     try_join_all(specimens.iter().map(async |it| it.apply(&scene).await?.ready().await)).await?;
-    scene.assert_one_at_a_time("GPGKeyService", delay);
+    scene.assert_one_at_a_time("GPGKeyService");
     slow.lift();
 
     let [first, second, third] = &specimens;

@@ -1,6 +1,6 @@
 //! Steps that the tests of several kinds share.
 
-use std::{fmt::Debug, time::Duration};
+use std::fmt::Debug;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
@@ -29,10 +29,11 @@ impl Scene {
         self.apply_json(json!({"kind": kind.name(), "metadata": metadata, "spec": {"forProvider": for_provider}})).await
     }
 
-    /// Fails if a call came while the proxy was still holding the one before it for `delay`.
-    pub fn assert_one_at_a_time(&self, method: &str, delay: Duration) {
+    /// Fails if a call came while the proxy was still delaying the one before it.
+    pub fn assert_one_at_a_time(&self, method: &str) {
         let calls = self.proxy.calls_to(method);
-        assert!(calls.len() > 1 && calls.windows(2).all(|pair| pair[0].at + delay <= pair[1].at), "{calls:#?}");
+        let delayed = Vec::from_iter(calls.iter().filter_map(|call| Some(call.at..call.at + call.delay?)));
+        assert!(delayed.len() > 1 && delayed.windows(2).all(|pair| pair[0].end <= pair[1].start), "{delayed:#?}");
     }
 
     /// Deletes a resource while the account has no rights, and sees that it stays until they are back.

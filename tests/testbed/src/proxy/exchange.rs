@@ -15,16 +15,20 @@ impl<P: Protocol> Core<P> {
     pub(super) async fn exchange(self: Arc<Self>, head: request::Parts, content: Body) -> Result<Response<Body>> {
         let content = content.collect().await?.to_bytes();
         let (method, effect) = P::describe(&head);
+        let rule = self.rules.for_call(&method, effect);
         let index = self.record(Call {
             method: method.clone(),
             effect,
             headers: head.headers.clone(),
             body: content.clone(),
             at: Instant::now(),
+            delay: match rule {
+                Some((Fault::Delay(delay), _)) => Some(delay),
+                _ => None,
+            },
             code: None,
         });
 
-        let rule = self.rules.for_call(&method, effect);
         let canned = match &rule {
             Some((fault, rule)) => fault.before(rule, &head).await?,
             None => None,

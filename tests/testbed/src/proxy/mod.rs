@@ -17,7 +17,7 @@ use std::{
     fmt::{self, Debug},
     net::SocketAddr,
     sync::{Arc, Mutex},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Result, ensure};
@@ -82,6 +82,8 @@ pub struct Call<P: Protocol> {
     pub headers: HeaderMap,
     pub body: Bytes,
     pub at: Instant,
+    /// For how long a rule delays it.
+    pub delay: Option<Duration>,
     /// The answer of the server or of a rule, once there is one, even if it was then lost.
     pub code: Option<P::Code>,
 }
