@@ -29,7 +29,7 @@ use super::{
 pub struct Limits {
     /// The deadline of a call that may render manifests, test a connection or list a fleet. Others get this, but at most 30 s.
     pub timeout: Duration,
-    /// For each address, over all its clients. Streams do not count.
+    /// For each server, over all its clients. Streams do not count.
     pub calls_in_flight: usize,
 }
 
@@ -40,7 +40,7 @@ pub struct Clients {
     metrics: Metrics,
     environment: Environment,
     in_process: Option<InProcess>,
-    budgets: Arc<Mutex<HashMap<Address, Weak<Semaphore>>>>,
+    budgets: Arc<Mutex<HashMap<String, Weak<Semaphore>>>>,
     accounts: Arc<Accounts>,
 }
 
@@ -69,7 +69,7 @@ impl Clients {
     /// Checks the settings. The first call is what connects and logs in.
     pub fn connect(&self, endpoint: Endpoint, credentials: Credentials) -> Result<Client, SetupError> {
         let channel = Arc::new(Channel {
-            budget: self.budget(&endpoint.address),
+            budget: self.budget(endpoint.server()),
             transport: Transport::new(endpoint, &self.environment, &self.metrics, self.in_process.clone())?,
             timeout: self.limits.timeout,
             metrics: self.metrics.clone(),
@@ -78,12 +78,12 @@ impl Clients {
         Ok(Client { channel, tokens: Arc::new(tokens) })
     }
 
-    fn budget(&self, address: &Address) -> Arc<Semaphore> {
+    fn budget(&self, server: String) -> Arc<Semaphore> {
         let mut budgets = self.budgets.lock().unwrap_or_else(PoisonError::into_inner);
         budgets.retain(|_, budget| budget.strong_count() > 0);
-        budgets.get(address).and_then(Weak::upgrade).unwrap_or_else(|| {
+        budgets.get(&server).and_then(Weak::upgrade).unwrap_or_else(|| {
             let budget = Arc::new(Semaphore::new(self.limits.calls_in_flight.clamp(1, Semaphore::MAX_PERMITS)));
-            budgets.insert(address.clone(), Arc::downgrade(&budget));
+            budgets.insert(server, Arc::downgrade(&budget));
             budget
         })
     }
@@ -101,6 +101,11 @@ pub struct Client {
 impl Client {
     pub fn address(&self) -> &Address {
         self.channel.transport.address()
+    }
+
+    /// A client of another account, on the same connection.
+    pub fn with_token(&self, token: &str) -> Result<Self, SetupError> {
+        Ok(Self { channel: self.channel.clone(), tokens: Arc::new(TokenSource::fixed(token)?) })
     }
 
     pub async fn call<Q: Message, R: Message + Default>(&self, method: Method<Q, R>, request: &Q) -> Result<R, Error> {

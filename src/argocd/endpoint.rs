@@ -22,6 +22,16 @@ pub struct Endpoint {
     pub headers: Headers,
 }
 
+impl Endpoint {
+    /// Names the Argo CD: the address with the root path, since one host may serve an Argo CD under each of several.
+    pub fn server(&self) -> String {
+        match self.root_path.as_deref().unwrap_or_default().trim().trim_matches('/') {
+            "" => self.address.to_string(),
+            path => format!("{}/{path}", self.address),
+        }
+    }
+}
+
 #[derive(Clone, PartialEq)]
 pub struct ClientCertificate {
     pub cert_pem: Vec<u8>,

@@ -49,6 +49,7 @@ impl Client {
         Object::decode(self.call_raw(method.path, request.encode_to_vec().into()).await?)
     }
 
+    /// For a short list that a pass needs whole. Unlike [`Client::list_each`], it has one call's deadline and size limit.
     pub(super) async fn list<Q: Message, L>(&self, method: Method<Q, L>, request: &Q) -> Result<Vec<Bytes>, Error> {
         let reply = self.call_raw(method.path, request.encode_to_vec().into()).await?;
         Ok(List::decode(reply).map_err(undecodable)?.items)

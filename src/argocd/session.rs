@@ -47,8 +47,13 @@ impl Session {
     /// The account that Argo CD takes us for, or `None` if it does not accept our token. With anonymous access on,
     /// this is the only way to find that out.
     pub async fn account(&self) -> Result<Option<String>, Error> {
+        Ok(self.login().await?.or_else(|| self.anonymous.then(|| "anonymous".to_owned())))
+    }
+
+    /// The name under which we are logged in, if we are.
+    pub async fn login(&self) -> Result<Option<String>, Error> {
         let user = self.client.call(session_service::GET_USER_INFO, &GetUserInfoRequest {}).await?;
-        Ok(if user.logged_in { Some(user.username) } else { self.anonymous.then(|| "anonymous".to_owned()) })
+        Ok(user.logged_in.then_some(user.username))
     }
 }
 

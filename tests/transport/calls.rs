@@ -87,7 +87,7 @@ async fn a_call_that_may_render_outlasts_the_deadline_of_a_read() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn clients_of_one_address_share_a_budget_and_other_addresses_do_not_wait() {
+async fn clients_of_one_server_share_a_budget_and_other_servers_do_not_wait() {
     let stub = Stub::new(|seen| if seen.path == CREATE { Answer::Never } else { echo()(seen) });
     let clients = stub.clients();
     let client = |address| clients.connect(plain(address), Credentials::None).unwrap();
@@ -99,6 +99,10 @@ async fn clients_of_one_address_share_a_budget_and_other_addresses_do_not_wait()
     assert_eq!(get(&client("idle.test")).await.unwrap(), "ping");
     assert!(matches!(get(&client("BUSY.test:443")).await, Err(Error::Busy(_))));
     assert_eq!(stub.seen(GET).len(), 1);
+
+    let beside = Endpoint { root_path: Some("other".into()), ..plain("busy.test") };
+    drop(get(&clients.connect(beside, Credentials::None).unwrap()).await);
+    assert_eq!(stub.seen(&format!("/other{GET}")).len(), 1, "another Argo CD on the same host has its own budget");
 }
 
 #[tokio::test]

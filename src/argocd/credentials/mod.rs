@@ -65,15 +65,17 @@ impl TokenSource {
     ) -> Result<Self, SetupError> {
         Ok(match credentials {
             Credentials::None => Self::None,
-            Credentials::Token(token) => Self::Fixed(
-                Token::parse(token.expose()).map_err(|problem| invalid(format!("give a token that {problem}")))?,
-            ),
+            Credentials::Token(token) => Self::fixed(token.expose())?,
             Credentials::TokenFile(path) => Self::File { path, content: Latest::default() },
             Credentials::Password { username, password } => {
                 Self::Login(Login::new(&username, &password, channel.clone(), accounts)?)
             }
             Credentials::Azure(identity) => Self::Azure(Azure::new(identity, environment)?),
         })
+    }
+
+    pub fn fixed(token: &str) -> Result<Self, SetupError> {
+        Token::parse(token).map(Self::Fixed).map_err(|problem| invalid(format!("give a token that {problem}")))
     }
 
     pub async fn token(&self) -> Result<Option<Token>, Error> {

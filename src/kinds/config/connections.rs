@@ -39,7 +39,6 @@ pub struct Connection {
     pub dead_cluster_patience: Duration,
     /// Whether tenants may act through the config, but may not read its credentials.
     pub is_lent: bool,
-    clients: Clients,
     sightings: Arc<[Arc<Sightings>]>,
     link: Arc<Link>,
     locks: Arc<Locks>,
@@ -60,17 +59,12 @@ impl Connection {
 
     /// Whether the server takes another token than the config's for a login.
     pub async fn accepts(&self, token: &str) -> Result<bool> {
-        let client = self.clients.connect(self.link.settings.0.clone(), Credentials::Token(token.to_owned().into()))?;
-        Ok(Session { client, ..self.session.clone() }.account().await?.is_some())
+        let client = self.session.client.with_token(token)?;
+        Ok(Session { client, ..self.session.clone() }.login().await?.is_some())
     }
 
-    /// The address with the root path, since one host may serve an Argo CD under each of several.
     fn server(&self) -> String {
-        let Endpoint { address, root_path, .. } = &self.link.settings.0;
-        match root_path.as_deref().unwrap_or_default().trim().trim_matches('/') {
-            "" => address.to_string(),
-            path => format!("{address}/{path}"),
-        }
+        self.link.settings.0.server()
     }
 
     /// Waits for a turn at something that this server cannot do twice at once, whichever config it is reached by.
@@ -203,7 +197,6 @@ impl Connector for Connections {
             sightings,
             dead_cluster_patience: self.dead_cluster_patience,
             is_lent: key.api == PROVIDER.cluster_config && !self.engine.settings.cross_namespace_secrets,
-            clients: self.clients.clone(),
             link,
             locks: self.locks.clone(),
         })
