@@ -39,7 +39,13 @@ async fn a_token_is_published_minted_again_when_void_and_revoked_alone(scope: Sc
     let second = working_jwt(&scene, &first).await?;
     resource.event("the JWT, which Argo CD no longer accepts").await?;
     scene.assert_quiet().await?;
+    assert_eq!(scene.proxy.connections(), 1, "the JWTs are tried over the config's connection");
+    let set_policy = |policy: &str| resource.patch(json!({"spec": {"managementPolicies": [policy]}}));
+    set_policy("Observe").await?;
+    resource.synced().await?;
     argocd.admin().accounts().delete_token(DeleteTokenRequest { name: account.clone(), id: id.into() }).await?;
+    resource.not_synced("does not exist").await?;
+    set_policy("*").await?;
     let third = working_jwt(&scene, &second).await?;
     assert!(!argocd.accepts(&second).await?);
     resource.until("the next id", |it| it["spec"]["forProvider"]["id"] == format!("{id}-1")).await?;

@@ -60,6 +60,11 @@ impl Account {
     }
 }
 
+/// The id under which the token was last seen. Unlike an export, it is kept while the token is missing.
+fn last_id<'a>(cx: &'a Context) -> &'a str {
+    &cx.record.external_name
+}
+
 /// How many ids came before one that we chose. They are the resource's UID, and then that with `-1`, `-2` and so on.
 fn ordinal(uid: &str, id: &str) -> Option<u64> {
     match id.strip_prefix(uid)? {
@@ -98,7 +103,7 @@ impl Holder for Account {
 
     /// Minting under a revoked id would bring its JWTs back to life, so an id that we chose gives way to the next.
     async fn current_id(&self, cx: &Context<'_>, named: String) -> Result<String> {
-        let last = cx.exported("id").unwrap_or_default();
+        let last = last_id(cx);
         let number = match (ordinal(cx.uid(), &named), ordinal(cx.uid(), last)) {
             // The manifest may lag behind. One that is ahead asks for a new id.
             (Some(asked), Some(reached)) if asked <= reached => reached,
@@ -127,7 +132,7 @@ impl Holder for Account {
     }
 
     async fn mint(&self, cx: &Context<'_>, id: &str, expires_in: i64, renew: bool) -> Result<String> {
-        let was_revoked = !renew && cx.exported("id") == Some(id);
+        let was_revoked = !renew && last_id(cx) == id;
         if was_revoked && ordinal(cx.uid(), id).is_some() {
             // It went during this pass. The next one chooses another id.
             return Err(Failure::Conflict);
