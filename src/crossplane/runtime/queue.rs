@@ -17,12 +17,14 @@ const FIRST_BACKOFF: Duration = Duration::from_secs(1);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
 /// A lane may run this many seconds' worth of routine passes at once, as in Crossplane's own limiter.
 const BURST: Duration = Duration::from_secs(10);
+/// After so many pressing passes comes a routine one, or a steady flow of them would keep every retry out.
+const PRESSING_IN_A_ROW: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
     /// A poll, a retry, or news that changes only a status.
     Routine,
-    /// Held to the same rate, but ahead of what is routine: drift that was found in bulk, or a poll before a deadline.
+    /// Held to the same rate, but gets most of it: drift that was found in bulk, or a poll before a deadline.
     Pressing,
     /// An edit, drift, or a deadline.
     Urgent,
@@ -75,6 +77,7 @@ struct Lane {
     /// These two may hold keys that have since moved up, started or been confirmed; those are skipped.
     pressing: VecDeque<Key>,
     routine: VecDeque<Key>,
+    pressing_in_a_row: u32,
     running: usize,
     /// The time up to which the routine rate has been used.
     spent_until: Option<Instant>,
@@ -256,15 +259,15 @@ impl State {
         for (id, lane) in self.lanes.iter_mut().filter(|(_, lane)| lane.running < rate as usize) {
             loop {
                 let spent_until = lane.spent_until.map_or(now, |until| until.max(now));
-                let (key, routine) = match lane.urgent.pop_front() {
-                    Some(key) => (key, false),
+                let (key, line) = match lane.urgent.pop_front() {
+                    Some(key) => (key, Priority::Urgent),
                     None if lane.has_paced_work() && spent_until >= now + BURST => {
                         let refilled = spent_until - BURST + Duration::from_millis(1);
                         wake_at = Some(wake_at.map_or(refilled, |at| at.min(refilled)));
                         break;
                     }
-                    None => match lane.pressing.pop_front().or_else(|| lane.routine.pop_front()) {
-                        Some(key) => (key, true),
+                    None => match lane.pop_paced() {
+                        Some(next) => next,
                         None => break,
                     },
                 };
@@ -272,7 +275,9 @@ impl State {
                 if slot.lane == *id && matches!(slot.phase, Phase::Waiting { .. }) {
                     slot.phase = Phase::Running { again: None };
                     lane.running += 1;
-                    if routine {
+                    if line != Priority::Urgent {
+                        lane.pressing_in_a_row =
+                            if line == Priority::Pressing { lane.pressing_in_a_row.saturating_add(1) } else { 0 };
                         lane.spent_until = Some(spent_until + Duration::from_secs(1) / rate);
                     }
                     return Ok(Turn { key, lane: id.clone() });
@@ -287,6 +292,15 @@ impl Lane {
     fn is_idle(&self, now: Instant) -> bool {
         let rested = self.spent_until.is_none_or(|until| until <= now);
         rested && self.running == 0 && self.urgent.is_empty() && !self.has_paced_work()
+    }
+
+    fn pop_paced(&mut self) -> Option<(Key, Priority)> {
+        let is_routines_turn = self.pressing_in_a_row >= PRESSING_IN_A_ROW && !self.routine.is_empty();
+        if is_routines_turn || self.pressing.is_empty() {
+            Some((self.routine.pop_front()?, Priority::Routine))
+        } else {
+            Some((self.pressing.pop_front()?, Priority::Pressing))
+        }
     }
 
     fn has_paced_work(&self) -> bool {

@@ -128,15 +128,30 @@ async fn found_drift_and_a_deadline_overtake_a_backlog_but_keep_to_the_rate() {
     let (queue, start) = (queue(1), Instant::now());
     wake(&queue, "deadline", Priority::Urgent);
     queue.finish(queue.next().await, Next::Recheck(MINUTE));
-    (0..100).for_each(|name| wake(&queue, name, Priority::Routine));
+    (10..100).for_each(|name| wake(&queue, name, Priority::Routine));
     wake(&queue, "deadline", Priority::Routine);
     (70..100).for_each(|name| wake(&queue, name, Priority::Pressing));
     let mut first = BTreeSet::new();
-    for _ in 0..31 {
+    for _ in 0..41 {
         let turn = queue.next().await;
         first.insert(turn.key.clone());
         queue.finish(turn, Next::Stop);
     }
-    assert_eq!(first, (70..100).map(key).chain([key("deadline")]).collect());
-    assert_eq!(start.elapsed().as_secs(), 20);
+    assert_eq!(first, (10..20).chain(70..100).map(key).chain([key("deadline")]).collect());
+    assert_eq!(start.elapsed().as_secs(), 30);
+}
+
+#[tokio::test(start_paused = true)]
+async fn pressing_work_that_never_ends_leaves_room_for_a_retry() {
+    let queue = queue(1);
+    (10..100).for_each(|name| wake(&queue, name, Priority::Pressing));
+    wake(&queue, "retry", Priority::Routine);
+    let mut order = Vec::new();
+    for _ in 0..5 {
+        let turn = queue.next().await;
+        order.push(turn.key.name.to_string());
+        wake(&queue, &turn.key.name, Priority::Pressing);
+        queue.finish(turn, Next::Stop);
+    }
+    assert_eq!(order, ["10", "11", "12", "retry", "13"]);
 }
