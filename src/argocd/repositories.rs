@@ -94,11 +94,6 @@ pub struct Repositories<'a> {
 }
 
 impl Repositories<'_> {
-    /// Those that the account may see.
-    pub async fn list(self) -> Result<Vec<Object<Repository>>, Error> {
-        self.items().await?.into_iter().map(Object::decode).collect()
-    }
-
     async fn items(self) -> Result<Vec<Bytes>, Error> {
         let method = self.access.pick(service::LIST_REPOSITORIES, service::LIST_WRITE_REPOSITORIES);
         self.session.client.list(method, &RepoQuery::default()).await
@@ -129,14 +124,6 @@ impl Repositories<'_> {
             Ok(None)
         };
         session.prove(&[access.right("get", project, url)], search).await
-    }
-
-    /// Whether the list has this URL in no project and nowhere else. A delete of an unscoped entry that has gone would
-    /// hit a project's, and a list that lacks even the unscoped one says nothing about those.
-    pub async fn is_only_unscoped(self, url: &str) -> Result<bool, Error> {
-        let entries = self.items().await?.into_iter().filter_map(|item| Repository::decode(item).ok());
-        let alike = entries.filter(|entry| normalize(entry.repo()) == normalize(url));
-        Ok(alike.map(|entry| entry.project().is_empty()).eq([true]))
     }
 
     pub async fn create(self, url: &str, project: &str, entry: &impl Message) -> Result<(), Error> {

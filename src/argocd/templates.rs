@@ -86,12 +86,6 @@ impl Templates<'_> {
         }
     }
 
-    /// Whether the list has a template that would stand in for this one.
-    pub async fn lists_broader(self, url: &str) -> Result<bool, Error> {
-        let url = normalize(url);
-        Ok(!self.listed(|listed| listed != url && url.starts_with(listed)).await?.is_empty())
-    }
-
     /// Finds a write template by offering one without credentials, since only a refusal tells of it. If the offer is
     /// taken there was none, and it is withdrawn; one that a crash left is taken and withdrawn by the next probe.
     ///

@@ -41,7 +41,7 @@ impl Found {
 
 /// The kind's own notes, and those that any manifest may need.
 pub fn notes(found: &Found) -> Vec<&'static str> {
-    let password = "a URL in it holds a password, or a user that may be a token; keep this manifest secret";
+    let password = "a URL in it may hold a password or a token; keep this manifest secret";
     let null = "it holds a null, which only `kubectl apply --server-side` keeps";
     let holds = |test| holds(&found.for_provider, test);
     let general = [holds(has_url_with_credential).then_some(password), holds(Value::is_null).then_some(null)];
@@ -56,14 +56,22 @@ fn holds(value: &Value, test: fn(&Value) -> bool) -> bool {
     }
 }
 
-/// Over HTTP, a token can stand in the place of the user.
+/// Over HTTP, a token can stand in the place of the user, or in the query.
 fn has_url_with_credential(value: &Value) -> bool {
     let parts: Vec<_> = value.as_str().unwrap_or_default().split("://").collect();
     parts.iter().zip(parts.iter().skip(1)).any(|(before, after)| {
         let is_http = before.to_ascii_lowercase().trim_end_matches('s').ends_with("http");
-        let authority = after.split(['/', ' ', '\n']).next().unwrap_or_default();
+        let url = after.split_whitespace().next().unwrap_or_default();
+        let authority = url.split('/').next().unwrap_or_default();
+        let mut names = url.split(['?', '&']).skip(1).filter_map(|parameter| Some(parameter.split_once('=')?.0));
         authority.rsplit_once('@').is_some_and(|(user, _)| is_http || user.contains(':'))
+            || names.any(names_a_credential)
     })
+}
+
+fn names_a_credential(parameter: &str) -> bool {
+    let parameter = parameter.to_ascii_lowercase();
+    ["token", "password", "secret", "key", "sig"].iter().any(|word| parameter.contains(word))
 }
 
 pub fn render(api: &ApiType, found: &Found, options: &Options) -> Result<String> {
@@ -95,6 +103,10 @@ mod tests {
         let count = |value| notes(&Found { for_provider: json!({"a": [{"b": value}]}), ..Found::default() }).len();
         assert_eq!([json!("https://robot:hunter2@host/r"), Value::Null].map(count), [1, 1]);
         assert_eq!([json!("HTTPS://token@host/r"), json!("a: https://host\nb: redis://:p@host")].map(count), [1, 1]);
+        assert_eq!(
+            [json!("https://host/r?ref=v1&private_Token=t"), json!("https://host/key?ref=v1")].map(count),
+            [1, 0]
+        );
         assert_eq!([json!("ssh://git@host:22/r"), json!("https://host:8443/r@v1")].map(count), [0, 0]);
     }
 }

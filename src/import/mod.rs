@@ -58,15 +58,16 @@ async fn connect(options: &Options) -> Result<(Session, String)> {
     let anonymous = credentials == Credentials::None;
     let clients = Clients::new(Limits { timeout: options.timeout, calls_in_flight: 1 }, &mut Registry::default());
     let client = clients.connect(endpoint, credentials)?;
-    let session = Session { server: Server::ask(&client).await?, client, anonymous };
+    let mut session = Session { server: Server::ask(&client).await?, client, anonymous };
     // With anonymous access on, a bad token would otherwise just see empty lists.
     let account = session.account().await?.ok_or_else(|| Failure::new(Denial::TokenNotAccepted))?;
-    match session.may_read_all("projects", "*").await {
-        Err(error) if anonymous && error.is_token_rejected() => {
-            Err(Failure::new("Argo CD wants a login; set --auth-token or ARGOCD_AUTH_TOKEN"))
-        }
-        _ => Ok((session, account)),
+    if anonymous && session.may_read_all("projects", "*").await.is_err_and(|error| error.is_token_rejected()) {
+        return Err(Failure::new("Argo CD wants a login; set --auth-token or ARGOCD_AUTH_TOKEN"));
     }
+    if session.server.namespace.is_empty() {
+        session.server.namespace = session.namespace_of_projects().await?.unwrap_or_default();
+    }
+    Ok((session, account))
 }
 
 async fn read(session: &Session, account: &str, source: &'static Source, options: &Options) -> Result<Haul> {

@@ -98,7 +98,13 @@ impl Options {
         });
         let words = shlex::split(argocd_opts)
             .ok_or_else(|| command.error(ErrorKind::InvalidValue, "ARGOCD_OPTS has a quote that is never closed"))?;
-        let all = [NAME.to_owned()].into_iter().chain(connection_flags(words)).map(OsString::from).chain(arguments);
+        let (mut defaults, arguments) = (connection_flags(words), Vec::from_iter(arguments));
+        // A flag that may be repeated would add to its default, and not replace it.
+        let is_header = |word: &str| word.starts_with("--header") || word.starts_with("-H");
+        if arguments.iter().any(|word| is_header(&word.to_string_lossy())) {
+            defaults.retain(|flag| !is_header(flag));
+        }
+        let all = [NAME.to_owned()].into_iter().chain(defaults).map(OsString::from).chain(arguments);
         Self::from_arg_matches(&command.try_get_matches_from(all)?)
     }
 }
@@ -187,6 +193,7 @@ mod tests {
         let Options { connection, manage, .. } = read(shared, "--server b --plaintext=false").unwrap();
         assert!(connection.grpc_web && connection.insecure && !connection.plaintext && !manage);
         assert_eq!((connection.server.unwrap(), connection.header), ("b".into(), vec!["X-Team: b c".into()]));
+        assert_eq!(read(shared, "-H A:b --header C:d").unwrap().connection.header, ["A:b", "C:d"]);
         assert!(read("--server 'a", "").err().unwrap().to_string().contains("ARGOCD_OPTS has a quote"));
     }
 

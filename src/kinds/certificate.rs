@@ -227,7 +227,7 @@ async fn write(cx: &Context<'_>, Wanted { id, data }: &Wanted, replace: bool) ->
 
 /// The data as Argo CD takes it. `origin` says where the text is, which no message quotes.
 fn stored_form(id: &Id, origin: &str, text: &str) -> Result<String> {
-    let text = Form::Pem.tidy(origin, text.trim_start_matches('\u{feff}'))?;
+    let text = Form::Pem.tidy(origin, text)?;
     let data = match id.cert_type {
         _ if text.contains("PRIVATE KEY") => {
             Err("holds a private key, which Argo CD would publish; remove it".to_owned())

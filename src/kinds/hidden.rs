@@ -126,6 +126,7 @@ impl Form {
 
     /// `origin` says where the text is, for a message about it.
     pub fn tidy(self, origin: &str, text: &str) -> Result<String> {
+        let text = text.trim_start_matches('\u{feff}');
         let value = match self {
             _ if text.trim().is_empty() => Err("is empty; fill it or remove the reference"),
             Self::Text => Ok(text.to_owned()),

@@ -24,7 +24,11 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use self::config::Connections;
-pub(crate) use self::{declaration::fingerprint, repository::may_inherit_insecure, translate::object_name};
+pub(crate) use self::{
+    declaration::fingerprint,
+    repository::{inheritable_fields, may_inherit_insecure},
+    translate::object_name,
+};
 use crate::crossplane::{
     Failure, Result, crd,
     kind::{self, Definition, Kind},

@@ -254,8 +254,8 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
 
     async fn delete(cx: &Context<'_>, live: Self::Live) -> Result<Deletion> {
         let (entries, entry) = (Self::entries(cx), &live.object.view);
-        // A replica may still show an entry that has gone, even one that we deleted just before a crash.
-        if entry.project().is_empty() && !entries.is_only_unscoped(entry.repo()).await? {
+        // Had it gone, a project's entry would be deleted. A replica may still show it, even after our own delete.
+        if entry.project().is_empty() {
             tokio::time::sleep(repository_access::REPLICA_LAG).await;
             let Presence::Present(..) = entries.find(entry.repo(), "", false).await? else {
                 return Err(Failure::Conflict);
@@ -291,6 +291,11 @@ fn was_declared(cx: &Context, field: &str) -> bool {
 fn withdrawn(cx: &Context, wanted: &Wanted, entry: &wire::Repository) -> Option<&'static str> {
     let declared = wanted.declaration.fresh();
     FILLED.into_iter().find(|field| entry.inherited_creds() && was_declared(cx, field) && declared.get(field).is_none())
+}
+
+/// Fields that the reply for an entry without credentials may have from a template.
+pub fn inheritable_fields() -> impl Iterator<Item = &'static str> {
+    FILLED.into_iter().chain(INHERITED)
 }
 
 /// A template for a registry may allow plain HTTP, which replies show as `insecure`.

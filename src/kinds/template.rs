@@ -143,9 +143,7 @@ impl<const WRITE: bool> Template<WRITE> {
         let is_there = if WRITE {
             Self::probe(cx, url).await?.is_some()
         } else {
-            if Self::templates(cx).lists_broader(url).await? {
-                tokio::time::sleep(repository_access::REPLICA_LAG).await;
-            }
+            tokio::time::sleep(repository_access::REPLICA_LAG).await;
             matches!(Self::templates(cx).find(url).await?, Presence::Present(..))
         };
         is_there.then_some(()).ok_or(Failure::Conflict)

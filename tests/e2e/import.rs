@@ -327,9 +327,9 @@ async fn an_import_that_fails_or_falls_short_says_so() -> Result<()> {
     assert_fails("-p $name -k project,application", "cannot list Application: the connection to Argo CD was lost")
         .await?;
 
-    let mut unread = import(&scene, "-p $name -k project").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    drop(unread.stdout.take());
-    let ended = unread.wait_with_output().await?;
+    let (_, unread) = std::io::pipe()?;
+    let importing = import(&scene, "-p $name -k project").stdout(unread).stderr(Stdio::piped()).spawn()?;
+    let ended = importing.wait_with_output().await?;
     assert_eq!((ended.status.code(), &*String::from_utf8(ended.stderr)?), (Some(0), ""));
 
     scene.proxy.on("ApplicationSetService/List").once().fail(Code::Unimplemented, "unknown service");
@@ -338,6 +338,11 @@ async fn an_import_that_fails_or_falls_short_says_so() -> Result<()> {
         lacking.err,
         "ApplicationSet: this Argo CD has no such kind (unknown service)\nFound nothing to import\n"
     );
+
+    // Argo CD tells its namespace only to those who are logged in.
+    scene.proxy.on("SettingsService/Get").once().answer("");
+    let untold = Run::of(&mut import(&scene, "-k application -p $name")).await?;
+    assert_eq!(untold.listed()?, [scene.expand("Application $name")]);
 
     scene.set_policy(&["p, $name, applications, get, $name/*, allow"]).await?;
     let (within, beyond) = (

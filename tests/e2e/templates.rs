@@ -61,7 +61,7 @@ async fn a_template_is_created_repaired_rotated_and_deleted(scope: Scope) -> Res
 
         // Looking at a write template takes a create, which Argo CD refuses.
         let settled = Instant::now();
-        scene.proxy.await_calls("repocreds", scene.proxy.calls_to("repocreds").len() + 3).await?;
+        scene.proxy.await_calls("repocreds", 3).await?;
         assert!(!scene.proxy.writes().iter().any(|call| call.at >= settled && call.succeeded()));
 
         resource.remove().await?;

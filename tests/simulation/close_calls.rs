@@ -15,18 +15,27 @@ use crate::{
 
 #[test]
 fn a_stale_read_after_a_crash_does_not_repeat_a_delete_onto_a_projects_repository() -> Result<()> {
+    crash_after_a_delete(Kind::Repository, 0, "/DeleteRepository")
+}
+
+#[test]
+fn a_stale_read_after_a_crash_does_not_repeat_a_delete_onto_a_broader_template() -> Result<()> {
+    crash_after_a_delete(Kind::RepositoryCredentials, 1, "/DeleteRepositoryCredentials")
+}
+
+/// At `place`, the object has a neighbour that a second delete would hit.
+fn crash_after_a_delete(kind: Kind, place: usize, method: &str) -> Result<()> {
     (0..20).try_for_each(|seed| {
         on_paused_clock(async {
-            let mut world =
-                World::new(seed, vec![Actor { kind: Kind::Repository, namespaced: false, name: "a" }]).await;
-            world.apply(0, Version::default());
+            let mut world = World::new(seed, vec![Actor { kind, namespaced: false, name: "a" }]).await;
+            world.apply(0, Version { place, revision: 0 });
             sleep(Duration::from_secs(5)).await;
             let next_write = world.writes().len() as u64;
             let at_write = Some((next_write, Mishap::Crash));
             world.network.state.lock().faults = Faults { stale_reads: true, at_write, ..Faults::default() };
             world.delete(0);
             world.settle(Duration::ZERO).await?;
-            assert!(world.writes()[next_write as usize].ends_with("/DeleteRepository"));
+            assert!(world.writes()[next_write as usize].ends_with(method));
             Ok(())
         })
     })

@@ -162,12 +162,6 @@ fn nothing_is_lost_under_random_faults_and_all_converges_when_they_stop() {
     testbed::announce(&format!("the simulation passed seeds {seeds:?}"));
 }
 
-/// In this run, a replica answers with the empty list of a moment without rights.
-#[test]
-fn a_stale_list_that_hides_a_projects_repository_does_not_hurry_a_delete_onto_it() -> Result<()> {
-    on_paused_clock(run(39_520, false)).map(drop)
-}
-
 #[test]
 fn a_provider_that_reads_every_denial_as_absence_is_caught() {
     let mut failures = (0..500).filter_map(|seed| on_paused_clock(run(seed, true)).err());

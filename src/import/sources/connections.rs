@@ -15,7 +15,7 @@ use crate::{
     },
     crossplane::{Result, kubernetes::merge},
     import::manifest::Found,
-    kinds::may_inherit_insecure,
+    kinds::{inheritable_fields, may_inherit_insecure},
     mirror::{self, Shape},
 };
 
@@ -71,21 +71,9 @@ const CLUSTER_FIELDS: &[&str] = &[
     "config/tlsClientConfig/serverName",
 ];
 
-/// What is the entry's own even where it inherits from a template.
+/// What is the entry's own even where it inherits from a template. Not `username`, which only older servers show, and
+/// which is often a token.
 const REPOSITORY_FIELDS: &[&str] = &["repo", "project", "name", "type", "enableLfs", "depth", "insecure"];
-/// Without `username`, which only older servers show, and which is often a token.
-const INHERITABLE_FIELDS: &[&str] = &[
-    "proxy",
-    "noProxy",
-    "enableOCI",
-    "forceHttpBasicAuth",
-    "githubAppID",
-    "githubAppInstallationID",
-    "githubAppEnterpriseBaseUrl",
-    "azureServicePrincipalClientId",
-    "azureServicePrincipalTenantId",
-    "azureActiveDirectoryEndpoint",
-];
 
 const HIDDEN_IN_CLUSTER: &str =
     "cannot read its bearer token, password, certificates or exec provider; they stay in Argo CD";
@@ -119,8 +107,11 @@ fn repository(item: Bytes, _: &Server) -> Result<Found> {
         entry.insecure = None;
     }
     entry.r#type.take_if(|r#type| r#type == "git");
-    let own = if entry.inherited_creds() { &[] } else { INHERITABLE_FIELDS };
-    let for_provider = pick(&shown("v1alpha1.Repository", &entry)?, &[REPOSITORY_FIELDS, own].concat());
+    let mut fields = REPOSITORY_FIELDS.to_vec();
+    if !entry.inherited_creds() {
+        fields.extend(inheritable_fields().filter(|field| *field != "useAzureWorkloadIdentity"));
+    }
+    let for_provider = pick(&shown("v1alpha1.Repository", &entry)?, &fields);
     let identity = [entry.project(), &repositories::normalize(entry.repo())];
     let azure = "useAzureWorkloadIdentity is left undeclared, since declaring it replaces the credentials";
     let notes = [Some(HIDDEN_IN_REPOSITORY), entry.use_azure_workload_identity().then_some(azure)];

@@ -40,8 +40,7 @@ pub struct Wanted {
 
 impl Wanted {
     fn read(cx: &Context) -> Result<Self> {
-        let armour =
-            Form::Pem.tidy("keyData", cx.parameters::<Parameters>()?.key_data.trim_start_matches('\u{feff}'))?;
+        let armour = Form::Pem.tidy("keyData", &cx.parameters::<Parameters>()?.key_data)?;
         let key = PublicKey::read(&armour).map_err(|problem| Failure::new(format!("keyData {problem}")))?;
         Ok(Self { armour, key })
     }
