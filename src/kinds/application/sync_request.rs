@@ -54,7 +54,7 @@ pub struct SyncRequest {
     /// The annotation's value, which is empty if nothing is asked for.
     value: String,
     recorded: BTreeMap<String, String>,
-    /// Whom Argo CD's history names for our syncs.
+    /// Whom Argo CD's history names for our syncs, which is nobody if we are not logged in.
     account: String,
     is_allowed: bool,
     unready_for: Duration,
@@ -94,8 +94,10 @@ impl SyncRequest {
         };
         request.recorded.retain(|name, _| [REQUESTED_AT, PHASE, SINCE].contains(&name.as_str()));
         if request.since().is_some() {
-            let account = cx.connection.session.account().await?;
-            request.account = account.ok_or_else(|| Failure::new(Denial::TokenNotAccepted))?;
+            let session = &cx.connection.session;
+            let nobody = session.anonymous.then(String::new);
+            request.account =
+                session.login().await?.or(nobody).ok_or_else(|| Failure::new(Denial::TokenNotAccepted))?;
         }
         Ok(request)
     }
@@ -180,9 +182,9 @@ impl SyncRequest {
         }
     }
 
-    /// An entry that names nobody is from an older server, or from one without logins.
+    /// A server older than 2.11 does not say.
     fn initiated(&self, entry: &RevisionHistory) -> bool {
-        entry.initiated_by.as_ref().is_none_or(|by| !by.automated() && ["", &self.account].contains(&by.username()))
+        entry.initiated_by.as_ref().is_none_or(|by| !by.automated() && by.username() == self.account)
     }
 
     fn note(&self) -> Info {
@@ -292,6 +294,7 @@ mod tests {
         for (recorded, now, expected) in [
             (PENDING, after(&[by(2, "us"), by(3, "us"), by(4, "")]), "Succeeded"),
             (PENDING, after(&[by(2, "us"), by(3, ""), by(4, "them")]), "Unmarked"),
+            (PENDING, after(&[json!({"id": 3, "initiatedBy": {"automated": false, "username": ""}})]), "Unmarked"),
             (PENDING, after(&[by(4, "")]), "Unknown"),
             (PENDING, none_kept, "Unknown"),
             (RUNNING, after(&[by(3, "us"), by(4, "")]), "Succeeded"),
