@@ -5,6 +5,7 @@
 pub mod clock;
 pub mod conditions;
 pub mod crd;
+mod digest;
 pub mod events;
 mod failure;
 pub mod kind;
@@ -14,4 +15,5 @@ pub mod object;
 pub mod runtime;
 pub mod secrets;
 
+pub use digest::digest;
 pub use failure::{Failure, Result, shorten};

@@ -8,6 +8,7 @@ mod close_calls;
 mod crash_points;
 mod fleet;
 mod kubernetes;
+mod listings;
 mod network;
 mod random_faults;
 mod world;

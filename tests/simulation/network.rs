@@ -22,7 +22,7 @@ use tokio::{
 use tonic::{Status, body::Body};
 use tower::{BoxError, ServiceExt, service_fn};
 
-use crate::kubernetes::{Kubernetes, Path};
+use crate::kubernetes::{self, Kubernetes, Path};
 
 /// How far behind a lagging replica of Argo CD is. The provider looks twice, two seconds apart, before it believes.
 const REPLICA_LAG: Duration = Duration::from_millis(1500);
@@ -46,8 +46,10 @@ pub struct Faults {
     pub stale_reads: bool,
     pub lagging_watches: bool,
     pub dropped_events: bool,
-    /// Kubernetes' lists come in pages, and each after the first takes this long.
+    /// Each page of a Kubernetes list after the first takes this long.
     pub slow_pages: Option<Duration>,
+    /// The collection whose list fails, from the item with this number on.
+    pub failing_list: Option<(String, usize)>,
     /// Each watch of Argo CD that is opened from now on stays silent for this long.
     pub slow_watches: Duration,
     /// Makes every denial look like absence to the provider, as if it could not tell them apart.
@@ -59,10 +61,14 @@ pub struct State {
     pub faults: Faults,
     /// Counts the provider's starts. An earlier one is dead, and nothing it sends arrives.
     pub life: u64,
+    /// Whether the provider's next start asks for a Lease.
+    pub leader_election: bool,
     /// Each write that a server has acted on.
     pub writes: Vec<String>,
     /// If set, every call but Kubernetes' watches: `Service/Method`, or a verb and a Kubernetes collection.
     pub calls: Option<Vec<(Instant, String)>>,
+    /// What was left of each list after a page, and the number of its first item.
+    later_pages: Vec<(usize, Value)>,
     earlier_answers: BTreeMap<(String, Bytes), (Instant, Answer)>,
 }
 
@@ -142,11 +148,9 @@ impl Network {
         self.log(|| format!("{} {}", head.method, path.collection.rsplit('/').next().unwrap()));
         let body: Value = serde_json::from_slice(&body.collect_bytes().await?).unwrap_or_default();
         let mut answer = self.kubernetes.lock().handle(&head.method, path.clone(), body);
-        let slow_pages = self.state.lock().faults.slow_pages;
-        if let (Some(delay), Some(limit), Ok(list)) = (slow_pages, query.get("limit"), &mut answer) {
-            let first = query.get("continue").map_or(Ok(0), |token| token.parse())?;
-            cut_to_page(list, first, limit.parse()?);
-            sleep(delay * u32::from(first > 0)).await;
+        if let (Some(limit), Ok(list)) = (query.get("limit"), &mut answer) {
+            let token = query.get("continue").map_or("", |token| token.as_ref());
+            answer = self.page(&path.collection, list.take(), token, limit.parse()?).await;
         }
         if head.method != Method::GET && answer.is_ok() {
             if head.method == Method::PATCH && self.kubernetes.lock().get(&path).is_none() {
@@ -160,6 +164,29 @@ impl Network {
             Err(code) => (code, json!({"status": "Failure", "code": code.as_u16(), "message": code.to_string()})),
         };
         Ok(Response::builder().status(code).body(Body::new(Full::from(body.to_string())))?)
+    }
+
+    /// As in Kubernetes, a later page shows the collection as it was at the first.
+    async fn page(&self, collection: &str, list: Value, token: &str, limit: usize) -> kubernetes::Answer {
+        let (first, mut page) = token.parse().map_or((0, list), |it: usize| self.state.lock().later_pages[it].clone());
+        let (delay, failing) = {
+            let faults = &self.state.lock().faults;
+            (faults.slow_pages.filter(|_| first > 0), faults.failing_list.clone())
+        };
+        if failing.is_some_and(|(failing, from)| failing == collection && first >= from) {
+            return Err(StatusCode::INTERNAL_SERVER_ERROR);
+        }
+        if let Some(delay) = delay {
+            sleep(delay).await;
+        }
+        let items = page["items"].as_array_mut().unwrap();
+        if items.len() > limit {
+            let rest = json!({"items": items.split_off(limit), "metadata": page["metadata"]});
+            let mut state = self.state.lock();
+            state.later_pages.push((first + limit, rest));
+            page["metadata"]["continue"] = (state.later_pages.len() - 1).to_string().into();
+        }
+        Ok(page)
     }
 
     async fn call_argocd(self: Arc<Self>, life: u64, request: Request<Body>) -> Result<Response<Body>, BoxError> {
@@ -214,14 +241,6 @@ impl Network {
             }
         }
     }
-}
-
-fn cut_to_page(list: &mut Value, first: usize, limit: usize) {
-    let rest = list["items"].as_array_mut().unwrap().split_off(first);
-    if rest.len() > limit {
-        list["metadata"]["continue"] = (first + limit).to_string().into();
-    }
-    list["items"] = rest.into_iter().take(limit).collect();
 }
 
 fn denial_as_absence(method: &str, answer: Answer) -> Answer {

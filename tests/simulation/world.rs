@@ -226,7 +226,9 @@ async fn supervise(network: Arc<Network>, violations: Arc<Mutex<Vec<String>>>) {
         std::sync::LazyLock::new(|| Flags::read(["provider", "--poll-state-metric=1000h"]).unwrap());
     loop {
         let (kubernetes, argocd) = network.clients();
-        let provider = Provider::new(FLAGS.clone(), kubernetes, Some(argocd), &mut Default::default()).unwrap();
+        let mut flags = FLAGS.clone();
+        flags.leader_election = network.state.lock().leader_election;
+        let provider = Provider::new(flags, kubernetes, Some(argocd), &mut Default::default()).unwrap();
         let never = CancellationToken::new();
         tokio::select! {
             biased;

@@ -8,11 +8,10 @@ use tokio::time::Instant;
 use super::{
     changelog::{self, Operation},
     decide::{self, Parting},
-    identity,
+    identity, listings,
     memory::Farewell,
     pass::{During, Halt, Pass, Stage},
     policies::Policies,
-    reconciler::until_listed,
     record::Record,
 };
 use crate::crossplane::{
@@ -44,7 +43,7 @@ pub async fn run<C: Connector, K: Kind<C>>(
 }
 
 async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, policies: Policies) -> Result<Next, Halt> {
-    until_listed(pass.engine, &pass.definition.types).await.during(Stage::OBSERVE)?;
+    listings::require(pass.engine, &pass.definition.types).during(Stage::OBSERVE)?;
     let config = pass.config().during(Stage::CONNECT)?;
     let connection = &connector.connect(&config).await.during(Stage::CONNECT)?;
     let mut subject = pass.subject(policies, None);

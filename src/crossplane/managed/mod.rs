@@ -5,6 +5,7 @@ mod connection_secret;
 mod decide;
 mod deletion;
 mod identity;
+mod listings;
 mod memory;
 mod pass;
 mod policies;

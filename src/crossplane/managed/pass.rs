@@ -1,10 +1,6 @@
 //! The state of one pass, and its writes to the resource: metadata as it goes, events and status once at the end.
 
-use std::{
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    sync::Arc,
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -20,6 +16,7 @@ use super::{
 use crate::crossplane::{
     Failure, Result, clock,
     conditions::{Change, Condition, READY, SYNCED},
+    digest,
     events::Event,
     kind::Definition,
     kubernetes::{Bare, merge},
@@ -240,7 +237,7 @@ impl<'a> Pass<'a> {
     }
 
     async fn file(&mut self, event: Event) {
-        let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(&event);
+        let digest = digest(&event);
         if self.memory.warned.is_some_and(|(last, at)| last == digest && at.elapsed() < WARNING_INTERVAL) {
             return;
         }

@@ -1,27 +1,24 @@
 //! The start of every pass: read the resource afresh and take the course that its state and policies call for.
 
-use std::{marker::PhantomData, sync::Arc, time::Duration};
+use std::{marker::PhantomData, sync::Arc};
 
 use futures::future::BoxFuture;
 
 use super::{
     Managed, Reference, annotations,
     decide::{self, Course},
-    deletion,
+    deletion, listings,
     pass::{Halt, Pass, Stage},
     sync,
 };
 use crate::crossplane::{
-    Failure, Result, clock,
+    Result, clock,
     conditions::{Condition, SYNCED},
     events::Event,
     kind::{Connector, Kind},
     object::{ApiType, Key},
     runtime::{Controller, Engine, Next},
 };
-
-/// How long the first listing of the types that a pass consults may stand still, before the pass says so.
-const LISTING_PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Reconciler<C, K> {
     connector: Arc<C>,
@@ -57,7 +54,8 @@ impl<C: Connector, K: Kind<C>> Controller for Reconciler<C, K> {
 
     fn reconcile<'a>(&'a self, engine: &'a Arc<Engine>, key: &'a Key) -> BoxFuture<'a, Next> {
         Box::pin(async move {
-            let resource = match read(engine, key).await {
+            let consulted = listings::consulted(engine, key, K::DEFINITION, &self.references);
+            let resource = match read(engine, key, &consulted).await {
                 Ok(resource) => resource,
                 Err(next) => return next,
             };
@@ -70,17 +68,19 @@ impl<C: Connector, K: Kind<C>> Controller for Reconciler<C, K> {
 }
 
 /// The resource as it is now, if it is this shard's. A cached copy could justify a write that is no longer wanted.
-async fn read(engine: &Engine, key: &Key) -> Result<Managed, Next> {
+async fn read(engine: &Engine, key: &Key, consulted: &[&'static ApiType]) -> Result<Managed, Next> {
     let is_ours = || engine.index.read(key, |entry| entry.in_shard) == Some(true);
     if !is_ours() {
         return Err(Next::Stop);
     }
+    // Before the read, or the pass would act on a copy as old as the wait.
+    listings::wait_for(engine, consulted).await;
     match engine.kubernetes.get::<Managed>(key).await {
         Ok(Some(resource)) => {
             engine.saw(key, &resource);
             if is_ours() { Ok(resource) } else { Err(Next::Stop) }
         }
-        // The watch will confirm it. Until then, a 404 may also come from an API server that is still starting.
+        // Only the watch takes a resource out of the index.
         Ok(None) => Err(Next::Backoff),
         Err(error) => {
             tracing::warn!(resource = %key, %error, "cannot read the resource");
@@ -118,18 +118,4 @@ fn pause(pass: &mut Pass) -> Next {
     }
     pass.report.conditions.push(Condition::new(SYNCED, false, REASON));
     Next::Stop
-}
-
-pub(super) async fn until_listed(engine: &Engine, types: &[&'static ApiType]) -> Result<()> {
-    let mut before = engine.index.objects_listed();
-    while tokio::time::timeout(LISTING_PATIENCE, engine.index.until_listed(types)).await.is_err() {
-        let now = engine.index.objects_listed();
-        if std::mem::replace(&mut before, now) == now {
-            let unlisted: Vec<_> =
-                types.iter().filter(|api| !engine.index.has_listed(&[api])).map(|api| api.full_name()).collect();
-            let unlisted = unlisted.join(", ");
-            return Err(Failure::new(format!("the provider has not been able to list {unlisted}; its log says why")));
-        }
-    }
-    Ok(())
 }

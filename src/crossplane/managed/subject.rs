@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{
-    connection_secret,
+    connection_secret, listings,
     policies::Policies,
     record::Record,
     resource::{Managed, annotations},
@@ -84,7 +84,12 @@ impl Subject {
 
     /// The resource that owns another object on the same server, if one does.
     pub async fn owner_of(&self, types: &[&'static ApiType; 2], canonical: &str) -> Result<Option<Key>> {
-        super::reconciler::until_listed(&self.engine, types).await?;
+        if !self.engine.index.has_listed(types) {
+            listings::wait_for(&self.engine, types).await;
+            listings::require(&self.engine, types)?;
+            // The resource may have been changed during the wait.
+            return Err(Failure::Conflict);
+        }
         let [api, _] = types;
         Ok(self.engine.index.owner(&self.record.claim_names(api, canonical)))
     }

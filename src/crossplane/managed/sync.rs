@@ -8,10 +8,9 @@ use super::{
     changelog::{self, Operation},
     connection_secret,
     decide::{self, Step},
-    deletion, identity,
+    deletion, identity, listings,
     pass::{During, Halt, Pass, Stage},
     policies::Policies,
-    reconciler::until_listed,
     record::Record,
     references,
 };
@@ -78,10 +77,8 @@ pub async fn run<C: Connector, K: Kind<C>>(
 /// Resolves references and records the use of the config.
 async fn prepare(pass: &mut Pass<'_>, references: &[Reference], policies: Policies) -> Result<(Subject, Key), Halt> {
     let (engine, key) = (pass.engine, pass.key);
-    let mut consulted: Vec<_> = references.iter().map(|reference| reference.target_type(key)).collect();
-    consulted.extend(pass.definition.types);
-    consulted.push(if key.api.namespaced { engine.provider.usage } else { engine.provider.legacy_usage });
-    until_listed(engine, &consulted).await.during(Stage::RESOLVE)?;
+    let consulted = listings::consulted(engine, key, pass.definition, references);
+    listings::require(engine, &consulted).during(Stage::RESOLVE)?;
 
     let parameters = serde_path_to_error::deserialize(&*pass.resource.spec.for_provider);
     let unreadable = |error: serde_path_to_error::Error<_>| {

@@ -205,6 +205,10 @@ impl Engine {
         self.queue.wake(key, self.lane(key), priority, delay);
     }
 
+    pub(super) fn is_standing_by(&self) -> bool {
+        self.standby.lock().is_some()
+    }
+
     pub(super) fn lane(&self, key: &Key) -> LaneId {
         let config = self.index.read(key, |entry| entry.config.clone().filter(|_| entry.in_shard)).flatten();
         config.map_or_else(|| LaneId::Own(key.clone()), LaneId::UsersOf)

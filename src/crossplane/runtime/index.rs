@@ -9,7 +9,7 @@ use std::{
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio::sync::Notify;
 
 use crate::crossplane::{
     managed::Memory,
@@ -72,13 +72,16 @@ struct State {
     /// Claims that a running pass is about to record.
     reservations: BTreeMap<Arc<str>, Key>,
     users: BTreeMap<Key, usize>,
-    objects_listed: u64,
+    listed: BTreeSet<&'static ApiType>,
+    /// The most objects that one attempt has seen of each listing that is under way.
+    progress: BTreeMap<&'static ApiType, u64>,
 }
 
 #[derive(Default)]
 pub struct Index {
     state: Mutex<State>,
-    listed: watch::Sender<BTreeSet<&'static ApiType>>,
+    /// A `watch` would wake its waiters in random order, and a simulated run could then not be repeated.
+    newly_listed: Notify,
 }
 
 impl Index {
@@ -148,28 +151,44 @@ impl Index {
         self.state.lock().reservations.retain(|_, holder| holder != key);
     }
 
-    pub(super) fn note_listed_object(&self) {
-        self.state.lock().objects_listed += 1;
+    pub(super) fn note_progress(&self, api: &'static ApiType, objects: u64) {
+        let mut state = self.state.lock();
+        let furthest = state.progress.entry(api).or_default();
+        *furthest = objects.max(*furthest);
     }
 
-    /// Grows for as long as some listing gets on.
-    pub fn objects_listed(&self) -> u64 {
-        self.state.lock().objects_listed
+    /// Changes while a listing of these types gets further, and not when one fails and starts again.
+    pub fn progress(&self, types: &[&'static ApiType]) -> u64 {
+        let state = self.state.lock();
+        types.iter().filter_map(|api| state.progress.get(api)).sum()
     }
 
     pub(super) fn mark_listed(&self, api: &'static ApiType) {
-        self.listed.send_if_modified(|listed| listed.insert(api));
+        let mut state = self.state.lock();
+        state.progress.remove(api);
+        if state.listed.insert(api) {
+            self.newly_listed.notify_waiters();
+        }
+    }
+
+    pub(super) fn mark_unlisted(&self, api: &'static ApiType) {
+        self.state.lock().listed.remove(api);
     }
 
     /// Whether every object of these types has been seen. Until then, "nobody else has it" cannot be said.
     pub fn has_listed(&self, types: &[&'static ApiType]) -> bool {
-        let listed = self.listed.borrow();
-        types.iter().all(|api| listed.contains(api))
+        let state = self.state.lock();
+        types.iter().all(|api| state.listed.contains(api))
     }
 
     pub async fn until_listed(&self, types: &[&'static ApiType]) {
-        // The sender lives as long as `self`, so the wait cannot fail.
-        drop(self.listed.subscribe().wait_for(|listed| types.iter().all(|api| listed.contains(api))).await);
+        loop {
+            let another = self.newly_listed.notified();
+            if self.has_listed(types) {
+                return;
+            }
+            another.await;
+        }
     }
 }
 
@@ -191,11 +210,8 @@ impl State {
             }
         }
         if let Some(config) = &entry.config {
-            match self.users.get(config).copied().unwrap_or_default().saturating_add_signed(if present {
-                1
-            } else {
-                -1
-            }) {
+            let change = if present { 1 } else { -1 };
+            match self.users.get(config).copied().unwrap_or_default().saturating_add_signed(change) {
                 0 => self.users.remove(config),
                 users => self.users.insert(config.clone(), users),
             };

@@ -1,11 +1,6 @@
 //! Takes what Kubernetes reports into the index, and wakes whom it concerns.
 
-use std::{
-    collections::BTreeSet,
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use kube::core::SelectorExt;
 
@@ -17,6 +12,7 @@ use super::{
 };
 use crate::crossplane::{
     conditions::{READY, SYNCED},
+    digest,
     managed::{Managed, Record, annotations},
     object::{ApiType, Key, Metadata, SECRET},
 };
@@ -40,24 +36,24 @@ impl Engine {
     }
 
     pub(super) async fn follow_objects(self: Arc<Self>, api: &'static ApiType) {
-        let (mut unlisted, mut starts) = (BTreeSet::new(), Vec::new());
+        let (mut unlisted, mut starts) = (BTreeMap::new(), Vec::new());
         let report = |update| match update {
-            Update::Listing => self.index.each(api, |key, _| unlisted.extend([key.clone()])),
+            Update::Listing => self.index.each(api, |key, it| unlisted.extend([(key.clone(), it.resource_version)])),
             Update::Listed(object) => {
                 let key = object.metadata.key(api);
-                unlisted.remove(&key);
-                self.index.note_listed_object();
-                starts.extend(self.listed(&key, &object).map(|start| (key, start)));
+                let before = unlisted.remove(&key);
+                // A pass may have written it since the listing began. Otherwise an older version is from a restore.
+                let written = self.index.read(&key, |known| known.resource_version).filter(|now| Some(*now) != before);
+                if written <= Some(version(&object.metadata)) {
+                    starts.extend(self.listed(&key, &object).map(|start| (key, start)));
+                }
             }
             Update::Complete => {
-                std::mem::take(&mut unlisted).iter().for_each(|key| self.gone(key));
-                self.index.mark_listed(api);
+                std::mem::take(&mut unlisted).keys().for_each(|key| self.gone(key));
                 // Not sooner, or the polls of a large fleet would fall due before any feed could confirm them.
                 std::mem::take(&mut starts).into_iter().for_each(|(key, start)| start.take_up(&self, &key));
             }
-            Update::Changed(object) if self.standby.lock().is_some() => {
-                drop(self.listed(&object.metadata.key(api), &object))
-            }
+            Update::Changed(object) if self.is_standing_by() => drop(self.listed(&object.metadata.key(api), &object)),
             Update::Changed(object) => {
                 let key = object.metadata.key(api);
                 let entry = self.entry(&key, &object);
@@ -67,20 +63,17 @@ impl Engine {
             }
             Update::Deleted(object) => self.gone(&object.metadata.key(api)),
         };
-        watch::follow::<false>(self.kubernetes.client.clone(), api, report).await;
+        watch::follow::<false>(&self, api, report).await;
     }
 
     pub(super) async fn follow_usages(self: Arc<Self>, api: &'static ApiType) {
         let report = |update| {
             self.usages.update(api, &update);
-            match update {
-                Update::Complete => self.index.mark_listed(api),
-                Update::Listed(_) => self.index.note_listed_object(),
-                Update::Deleted(usage) => self.wake_user(api, &usage.metadata),
-                _ => {}
+            if let Update::Deleted(usage) = update {
+                self.wake_user(api, &usage.metadata);
             }
         };
-        watch::follow::<true>(self.kubernetes.client.clone(), api, report).await;
+        watch::follow::<true>(&self, api, report).await;
     }
 
     /// Has a resource that outlives its usage make a new one.
@@ -100,8 +93,8 @@ impl Engine {
                 Update::Listing => return self.held_secrets.lock().clear(),
                 Update::Complete => {
                     // Any of them may have changed or gone while the watch was broken, but few will have.
-                    self.dependencies.readers_of_all(SECRET).iter().for_each(|it| self.wake(it, Priority::Routine));
-                    return self.index.mark_listed(SECRET);
+                    let readers = self.dependencies.readers_of_all(SECRET);
+                    return readers.iter().for_each(|reader| self.wake(reader, Priority::Routine));
                 }
                 Update::Listed(secret) | Update::Changed(secret) => (&secret.metadata, true),
                 Update::Deleted(secret) => (&secret.metadata, false),
@@ -116,20 +109,19 @@ impl Engine {
                 self.held_secrets.lock().remove(&key);
             }
         };
-        watch::follow::<true>(self.kubernetes.client.clone(), SECRET, report).await;
+        watch::follow::<true>(&self, SECRET, report).await;
     }
 
     /// Returns how to take up an object that is new to us, unless that must wait until we lead.
     fn listed(self: &Arc<Self>, key: &Key, object: &Summary) -> Option<Start> {
         let entry = self.entry(key, object);
-        if self.standby.lock().is_none() && self.index.read(key, |_| ()).is_some() {
+        if !self.is_standing_by() && self.index.read(key, |_| ()).is_some() {
             self.changed(key, Some(entry));
             return None;
         }
         // A feed takes over what was resumed only as it starts.
-        let config =
-            entry.config.as_ref().filter(|_| self.standby.lock().is_some() || !self.index.has_listed(&[key.api]));
-        let start = self.concerns_us(key, &entry).then(|| Start::of(self, key, config, object));
+        let may_resume = self.is_standing_by() || !self.index.has_listed(&[key.api]);
+        let start = self.concerns_us(key, &entry).then(|| Start::of(self, key, object, &entry, may_resume));
         self.store(key, Some(entry));
         match (&mut *self.standby.lock(), start) {
             (Some(starts), Some(start)) => drop(starts.insert(key.clone(), start)),
@@ -189,8 +181,7 @@ impl Engine {
         let managed = self.managed.contains(&key.api);
         Entry {
             uid: metadata.uid.as_str().into(),
-            // Kubernetes orders the versions of one type as numbers.
-            resource_version: metadata.resource_version.parse().unwrap_or_default(),
+            resource_version: version(metadata),
             trigger: trigger(self.provider, metadata, &record),
             in_shard: self.settings.shard.matches(&metadata.labels),
             config: spec.provider_config_ref.key(self.provider, key).ok().filter(|_| managed),
@@ -207,10 +198,15 @@ impl Engine {
     }
 }
 
+/// Kubernetes orders the versions of one type as numbers.
+fn version(metadata: &Metadata) -> u64 {
+    metadata.resource_version.parse().unwrap_or_default()
+}
+
 /// A digest of everything that users change, and of nothing that a routine pass does.
 pub(super) fn trigger(provider: &ProviderApi, metadata: &Metadata, record: &Record) -> u64 {
     let ours = |name: &str| name == provider.record_annotation || annotations::CREATE.contains(&name);
     let annotations: Vec<_> = metadata.annotations.iter().filter(|(name, _)| !ours(name)).collect();
     let edits = (&metadata.uid, metadata.generation, &metadata.labels, annotations, &metadata.finalizers);
-    BuildHasherDefault::<DefaultHasher>::default().hash_one((edits, metadata.is_deleting(), record.id.is_null()))
+    digest((edits, metadata.is_deleting(), record.id.is_null()))
 }

@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use parking_lot::Mutex;
 
-use super::{Engine, Priority, intake::trigger, watch::Summary};
+use super::{Engine, Priority, index::Entry, intake::trigger, watch::Summary};
 use crate::crossplane::{
     conditions::SYNCED,
     managed::Record,
@@ -39,26 +39,29 @@ impl Resumptions {
 /// What a status must hold for a resource to be resumed. There is none if the pass read other Kubernetes objects,
 /// since only another pass would show whether those have changed, or follow them again.
 pub fn mark(engine: &Engine, key: &Key, metadata: &Metadata, digest: u128) -> Option<String> {
-    (!engine.dependencies.has_any(key)).then(|| format!("{}{digest:032x}", prefix(engine, key, metadata)))
+    let record = (!engine.dependencies.has_any(key)).then(|| Record::read(engine.provider, key, metadata))?;
+    Some(format!("{}{digest:032x}", prefix(trigger(engine.provider, metadata, &record.unwrap_or_default()))))
 }
 
 /// How an object that was there before we led is taken up.
 pub(super) enum Start {
     Pass(Priority),
-    Resume { config: Key, canonical: String, digest: u128, poll: Duration },
+    Resume { resumed: Resumed, config: Key, poll: Duration },
 }
 
 impl Start {
     /// What was settled can wait its turn, or be resumed without one if its mark still holds.
-    pub fn of(engine: &Engine, key: &Key, config: Option<&Key>, Summary { metadata, status, .. }: &Summary) -> Self {
+    pub fn of(engine: &Engine, key: &Key, object: &Summary, entry: &Entry, may_resume: bool) -> Self {
+        let Summary { metadata, status, .. } = object;
         let synced = status.conditions.get(SYNCED).filter(|it| it.observed_generation == Some(metadata.generation));
         let Some(synced) = synced.filter(|_| !metadata.is_deleting()) else { return Self::Pass(Priority::Urgent) };
         let resume = || {
-            let mark = status.observed_digest.as_ref().filter(|_| synced.holds())?;
+            let mark = status.observed_digest.as_ref().filter(|_| may_resume && synced.holds())?;
+            let digest = u128::from_str_radix(mark.strip_prefix(&prefix(entry.trigger))?, 16).ok()?;
+            let canonical = Record::read(engine.provider, key, metadata)?.canonical;
             Some(Self::Resume {
-                digest: u128::from_str_radix(mark.strip_prefix(&prefix(engine, key, metadata))?, 16).ok()?,
-                canonical: Record::read(engine.provider, key, metadata)?.canonical,
-                config: config?.clone(),
+                resumed: Resumed { key: key.clone(), canonical, digest },
+                config: entry.config.clone()?,
                 poll: metadata.poll_interval().unwrap_or(engine.settings.poll),
             })
         };
@@ -66,9 +69,9 @@ impl Start {
     }
 
     pub fn take_up(self, engine: &Engine, key: &Key) {
-        let (config, canonical, digest, poll) = match self {
+        let (resumed, config, poll) = match self {
             Self::Pass(priority) => return engine.wake(key, priority),
-            Self::Resume { config, canonical, digest, poll } => (config, canonical, digest, poll),
+            Self::Resume { resumed, config, poll } => (resumed, config, poll),
         };
         let mut groups = engine.resumptions.0.lock();
         let group = groups.entry((config, key.api.kind)).or_default();
@@ -77,12 +80,11 @@ impl Start {
             group.passes += 1;
             return engine.wake(key, Priority::Urgent);
         }
-        group.resumed.push(Resumed { key: key.clone(), canonical, digest });
+        group.resumed.push(resumed);
         engine.queue.resume(key, engine.lane(key), poll);
     }
 }
 
-fn prefix(engine: &Engine, key: &Key, metadata: &Metadata) -> String {
-    let record = Record::read(engine.provider, key, metadata).unwrap_or_default();
-    format!("{:016x}", trigger(engine.provider, metadata, &record))
+fn prefix(trigger: u64) -> String {
+    format!("{trigger:016x}")
 }

@@ -3,10 +3,7 @@
 //! They are kept for tools and for other providers of this API. Our own count of a config's users comes from the
 //! resources themselves, because deleting a namespace removes usages while their resources still need the config.
 
-use std::{
-    collections::BTreeMap,
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-};
+use std::collections::BTreeMap;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -15,6 +12,7 @@ use super::{ProviderApi, watch::Update};
 use crate::crossplane::{
     Result,
     crd::{self, Column, object, string, with},
+    digest,
     kubernetes::{Bare, Kubernetes},
     managed::references,
     object::{ApiType, Key, Metadata},
@@ -34,7 +32,7 @@ impl Usages {
             Update::Listing => known.retain(|key, _| key.api != api),
             Update::Listed(usage) | Update::Changed(usage) => {
                 let label = |name| usage.metadata.labels.get(name).map(String::as_str);
-                known.insert(usage.metadata.key(api), digest(label(CONFIG_LABEL), label(KIND_LABEL)));
+                known.insert(usage.metadata.key(api), digest((label(CONFIG_LABEL), label(KIND_LABEL))));
             }
             Update::Deleted(usage) => drop(known.remove(&usage.metadata.key(api))),
             Update::Complete => {}
@@ -53,7 +51,7 @@ impl Usages {
         let key =
             Key::new(if api.namespaced { provider.usage } else { provider.legacy_usage }, namespace, &metadata.uid);
         let kind = api.namespaced.then_some(config.api.kind);
-        let named = digest(Some(&config.name), kind);
+        let named = digest((Some(&*config.name), kind));
         if self.0.lock().get(&key) == Some(&named) {
             return Ok(());
         }
@@ -73,10 +71,6 @@ impl Usages {
         self.0.lock().insert(key, named);
         Ok(())
     }
-}
-
-fn digest(config: Option<&str>, kind: Option<&str>) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one((config, kind))
 }
 
 pub fn crd(api: &ApiType, legacy: bool, category: &str) -> Value {

@@ -12,6 +12,7 @@ use kube::{
 };
 use serde::Deserialize;
 
+use super::Engine;
 use crate::crossplane::{
     conditions::Conditions,
     managed::ConfigRef,
@@ -53,16 +54,28 @@ pub enum Update {
     Deleted(Summary),
 }
 
-/// Reports every change to objects of `api`, for ever. A type that is not served is reported as empty.
-pub async fn follow<const METADATA_ONLY: bool>(
-    client: kube::Client,
-    api: &'static ApiType,
-    mut report: impl FnMut(Update),
-) {
+/// Reports every change to objects of `api`, for ever, and tells the index how far its listing is. A type that is not
+/// served is reported as empty.
+pub async fn follow<const METADATA_ONLY: bool>(engine: &Engine, api: &'static ApiType, mut report: impl FnMut(Update)) {
     let pauses = ExponentialBuilder::new().with_min_delay(Duration::from_millis(250)).with_max_delay(LONGEST_PAUSE);
-    let mut backoff = pauses.build();
+    let (mut backoff, mut listed) = (pauses.build(), 0);
+    let mut report = |update: Update| {
+        match &update {
+            Update::Listing => listed = 0,
+            Update::Listed(_) => {
+                listed += 1;
+                engine.index.note_progress(api, listed);
+            }
+            _ => {}
+        }
+        let is_complete = matches!(update, Update::Complete);
+        report(update);
+        if is_complete {
+            engine.index.mark_listed(api);
+        }
+    };
     loop {
-        let objects = Api::<Watched<METADATA_ONLY>>::all_with(client.clone(), &api);
+        let objects = Api::<Watched<METADATA_ONLY>>::all_with(engine.kubernetes.client.clone(), &api);
         let mut events = pin!(watcher::watcher(objects, watcher::Config::default().page_size(PAGE_SIZE)));
         while let Some(event) = events.next().await {
             match event {
@@ -74,16 +87,24 @@ pub async fn follow<const METADATA_ONLY: bool>(
                     report(Update::Changed(object.summary));
                 }
                 Ok(Event::Delete(object)) => report(Update::Deleted(object.summary)),
-                Err(error) if is_not_served(&error) => break,
+                Err(error) if is_not_served(&error) => {
+                    tracing::debug!(r#type = api.full_name(), "not served; waiting for its CRD");
+                    report(Update::Listing);
+                    report(Update::Complete);
+                    break;
+                }
                 Err(error) => {
                     tracing::warn!(r#type = api.full_name(), %error, "cannot watch; trying again");
+                    // A leader knows what it writes itself. A standby may miss that, and only a listing shows when it
+                    // has caught up.
+                    if engine.is_standing_by() {
+                        engine.index.mark_unlisted(api);
+                        break;
+                    }
                     tokio::time::sleep(backoff.next().unwrap_or(LONGEST_PAUSE)).await;
                 }
             }
         }
-        tracing::debug!(r#type = api.full_name(), "not served; waiting for its CRD");
-        report(Update::Listing);
-        report(Update::Complete);
         tokio::time::sleep(backoff.next().unwrap_or(LONGEST_PAUSE)).await;
     }
 }

@@ -1,17 +1,18 @@
 //! Digests of Argo CD's objects, which are equal whether an object came by a Get, a write, a List or a watch.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use prost::Message;
 
-use crate::argocd::{
-    Server,
-    applications::AppName,
-    repositories,
-    wire::{
-        kubernetes::ObjectMeta,
-        v1alpha1::{AppProject, Application, ApplicationSet, Cluster, Repository},
+use crate::{
+    argocd::{
+        Server,
+        applications::AppName,
+        repositories,
+        wire::{
+            kubernetes::ObjectMeta,
+            v1alpha1::{AppProject, Application, ApplicationSet, Cluster, Repository},
+        },
     },
+    crossplane::digest,
 };
 
 /// Digests of what could be drift in an object, and of its status.
@@ -26,8 +27,7 @@ impl Sighting {
         let ObjectMeta { uid, labels, annotations, finalizers, deletion_timestamp, owner_references, .. } =
             metadata.unwrap_or_default();
         let metadata = (uid, labels, annotations, finalizers, deletion_timestamp.is_some(), owner_references.len());
-        let hasher = BuildHasherDefault::<DefaultHasher>::default();
-        Self { declared: hasher.hash_one((metadata, spec)), status: hasher.hash_one(status) }
+        Self { declared: digest((metadata, spec)), status: digest(status) }
     }
 }
 
