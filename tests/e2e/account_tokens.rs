@@ -35,11 +35,12 @@ async fn a_token_is_published_minted_again_when_void_and_revoked_alone(scope: Sc
     assert_eq!((&shown["id"], &shown["expiry"]), (&json!(id), &json!(expiry)));
     scene.assert_quiet().await?;
 
+    let connections = scene.proxy.connections();
     argocd.change_password(&account, "second-password").await?;
     let second = working_jwt(&scene, &first).await?;
     resource.event("the JWT, which Argo CD no longer accepts").await?;
     scene.assert_quiet().await?;
-    assert_eq!(scene.proxy.connections(), 1, "the JWTs are tried over the config's connection");
+    assert_eq!(scene.proxy.connections(), connections, "the JWTs are tried over the config's connection");
     let set_policy = |policy: &str| resource.patch(json!({"spec": {"managementPolicies": [policy]}}));
     set_policy("Observe").await?;
     resource.synced().await?;

@@ -239,7 +239,9 @@ impl Sync<'_, '_> {
         }
         for &field in self.pass.definition.late_initialized.iter().filter(|_| subject.policies.late_initialize) {
             let written = subject.resolved.as_ref().and_then(|parameters| parameters.get(field)?.as_str());
-            if let Some(now) = found.exports.get(field).filter(|now| follows(written, subject.exported(field), now)) {
+            // An object that went missing took its exports along, but not its name.
+            let before = subject.exported(field).or(Some(&self.record.external_name));
+            if let Some(now) = found.exports.get(field).filter(|now| follows(written, before, now)) {
                 self.pass.edit_parameters(json!({field: now}));
             }
         }
