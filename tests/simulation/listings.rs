@@ -72,6 +72,21 @@ fn a_listing_that_keeps_failing_on_a_later_page_is_reported() {
 }
 
 #[test]
+fn a_deletion_does_not_wait_for_a_listing_that_only_references_need() {
+    on_paused_clock(async {
+        let app = Actor { kind: Kind::Application, ..PROJECT };
+        let mut world = World::new(0, vec![app.clone()]).await;
+        world.apply(0, Version::default());
+        sleep(5 * SECOND).await;
+        world.network.state.lock().faults.failing_list = Some((PROJECT.path().collection, 0));
+        world.kill_provider();
+        world.delete(0);
+        sleep(15 * SECOND).await;
+        assert_eq!(stored(&world, &app.path()), None);
+    });
+}
+
+#[test]
 fn a_late_page_does_not_undo_a_claim_that_was_made_meanwhile() {
     for seed in 0..10 {
         on_paused_clock(async {

@@ -13,7 +13,7 @@ use crate::crossplane::{
 /// How long a listing may stand still, before the passes that wait for it say so.
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// The types that a pass over `key` looks up in the index.
+/// The types that a pass over a live resource looks up in the index.
 pub fn consulted(engine: &Engine, key: &Key, kind: &Definition, references: &[Reference]) -> Vec<&'static ApiType> {
     let usages = if key.api.namespaced { engine.provider.usage } else { engine.provider.legacy_usage };
     references.iter().map(|reference| reference.target_type(key)).chain(kind.types).chain([usages]).collect()

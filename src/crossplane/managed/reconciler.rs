@@ -31,6 +31,21 @@ impl<C: Connector, K: Kind<C>> Reconciler<C, K> {
         Ok(Self { connector, references: (K::DEFINITION.references)()?, kind: PhantomData })
     }
 
+    /// Waits for the listings that the pass will need. The resource may change meanwhile, so it is then read again.
+    async fn read_once_listed(&self, engine: &Engine, key: &Key) -> Result<Managed, Next> {
+        let resource = read(engine, key).await?;
+        let consulted = match decide::course(&resource, engine.settings.management_policies) {
+            Course::Sync(_) => listings::consulted(engine, key, K::DEFINITION, &self.references),
+            Course::Delete(_) => K::DEFINITION.types.to_vec(),
+            _ => Vec::new(),
+        };
+        if engine.index.has_listed(&consulted) {
+            return Ok(resource);
+        }
+        listings::wait_for(engine, &consulted).await;
+        read(engine, key).await
+    }
+
     async fn run(&self, pass: &mut Pass<'_>) -> Result<Next, Halt> {
         match decide::course(&pass.resource, pass.engine.settings.management_policies) {
             Course::Stand => Ok(Next::Stop),
@@ -54,8 +69,7 @@ impl<C: Connector, K: Kind<C>> Controller for Reconciler<C, K> {
 
     fn reconcile<'a>(&'a self, engine: &'a Arc<Engine>, key: &'a Key) -> BoxFuture<'a, Next> {
         Box::pin(async move {
-            let consulted = listings::consulted(engine, key, K::DEFINITION, &self.references);
-            let resource = match read(engine, key, &consulted).await {
+            let resource = match self.read_once_listed(engine, key).await {
                 Ok(resource) => resource,
                 Err(next) => return next,
             };
@@ -68,13 +82,11 @@ impl<C: Connector, K: Kind<C>> Controller for Reconciler<C, K> {
 }
 
 /// The resource as it is now, if it is this shard's. A cached copy could justify a write that is no longer wanted.
-async fn read(engine: &Engine, key: &Key, consulted: &[&'static ApiType]) -> Result<Managed, Next> {
+async fn read(engine: &Engine, key: &Key) -> Result<Managed, Next> {
     let is_ours = || engine.index.read(key, |entry| entry.in_shard) == Some(true);
     if !is_ours() {
         return Err(Next::Stop);
     }
-    // Before the read, or the pass would act on a copy as old as the wait.
-    listings::wait_for(engine, consulted).await;
     match engine.kubernetes.get::<Managed>(key).await {
         Ok(Some(resource)) => {
             engine.saw(key, &resource);
