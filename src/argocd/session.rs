@@ -1,10 +1,12 @@
 //! A client together with what is known of its server. The calls for each kind are methods on it.
 
 use super::{
-    Client, Error,
+    Client, Error, Object,
     wire::{
         cluster::{SettingsQuery, settings_service},
+        project::project_service,
         session::{GetUserInfoRequest, session_service},
+        v1alpha1::AppProject,
         version::{VersionQuery, version_service},
     },
 };
@@ -29,6 +31,16 @@ impl Server {
         let version = client.call(version_service::VERSION, &VersionQuery {}).await?.version;
         let namespace = client.call(settings_service::GET, &SettingsQuery {}).await?.controller_namespace;
         Ok(Self { version, namespace })
+    }
+
+    /// Adds the namespace if the settings withheld it. Every project is in it.
+    pub async fn with_namespace(mut self, client: &Client) -> Result<Self, Error> {
+        if self.namespace.is_empty() {
+            let first = client.list(project_service::LIST, &Default::default()).await?.into_iter().next();
+            let metadata = first.map(Object::<AppProject>::decode).transpose()?.and_then(|it| it.view.metadata);
+            self.namespace = metadata.and_then(|it| it.namespace).unwrap_or_default();
+        }
+        Ok(self)
     }
 
     /// The major and minor version. A build that does not say is taken for the newest.

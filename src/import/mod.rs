@@ -64,9 +64,7 @@ async fn connect(options: &Options) -> Result<(Session, String)> {
     if anonymous && session.may_read_all("projects", "*").await.is_err_and(|error| error.is_token_rejected()) {
         return Err(Failure::new("Argo CD wants a login; set --auth-token or ARGOCD_AUTH_TOKEN"));
     }
-    if session.server.namespace.is_empty() {
-        session.server.namespace = session.namespace_of_projects().await?.unwrap_or_default();
-    }
+    session.server = session.server.with_namespace(&session.client).await?;
     Ok((session, account))
 }
 

@@ -93,12 +93,14 @@ impl Link {
     /// With `refresh`, asks the server about itself again, since it may have been upgraded.
     pub async fn session(&self, refresh: bool) -> Result<Session, crate::argocd::Error> {
         let known = self.server.lock().clone().filter(|_| !refresh);
+        let anonymous = self.settings.1 == Credentials::None;
         let server = match known {
             Some(server) => server,
+            None if anonymous => Server::ask(&self.client).await?.with_namespace(&self.client).await?,
             None => Server::ask(&self.client).await?,
         };
         *self.server.lock() = Some(server.clone());
-        Ok(Session { client: self.client.clone(), server, anonymous: self.settings.1 == Credentials::None })
+        Ok(Session { client: self.client.clone(), server, anonymous })
     }
 }
 

@@ -160,3 +160,22 @@ async fn an_application_is_repaired_through_the_watch_long_before_its_next_poll(
     sample.await_note(&scene, "first").await?;
     application.ready().await
 }
+
+#[tokio::test]
+async fn the_watch_finds_an_application_though_argo_cd_withholds_its_namespace() -> Result<()> {
+    let scene = Scene::with(Setup { poll: Duration::from_secs(3600), ..Setup::default() }).await?;
+    // As for an anonymous caller, whose rights a header stands in for.
+    scene.proxy.on("SettingsService/Get").answer("");
+    scene.secret("gate", &[("headers", &format!("Authorization: Bearer {}", scene.token))]).await?;
+    let credentials = json!({"source": "None", "secretRef": null});
+    let spec = json!({"credentials": credentials, "headersSecretRef": scene.secret_ref("gate", "headers")});
+    let config = scene.config().await?;
+    config.patch(json!({"spec": spec})).await?;
+    config.condition("Ready", "True", "").await?;
+
+    let sample = Sample::Application;
+    let application = sample.apply(&scene, json!({})).await?;
+    application.until("in sync", |it| it["status"]["atProvider"]["sync"]["status"] == "Synced").await?;
+    sample.set_note_by_hand(&scene, "theirs").await?;
+    sample.await_note(&scene, "first").await
+}
