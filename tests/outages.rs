@@ -11,11 +11,12 @@ use support::{
 };
 use testbed::announce;
 
+/// Each outage deletes one of each kind, and the last still begins with 200.
 const FLEET: [(Kind, usize); 6] = [
     (Kind::Application, 12),
     (Kind::ApplicationSet, 8),
     (Kind::Cluster, 7),
-    (Kind::Project, 150),
+    (Kind::Project, 180),
     (Kind::Repository, 15),
     (Kind::Token, 8),
 ];

@@ -109,4 +109,11 @@ mod tests {
         );
         assert_eq!([json!("ssh://git@host:22/r"), json!("https://host:8443/r@v1")].map(count), [0, 0]);
     }
+
+    #[test]
+    fn no_text_around_a_url_hides_its_password() {
+        for text in testbed::noise::texts(&["https", "://", "/", "@", ":", "?", "=", "&", " ", "\n", "é"], 6) {
+            assert!(has_url_with_credential(&json!(format!("{text} ssh://u:p@host/{text}"))), "{text:?}");
+        }
+    }
 }

@@ -198,6 +198,16 @@ mod tests {
     }
 
     #[test]
+    fn no_argocd_opts_yields_anything_but_connection_flags() {
+        let words = ["--server ", "--insecure ", "--manage ", "--kind=", "-n ", "-- ", "--", "=", "a ", "é"];
+        for text in testbed::noise::texts(&words, 6).take(2000) {
+            let flags = connection_flags(text.split_whitespace().map(str::to_owned).collect());
+            let mut names = flags.iter().filter_map(|flag| flag.split('=').next());
+            assert!(names.all(|name| ["--server", "--insecure"].contains(&name)), "{text:?} gives {flags:?}");
+        }
+    }
+
+    #[test]
     fn a_kind_may_be_singular_or_plural_in_any_case() {
         let kinds = read("", "-k Application,repositories --kind PROJECTS").unwrap().kinds;
         assert_eq!(Vec::from_iter(kinds.iter().map(|it| it.kind)), ["Application", "Repository", "Project"]);

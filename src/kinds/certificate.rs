@@ -259,7 +259,10 @@ fn ssh_fingerprint(key: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use testbed::keys::{ssh_key, tls_certificate};
+    use testbed::{
+        keys::{ssh_key, tls_certificate},
+        noise,
+    };
 
     use super::*;
 
@@ -278,6 +281,22 @@ mod tests {
         let refusal = |text: String| read(Protocol::Ssh, &text).unwrap_err();
         assert!(refusal(format!("{key}\n{other}")).starts_with("it holds several ssh-ed25519 keys"));
         assert!(refusal(format!("@revoked host ssh-ed25519 {key}")).starts_with("it holds no ssh-ed25519 key"));
+    }
+
+    #[test]
+    fn damaged_text_is_refused_without_a_quote_or_gives_data_that_reads_back_as_itself() {
+        let pieces = ["", "\n", "\r", " ", "#", "@", "=", "A", "é", "PRIVATE KEY"];
+        let known_host = format!("host ssh-ed25519 {}", ssh_key(1));
+        for (protocol, sound) in [(Protocol::Ssh, known_host), (Protocol::Https, tls_certificate(1, "host"))] {
+            let mut refusals = BTreeSet::new();
+            for text in noise::damaged(&sound, &pieces) {
+                match read(protocol, &text) {
+                    Ok(data) => assert!(!text.contains("PRIVATE KEY") && read(protocol, &data) == Ok(data), "{text}"),
+                    Err(refusal) => refusals.extend([refusal]),
+                }
+            }
+            assert_eq!(refusals.len(), 2, "{refusals:?}");
+        }
     }
 
     #[test]

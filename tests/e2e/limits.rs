@@ -69,6 +69,29 @@ async fn a_secret_a_kubeconfig_or_values_past_their_limit_are_refused_by_name() 
 }
 
 #[tokio::test]
+async fn a_token_headers_a_lifetime_or_an_expansion_past_their_limit_are_refused_by_name() -> Result<()> {
+    let scene = capped_scene().await?;
+    let (token, headers) = ("x".repeat(64 * 1024 + 1), "X-Team: shop\n".repeat(65));
+    let aliases = format!("a: &a {}\nb: [{}]\n", "x".repeat(400 * 1024), "*a, ".repeat(100));
+    let expanding = aliases + &scene.cluster.access().kubeconfig();
+    scene.secret("large", &[("token", &token), ("headers", &headers), ("kubeconfig", &expanding)]).await?;
+
+    for (name, patch, refusal) in [
+        ("token", json!({"credentials": {"secretRef": {"name": "large"}}}), "larger than the limit of 64 KiB"),
+        ("headers", json!({"headersSecretRef": scene.secret_ref("large", "headers")}), "past the limit of 64 headers"),
+    ] {
+        scene.apply_config(ConfigKind::Namespaced, name, patch).await?.not_ready(refusal).await?;
+    }
+    let lasting = "{kind: Token, spec: {forProvider: {project: default, role: ci, expiresIn: 40000d}}}";
+    scene.apply(lasting).await?.not_synced("up to 100 years").await?;
+    let cluster =
+        "{kind: Cluster, spec: {forProvider: {config: {kubeconfigSecretRef: {name: large, key: kubeconfig}}}}}";
+    scene.apply(cluster).await?.not_synced("4 MiB expanded").await?;
+    assert_eq!(scene.proxy.writes().len(), 0);
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_resource_too_deep_to_parse_does_not_stop_its_kind() -> Result<()> {
     let scene = capped_scene().await?;
     // Kubernetes stores it, but this test's own client cannot parse the answer. So it is told of only by its events.

@@ -106,8 +106,7 @@ struct Variable {
 
 /// The error completes "the kubeconfig ..." and never quotes a value.
 pub fn parse(text: &str) -> Result<Access, String> {
-    let budget =
-        serde_saphyr::budget! { max_aliases: MOST_ALIASES, max_nodes: MOST_NODES, max_total_scalar_bytes: MOST_TEXT };
+    let budget = serde_saphyr::budget! { max_aliases: MOST_ALIASES, max_nodes: MOST_NODES, max_total_scalar_bytes: MOST_TEXT, enforce_alias_anchor_ratio: false };
     let file: File =
         serde_saphyr::from_str_with_options(text, serde_saphyr::options! { budget: budget }).map_err(|error| {
             let line = error.location().map(|at| format!(" (line {})", at.line())).unwrap_or_default();
@@ -281,6 +280,22 @@ users:
         let levels = (1..10).map(|level| format!("l{level}: &l{level} [{}]\n", format!("*l{}, ", level - 1).repeat(9)));
         let error = parse(&format!("l0: &l0 x\n{}{CLEAN}", levels.collect::<String>())).unwrap_err();
         assert!(error.contains("passes the limit"), "{error}");
+    }
+
+    #[test]
+    fn each_limit_holds_by_itself_and_a_file_within_all_is_read() {
+        let aliases = |text: &str, count| format!("a: &a {text}\nb: [{}]\n{CLEAN}", "*a, ".repeat(count));
+        let values = |count| format!("a: [{}]\n{CLEAN}", "1, ".repeat(count));
+        let long = "x".repeat(100 << 10);
+        let pairs = [
+            (aliases("x", 100), aliases("x", 101)),
+            (values(49_000), values(50_001)),
+            (aliases(&long, 35), aliases(&long, 45)),
+        ];
+        for (number, (within, beyond)) in pairs.iter().enumerate() {
+            assert_eq!(parse(within).err(), None, "{number}");
+            assert!(parse(beyond).is_err_and(|error| error.contains("passes the limit")), "{number}");
+        }
     }
 
     #[test]

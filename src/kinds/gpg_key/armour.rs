@@ -85,7 +85,10 @@ fn id_of(key: &[u8]) -> Result<String, &'static str> {
 
 #[cfg(test)]
 mod tests {
-    use testbed::keys::{gpg_key, gpg_key_id};
+    use testbed::{
+        keys::{gpg_key, gpg_key_id},
+        noise,
+    };
 
     use super::*;
 
@@ -117,6 +120,16 @@ mod tests {
         assert_eq!(PublicKey::read(&keys[0].replace("PUBLIC", "PRIVATE")), Err(PRIVATE));
         assert_eq!(PublicKey::read(&armoured(&[0x94, 1, 4])), Err(PRIVATE));
         assert_eq!(PublicKey::read(&armoured(&keyring[..20])), Err(DAMAGED));
+    }
+
+    #[test]
+    fn damaged_text_gives_a_refusal_or_a_whole_id_and_never_passes_with_a_private_key() {
+        let key = gpg_key(1, "A");
+        let pieces = ["", "\n", "\r\n", "=", "-", ":", "/", "A", "é", BEGIN, "PRIVATE KEY"];
+        let read = noise::damaged(&key, &pieces).filter_map(|text| Some((PublicKey::read(&text).ok()?, text)));
+        let accepted =
+            read.inspect(|(key, text)| assert!(key.id.len() == 16 && !text.contains("PRIVATE KEY"), "{text}"));
+        assert!(accepted.count() > 50);
     }
 
     #[test]

@@ -85,15 +85,7 @@ async fn a_new_external_name_leaves_the_old_object_and_warns() -> Result<()> {
 #[tokio::test]
 async fn app_namespace_places_an_application_and_a_new_one_leaves_the_old() -> Result<()> {
     let scene = Scene::new(Scope::Namespaced).await?;
-    let namespace = scene.expand("apps-$name");
-    scene.plane.create_namespace(&namespace).await?;
-    let project = Sample::Project.apply(&scene, permissive(&scene)).await?;
-    edit(&project, json!({"sourceNamespaces": [namespace]})).await?;
-    project.ready().await?;
-    let application =
-        Sample::Application.apply(&scene, json!({"project": scene.name, "appNamespace": namespace})).await?;
-    await_workload(&scene, "first").await?;
-    application.ready().await?;
+    let (project, application) = deploy_from_own_namespace(&scene).await?;
     assert_eq!(application_spec(&scene, "apps-$name/$name").await?.project(), scene.name);
     assert_eq!(Sample::Application.note(&scene).await?, None);
     scene.assert_quiet().await?;

@@ -29,15 +29,7 @@ async fn a_project_and_its_application_change_repository_together() -> Result<()
 #[tokio::test]
 async fn an_application_whose_project_is_gone_is_stranded_until_that_is_back() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
-    let namespace = scene.expand("apps-$name");
-    scene.plane.create_namespace(&namespace).await?;
-    let project = Sample::Project.apply(&scene, permissive(&scene)).await?;
-    edit(&project, json!({"sourceNamespaces": [namespace]})).await?;
-    project.ready().await?;
-    let application =
-        Sample::Application.apply(&scene, json!({"project": scene.name, "appNamespace": namespace})).await?;
-    await_workload(&scene, "first").await?;
-    application.ready().await?;
+    let (project, application) = deploy_from_own_namespace(&scene).await?;
 
     annotate(&project, "crossplane.io/paused", "true").await?;
     project.not_synced("ReconcilePaused").await?;

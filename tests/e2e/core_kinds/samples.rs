@@ -138,6 +138,20 @@ pub async fn ready_samples(scene: &Scene) -> Result<Vec<(Sample, Object)>> {
     Ok(applied)
 }
 
+/// A ready Project, and its ready Application in the namespace `apps-$name`.
+pub async fn deploy_from_own_namespace(scene: &Scene) -> Result<(Object, Object)> {
+    let namespace = scene.expand("apps-$name");
+    scene.plane.create_namespace(&namespace).await?;
+    let project = Sample::Project.apply(scene, permissive(scene)).await?;
+    edit(&project, json!({"sourceNamespaces": [namespace]})).await?;
+    project.ready().await?;
+    let application =
+        Sample::Application.apply(scene, json!({"project": scene.name, "appNamespace": namespace})).await?;
+    await_workload(scene, "first").await?;
+    application.ready().await?;
+    Ok((project, application))
+}
+
 /// Deletes all the resources at once, and waits until they have gone.
 pub async fn remove_all(resources: &[(Sample, Object)]) -> Result<()> {
     for (_, resource) in resources {

@@ -11,6 +11,7 @@ mod kind;
 pub mod kubernetes;
 pub mod metrics;
 pub mod net;
+pub mod noise;
 pub mod process;
 pub mod provider;
 pub mod proxy;
