@@ -342,7 +342,6 @@ async fn an_import_that_fails_or_falls_short_says_so() -> Result<()> {
     // Argo CD tells its namespace only to those who are logged in.
     scene.proxy.on("SettingsService/Get").once().answer("");
     let untold = Run::of(&mut import(&scene, "-k application -p $name")).await?;
-    assert_eq!(untold.listed()?, [scene.expand("Application $name")]);
 
     scene.set_policy(&["p, $name, applications, get, $name/*, allow"]).await?;
     let (within, beyond) = (
@@ -350,6 +349,7 @@ async fn an_import_that_fails_or_falls_short_says_so() -> Result<()> {
         Run::of(&mut import(&scene, "-k application")).await?,
     );
     assert_eq!((within.code, within.listed()?), (Some(0), vec![scene.expand("Application $name")]));
+    assert_eq!(untold.out, within.out);
     let gap = scene.expand(
         "INCOMPLETE: Application: Argo CD hides what account $name may not read; \
          it lacks the policy line `p, $name, applications, get, */*, allow`\n",

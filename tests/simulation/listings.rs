@@ -8,6 +8,7 @@ use tokio::time::sleep;
 use crate::{
     cast::{Actor, Kind, Version},
     kubernetes::Path,
+    network::Faults,
     on_paused_clock,
     world::World,
 };
@@ -97,12 +98,14 @@ fn a_late_page_does_not_undo_a_claim_that_was_made_meanwhile() {
             (0..2).for_each(|actor| world.apply(actor, Version { place: 0, revision: actor as u32 }));
             sleep(SECOND).await;
 
-            world.network.state.lock().faults.slow_pages = Some(20 * SECOND);
+            let slow_pages = Some(20 * SECOND);
+            world.network.state.lock().faults.slow_pages = slow_pages;
             break_watch(&world, &PROJECT);
             world.rotate_credential();
             break_watch(&world, &PROJECT);
             sleep(2 * SECOND).await;
-            world.network.state.lock().faults.argocd_is_down = false;
+            // So that the watch does not bring the claim back before a rival's pass can start.
+            world.network.state.lock().faults = Faults { lagging_watches: true, slow_pages, ..Faults::default() };
             sleep(40 * SECOND).await;
             let writes = Vec::from_iter(world.writes().into_iter().filter(|it| it.contains("ProjectService")));
             assert_eq!(writes, ["/project.ProjectService/Create"], "seed {seed}");
