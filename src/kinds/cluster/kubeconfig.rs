@@ -106,7 +106,10 @@ struct Variable {
 
 /// The error completes "the kubeconfig ..." and never quotes a value.
 pub fn parse(text: &str) -> Result<Access, String> {
-    let budget = serde_saphyr::budget! { max_aliases: MOST_ALIASES, max_nodes: MOST_NODES, max_total_scalar_bytes: MOST_TEXT, enforce_alias_anchor_ratio: false };
+    let budget = serde_saphyr::budget! {
+        max_aliases: MOST_ALIASES, max_nodes: MOST_NODES, max_total_scalar_bytes: MOST_TEXT,
+        enforce_alias_anchor_ratio: false
+    };
     let file: File =
         serde_saphyr::from_str_with_options(text, serde_saphyr::options! { budget: budget }).map_err(|error| {
             let line = error.location().map(|at| format!(" (line {})", at.line())).unwrap_or_default();
