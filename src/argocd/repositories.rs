@@ -154,26 +154,6 @@ impl Session {
     pub fn repositories(&self, access: Access) -> Repositories<'_> {
         Repositories { session: self, access }
     }
-
-    /// [`Repositories::find`] for [`Access::Read`].
-    pub async fn find_repository(&self, url: &str, project: &str, retest: bool) -> Result<Presence<Repository>, Error> {
-        self.repositories(Access::Read).find(url, project, retest).await
-    }
-
-    /// [`Repositories::create`] for [`Access::Read`].
-    pub async fn create_repository(&self, url: &str, project: &str, entry: &impl Message) -> Result<(), Error> {
-        self.repositories(Access::Read).create(url, project, entry).await
-    }
-
-    /// [`Repositories::update`] for [`Access::Read`].
-    pub async fn update_repository(&self, now: &Repository, entry: &impl Message) -> Result<(), Error> {
-        self.repositories(Access::Read).update(now, entry).await
-    }
-
-    /// [`Repositories::delete`] for [`Access::Read`].
-    pub async fn delete_repository(&self, entry: &Repository) -> Result<(), Error> {
-        self.repositories(Access::Read).delete(entry).await
-    }
 }
 
 #[cfg(test)]

@@ -85,10 +85,6 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn get(&self, key: &Key) -> Option<Entry> {
-        self.read(key, Entry::clone)
-    }
-
     pub fn read<T>(&self, key: &Key, read: impl FnOnce(&Entry) -> T) -> Option<T> {
         self.state.lock().entries.get(key).map(|(entry, _)| read(entry))
     }
