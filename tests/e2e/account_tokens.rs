@@ -143,5 +143,7 @@ async fn a_tenant_gets_no_token_for_the_account_of_a_config_that_is_only_lent() 
     token.patch(json!({"spec": {"forProvider": {"account": scene.expand("$name-other")}}})).await?;
     token.not_synced(&scene.expand("account '$name-other' does not exist")).await?;
     scene.argocd.account(&scene.expand("$name-other"), &[]).await?;
+    // By now its retries are up to a minute apart.
+    token.patch(json!({"metadata": {"annotations": {"crossplane.io/reconcile-requested-at": "now"}}})).await?;
     token.ready().await
 }

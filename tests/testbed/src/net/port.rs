@@ -2,6 +2,10 @@ use std::{
     fmt,
     net::{Ipv4Addr, SocketAddr, TcpListener, UdpSocket},
     ops::Range,
+    sync::{
+        LazyLock,
+        atomic::{AtomicU16, Ordering},
+    },
 };
 
 use anyhow::{Context, Result};
@@ -26,7 +30,7 @@ impl Port {
             TcpListener::bind(address).ok()?;
             Some(Self { address, _claim: claim })
         };
-        CANDIDATES.map(|_| fastrand::u16(CANDIDATES)).find_map(claim).context("no free port on 127.0.0.1")
+        CANDIDATES.map(|_| next_candidate()).find_map(claim).context("no free port on 127.0.0.1")
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -42,6 +46,12 @@ impl Port {
     pub async fn probe(&self) -> Result<()> {
         TcpStream::connect(self.address).await.map(drop).with_context(|| format!("nothing listens on {self}"))
     }
+}
+
+/// In turn, since what an earlier test left in Argo CD is known by a URL with its port in it.
+fn next_candidate() -> u16 {
+    static TURN: LazyLock<AtomicU16> = LazyLock::new(|| fastrand::u16(CANDIDATES).into());
+    CANDIDATES.start + TURN.fetch_add(1, Ordering::Relaxed) % (CANDIDATES.end - CANDIDATES.start)
 }
 
 impl fmt::Display for Port {
