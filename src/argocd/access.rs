@@ -99,7 +99,7 @@ impl fmt::Display for Denial {
 }
 
 impl Session {
-    async fn can(&self, right: &Right) -> Result<bool, Error> {
+    pub(super) async fn can(&self, right: &Right) -> Result<bool, Error> {
         let Right { resource, action, object: subresource } = right.clone();
         Ok(self.client.call(account_service::CAN_I, &CanIRequest { resource, action, subresource }).await?.value
             == "yes")

@@ -16,7 +16,7 @@ use super::{
             OperationTerminateRequest, application_service as service,
         },
         kubernetes::ObjectMeta,
-        v1alpha1::{Application, ApplicationWatchEvent},
+        v1alpha1::Application,
     },
 };
 
@@ -40,6 +40,11 @@ impl AppName {
             "" => self.name.clone(),
             namespace => format!("{namespace}/{}", self.name),
         }
+    }
+
+    fn query(&self) -> ApplicationQuery {
+        let Self { name, namespace } = self.clone();
+        ApplicationQuery { name: Some(name), app_namespace: Some(namespace), ..ApplicationQuery::default() }
     }
 
     pub(super) fn right(&self, server: &Server, resource: &str, action: &str, project: &str) -> Right {
@@ -90,20 +95,27 @@ impl Session {
         self.search(name, &Vec::from_iter(projects.iter().copied().map(Some).chain([None]))).await
     }
 
-    /// Here NotFound leaves open that the Application is in another project.
-    pub async fn find_application_in(&self, name: &AppName, project: &str) -> Result<Presence<Application>, Error> {
-        self.search(name, &[Some(project)]).await
+    /// Looks for an Application that is probably not there, in the way that costs Argo CD least: each Get is one of the
+    /// 50 requests a second that it allows itself to Kubernetes, whereas it answers List and `CanI` from memory.
+    ///
+    /// This misses one that is very new, and may miss one in another project. So its "absent" justifies a create, which
+    /// never overwrites, and nothing else.
+    pub async fn glance_for_application(&self, place: &Placed<'_>) -> Result<Presence<Application>, Error> {
+        // Only Get tells of a namespace that is not enabled. In all namespaces, List stops at the first namesake.
+        let at_home = AppName { name: place.name.name.clone(), namespace: self.server.namespace.clone() };
+        if self.server.short_namespace(&place.name.namespace).is_empty()
+            && self.client.list(service::LIST, &at_home.query()).await?.is_empty()
+            && self.can(&self.app_right("get", place)).await?
+        {
+            return Ok(Presence::Unlisted);
+        }
+        self.search(place.name, &[Some(place.project)]).await
     }
 
     async fn search(&self, name: &AppName, projects: &[Option<&str>]) -> Result<Presence<Application>, Error> {
         let mut denied = None;
         for &project in projects {
-            let query = ApplicationQuery {
-                name: Some(name.name.clone()),
-                app_namespace: Some(name.namespace.clone()),
-                projects: project.into_iter().map(str::to_owned).collect(),
-                ..ApplicationQuery::default()
-            };
+            let query = ApplicationQuery { projects: project.into_iter().map(str::to_owned).collect(), ..name.query() };
             let error = match self.client.get(service::GET, &query).await {
                 Ok(app) => {
                     let standing = Standing::of(app.view.metadata.as_ref());
@@ -187,19 +199,11 @@ impl Session {
         self.client.list_each(service::LIST, &query, |item| Object::decode(item).into_iter().for_each(&mut visit)).await
     }
 
-    /// [`Session::each_application`] for a caller that wants them all.
-    pub async fn list_applications(
-        &self,
-        project: Option<&str>,
-    ) -> Result<impl Iterator<Item = Application> + use<>, Error> {
-        let mut apps = Vec::new();
-        self.each_application(project, |app| apps.push(app.view)).await?;
-        Ok(apps.into_iter())
-    }
-
     /// Starts with every Application that we may read. Argo CD drops events silently, so they are only hints.
-    pub async fn watch_applications(&self) -> Result<BoxStream<'static, Result<ApplicationWatchEvent, Error>>, Error> {
+    pub async fn watch_applications<E: Message + Default>(
+        &self,
+    ) -> Result<BoxStream<'static, Result<E, Error>>, Error> {
         let events = self.client.stream_raw(service::WATCH.path, Default::default()).await?;
-        Ok(events.map(|event| ApplicationWatchEvent::decode(event?).map_err(undecodable)).boxed())
+        Ok(events.map(|event| E::decode(event?).map_err(undecodable)).boxed())
     }
 }

@@ -138,8 +138,10 @@ pub struct Assessment {
     /// What references to this resource resolve to, and what its later passes need to find the object.
     pub exports: BTreeMap<String, String>,
     pub connection_details: BTreeMap<&'static str, Vec<u8>>,
-    /// When to look again, if that is sooner than the next poll.
+    /// When to look again, if that is sooner than the next poll. The look keeps to the rate.
     pub recheck: Option<Duration>,
+    /// When something must be done, however many other passes are due.
+    pub deadline: Option<Duration>,
     /// Stands for all of the object that this assessment rests on, if the connector can see many objects at once.
     pub digest: Option<u128>,
 }
@@ -147,7 +149,7 @@ pub struct Assessment {
 impl Assessment {
     /// The digest, unless the passing of time alone calls for another look.
     pub fn lasting_digest(&self) -> Option<u128> {
-        self.digest.filter(|_| self.recheck.is_none())
+        self.digest.filter(|_| self.recheck.or(self.deadline).is_none())
     }
 }
 

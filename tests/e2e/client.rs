@@ -5,12 +5,15 @@ use std::{net::SocketAddr, time::Duration};
 use futures::StreamExt;
 use prometheus_client::registry::Registry;
 use prost::Message;
-use provider_argocd::argocd::{
-    Address, Client, Clients, Credentials, Endpoint, Error, Headers, Limits,
-    wire::{
-        application::{ApplicationQuery, application_service},
-        project::{ProjectQuery, project_service},
+use provider_argocd::{
+    argocd::{
+        Address, Client, Clients, Credentials, Endpoint, Error, Headers, Limits,
+        wire::{
+            application::{ApplicationQuery, application_service},
+            project::{ProjectQuery, project_service},
+        },
     },
+    kinds::config::{Outline, OutlineEvent, Sighted},
 };
 use testbed::{
     proxy::{ArgoCdProxy, WriteCounter},
@@ -92,6 +95,31 @@ async fn replies_refusals_and_streams_arrive_over_each_transport() -> Result<()>
         }
     }
     argocd.delete_application(&name).await
+}
+
+#[tokio::test]
+async fn a_deployed_application_has_one_digest_whether_it_is_got_or_watched() -> Result<()> {
+    let scene = Scene::new(Scope::Cluster).await?;
+    let labels = Value::from_iter((0..20).map(|number| (format!("label-{number}"), "set")));
+    let parameters = json!({
+        "project": "default", "labels": labels, "readiness": "Synced",
+        "source": {"repoURL": scene.git.url(), "path": "app"},
+        "destination": {"server": IN_CLUSTER, "namespace": scene.name},
+        "syncPolicy": {"automated": {}, "managedNamespaceMetadata": {"labels": labels}},
+    });
+    scene.apply_json(json!({"kind": "Application", "spec": {"forProvider": parameters}})).await?.ready().await?;
+
+    let credentials = Credentials::Token(scene.token.clone().into());
+    let client = clients().connect(endpoint(&scene.argocd, scene.argocd.address())?, credentials)?;
+    let query = ApplicationQuery { name: Some(scene.name.clone()), ..Default::default() }.encode_to_vec();
+    eventually("a Get and a watch to agree", || async {
+        let got = Outline::decode(client.call_raw(application_service::GET.path, query.clone().into()).await?)?;
+        let mut watch = client.stream_raw(application_service::WATCH.path, query.clone().into()).await?;
+        let watched = OutlineEvent::decode(watch.next().await.context("no event")??)?.application;
+        ensure!(got.digest() == watched.context("no Application")?.digest(), "they differ");
+        Ok(())
+    })
+    .await
 }
 
 #[tokio::test]

@@ -84,9 +84,10 @@ fn a_new_resource_takes_one_pass_and_a_settled_fleet_one_call_a_kind_and_poll() 
         let made = fleet.tally();
         let of = |calls: [&str; 4]| calls.map(|call| made[call]);
         assert_eq!(
-            of(["ApplicationService/Create", "ApplicationService/Get", "PATCH applications", "PUT applications"]),
+            of(["ApplicationService/Create", "ApplicationService/List", "PATCH applications", "PUT applications"]),
             [1, 1, 2, 1].map(|each| each * APPLICATIONS)
         );
+        assert_eq!([made.get("AccountService/CanI"), made.get("ApplicationService/Get")], [Some(&APPLICATIONS), None]);
         assert_eq!(
             of(["ProjectService/Create", "ProjectService/Get", "PATCH projects", "PUT projects"]),
             [1, 1, 2, 1].map(|each| each * PROJECTS)
@@ -205,6 +206,30 @@ fn an_outage_and_its_end_keep_to_the_rate_and_an_edit_goes_first() {
         sleep(3 * POLL).await;
         assert_eq!(Vec::from_iter(fleet.tally().into_keys()), ["ApplicationService/Watch", "ProjectService/List"]);
     });
+}
+
+#[test]
+fn a_fleet_that_waits_keeps_to_the_rate() {
+    let sync = json!({"metadata": {"annotations": {"argocd.crossplane.io/sync-requested-at": "now"}}});
+    for (patch, is_deleted) in [(json!({"spec": {"deletionPolicy": "Delete"}}), true), (sync, false)] {
+        on_paused_clock(async {
+            let fleet = Fleet::settled().await;
+            let member = |path: Path| {
+                let mut kubernetes = fleet.0.network.kubernetes.lock();
+                kubernetes.apply(&path, patch.clone());
+                if is_deleted {
+                    kubernetes.delete(&path);
+                }
+            };
+            members(&fleet.0.actors[0], APPLICATIONS).for_each(member);
+            // With its controller stopped, Argo CD finishes neither a deletion nor a sync.
+            sleep(2 * SECOND).await;
+            fleet.take_calls();
+            sleep(30 * SECOND).await;
+            let passes = fleet.tally()["GET applications"];
+            assert!((APPLICATIONS..=(10 + 30) * RATE).contains(&passes), "{passes} passes after {patch}");
+        });
+    }
 }
 
 #[test]

@@ -21,8 +21,6 @@ use crate::crossplane::{
     runtime::Next,
 };
 
-const LONGEST_WAIT: Duration = Duration::from_secs(10);
-
 pub async fn run<C: Connector, K: Kind<C>>(
     pass: &mut Pass<'_>,
     connector: &C,
@@ -149,5 +147,6 @@ async fn delete<C: Connector, K: Kind<C>>(
 fn wait(pass: &mut Pass, why: &str) -> Next {
     pass.set_ready(false, "Deleting", Some(why));
     pass.memory.waits = pass.memory.waits.saturating_add(1);
-    pass.succeed(Next::Recheck(Duration::from_secs(pass.memory.waits.into()).min(LONGEST_WAIT)))
+    let pause = Duration::from_secs(pass.memory.waits.into()).min(pass.poll_interval());
+    pass.succeed(Next::Wait(pause))
 }

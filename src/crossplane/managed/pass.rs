@@ -252,6 +252,7 @@ impl<'a> Pass<'a> {
         match (change, gathering.filter(|left| !left.is_zero() && !self.wrote), next) {
             (Change::None, ..) | (Change::Detail, Some(_), Next::Backoff) => return next,
             (Change::Detail, Some(left), Next::Poll(due) | Next::Recheck(due)) => return Next::Recheck(left.min(due)),
+            (Change::Detail, Some(left), Next::Wait(due)) => return Next::Wait(left.min(due)),
             _ => {}
         }
         let (kubernetes, version) = (&self.engine.kubernetes, &self.resource.metadata.resource_version);

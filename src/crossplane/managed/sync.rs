@@ -215,13 +215,13 @@ impl Sync<'_, '_> {
             .lasting_digest()
             .and_then(|digest| resume::mark(pass.engine, pass.key, &pass.resource.metadata, digest));
         let poll = pass.poll_interval();
-        match found.recheck {
+        match found.deadline {
             Some(due) if due < poll.mul_f64(1.1) => return Ok(Next::Recheck(due)),
             // So that a long routine line cannot hold the polls up until the deadline has passed.
             Some(due) => pass.engine.wake_after(pass.key, Priority::Pressing, due.min(2 * poll)),
             None => {}
         }
-        Ok(Next::Poll(poll))
+        Ok(found.recheck.map_or(Next::Poll(poll), |due| Next::Wait(due.min(poll))))
     }
 
     /// Makes the object's names known. A value that we wrote earlier follows the object; a user's is left alone.
@@ -287,7 +287,7 @@ impl Sync<'_, '_> {
             "another writer keeps changing {}, so repairs are slowed down; stop that writer, or stop declaring the field",
             found.drift.join(", ")
         );
-        Stage::UPDATE.stalled(cause, Next::Recheck(pause.min(self.pass.poll_interval())))
+        Stage::UPDATE.stalled(cause, Next::Wait(pause.min(self.pass.poll_interval())))
     }
 }
 

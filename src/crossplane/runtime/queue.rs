@@ -22,7 +22,7 @@ const PRESSING_IN_A_ROW: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
-    /// A poll, a retry, or news that changes only a status.
+    /// A poll, a retry, a wait, or news that changes only a status.
     Routine,
     /// Held to the same rate, but gets most of it: drift that was found in bulk, or a poll before a deadline.
     Pressing,
@@ -35,6 +35,8 @@ pub enum Priority {
 pub enum Next {
     /// Settled. Check again after this long, unless it is confirmed some cheaper way first.
     Poll(Duration),
+    /// Waiting for something. Look again after this long, but at the rate, since a whole fleet may be waiting.
+    Wait(Duration),
     /// Something falls due after this long.
     Recheck(Duration),
     /// Failed. Each failure in a row doubles the wait, up to a minute.
@@ -181,6 +183,7 @@ impl Queue {
         slot.failures = if next == Next::Backoff { failures.saturating_add(1) } else { 0 };
         match next {
             Next::Poll(interval) => self.plan_poll(&mut state, &key, interval),
+            Next::Wait(delay) => state.sleep(&key, now + delay, Priority::Routine, None),
             Next::Recheck(delay) => state.sleep(&key, now + delay, Priority::Urgent, None),
             Next::Backoff => state.sleep(&key, now + backoff(failures), Priority::Routine, None),
             Next::Stop => drop(state.slots.remove(&key)),

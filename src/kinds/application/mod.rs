@@ -3,6 +3,7 @@
 mod readiness;
 mod sync_request;
 
+use prost::Message;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -11,7 +12,7 @@ pub use self::readiness::deletion_error;
 use self::{readiness::Readiness, sync_request::SyncRequest};
 use super::{
     Context,
-    config::{Connection, Connections, Sighted},
+    config::{Connection, Connections, Outline, Sighted},
     declaration::{Declaration, Edit, Metadata, copy, fingerprint, put},
     ignore::Ignored,
     schema,
@@ -151,7 +152,7 @@ impl Kind<Connections> for Application {
         let projects = likely_projects(cx, parameters.project.as_deref().map(project_or_default), "default");
         let session = &cx.connection.session;
         observation(match projects[..] {
-            [project] if is_first_try(cx) => session.find_application_in(name, project).await?,
+            [project] if is_first_try(cx) => session.glance_for_application(&Placed { name, project }).await?,
             _ => session.find_application(name, &projects).await?,
         })
     }
@@ -167,7 +168,7 @@ impl Kind<Connections> for Application {
             at_provider,
             external_name: wanted.name.name.clone(),
             exports: [("project".to_owned(), app.project().to_owned())].into(),
-            digest: app.digest(),
+            digest: Outline::decode(live.object.bytes.clone()).ok().and_then(|outline| outline.digest()),
             ..Assessment::default()
         };
         wanted.sync_request.assess(app, wanted.parameters.readiness, &mut found);
@@ -218,10 +219,9 @@ impl Kind<Connections> for Application {
     }
 }
 
-/// A new resource is looked for in its own project only, because Argo CD allows itself 50 requests a second and each
-/// Get is one. If the name is taken in another project, the create is refused and the next pass looks everywhere.
+/// A new resource's object gets only a glance. If that misses it, the create is refused and the next pass looks properly.
 fn is_first_try(cx: &Context) -> bool {
-    cx.record.declared.is_empty() && cx.may_create() && !cx.is_deleting()
+    cx.record.declared.is_empty() && cx.record.exports.is_empty() && cx.may_create() && !cx.is_deleting()
 }
 
 async fn repair(cx: &Context<'_>, wanted: &Wanted, live: Live<wire::Application>) -> Result<Live<wire::Application>> {

@@ -122,12 +122,12 @@ impl SyncRequest {
             Progress::Waiting(_) => {}
             Progress::Unmarked => {
                 self.record(PENDING, Mark::of(app), found);
-                found.recheck = Some(Duration::ZERO);
+                found.deadline = Some(Duration::ZERO);
             }
             Progress::Started { .. } => self.record(phase, self.since().unwrap_or_else(|| Mark::of(app)), found),
         }
         if UNFINISHED.contains(&phase) && !matches!(progress, Progress::Forbidden(_)) {
-            found.recheck.get_or_insert((self.unready_for / 2).clamp(RECHECK.0, RECHECK.1));
+            found.recheck = Some((self.unready_for / 2).clamp(RECHECK.0, RECHECK.1));
         }
         if phase == PENDING && readiness != Readiness::Exists && !matches!(progress, Progress::Forbidden(_)) {
             found.not_ready.get_or_insert_with(|| "a requested sync is pending".to_owned());

@@ -11,7 +11,7 @@ use futures::{
 use prost::Message;
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 
-use super::{Sighted, Sighting, sightings::Listener};
+use super::{OutlineEvent, Sighted, Sighting, sightings::Listener};
 use crate::argocd::{
     Error, Method, Server, Session,
     verdict::Verdict,
@@ -230,8 +230,8 @@ async fn list<T: Sighted, Q: Message + Default, L>(
 }
 
 async fn watch_applications(session: &Session) -> Result<Events, Error> {
-    let (server, events) = (session.server.clone(), session.watch_applications().await?);
-    Ok(events.map_ok(move |it| event(&server, &it.r#type.unwrap_or_default(), it.application)).boxed())
+    let (server, events) = (session.server.clone(), session.watch_applications::<OutlineEvent>().await?);
+    Ok(events.map_ok(move |it| event(&server, &it.change, it.application)).boxed())
 }
 
 async fn watch_sets(session: &Session) -> Result<Events, Error> {

@@ -3,6 +3,7 @@
 mod connections;
 mod controller;
 mod feeds;
+mod outline;
 mod secret_holds;
 mod sighting;
 mod sightings;
@@ -10,6 +11,7 @@ mod spec;
 
 pub use connections::{Connection, Connections};
 pub use controller::Configs;
+pub use outline::{Outline, OutlineEvent};
 use serde_json::{Value, json};
 pub use sighting::{Sighted, Sighting};
 

@@ -1,5 +1,7 @@
 //! Digests of Argo CD's objects, which are equal whether an object came by a Get, a write, a List or a watch.
 
+use std::hash::Hash;
+
 use prost::Message;
 
 use crate::{
@@ -9,7 +11,7 @@ use crate::{
         repositories,
         wire::{
             kubernetes::ObjectMeta,
-            v1alpha1::{AppProject, Application, ApplicationSet, Cluster, Repository},
+            v1alpha1::{AppProject, ApplicationSet, Cluster, Repository},
         },
     },
     crossplane::digest,
@@ -23,7 +25,7 @@ pub struct Sighting {
 }
 
 impl Sighting {
-    pub fn new(metadata: Option<ObjectMeta>, spec: &[u8], status: &[u8]) -> Self {
+    pub fn new(metadata: Option<ObjectMeta>, spec: &[u8], status: impl Hash) -> Self {
         let ObjectMeta { uid, labels, annotations, finalizers, deletion_timestamp, owner_references, .. } =
             metadata.unwrap_or_default();
         let metadata = (uid, labels, annotations, finalizers, deletion_timestamp.is_some(), owner_references.len());
@@ -52,20 +54,6 @@ pub trait Sighted: Message + Default + Clone {
     }
 }
 
-impl Sighted for Application {
-    fn canonical(&self, server: &Server) -> String {
-        self.name().qualified(server)
-    }
-
-    fn sighting(mut self) -> Sighting {
-        if let Some(status) = &mut self.status {
-            (status.reconciled_at, status.observed_at) = (None, None);
-        }
-        let spec = self.spec.take().unwrap_or_default().encode_to_vec();
-        Sighting::new(self.metadata.take(), &spec, &self.encode_to_vec())
-    }
-}
-
 impl Sighted for ApplicationSet {
     fn canonical(&self, server: &Server) -> String {
         AppName::of(self.metadata.as_ref()).qualified(server)
@@ -73,7 +61,7 @@ impl Sighted for ApplicationSet {
 
     fn sighting(self) -> Sighting {
         let (spec, status) = (self.spec.unwrap_or_default(), self.status.unwrap_or_default());
-        Sighting::new(self.metadata, &spec.encode_to_vec(), &status.encode_to_vec())
+        Sighting::new(self.metadata, &spec.encode_to_vec(), status.encode_to_vec())
     }
 }
 
@@ -85,7 +73,7 @@ impl Sighted for AppProject {
     /// By its version, since Get tidies the tokens of a project and List does not.
     fn sighting(self) -> Sighting {
         let version = self.metadata.as_ref().map(ObjectMeta::resource_version).unwrap_or_default().to_owned();
-        Sighting::new(self.metadata, version.as_bytes(), &[])
+        Sighting::new(self.metadata, version.as_bytes(), ())
     }
 }
 
@@ -98,7 +86,7 @@ impl Sighted for Cluster {
         let mut info = self.info.take().unwrap_or_default();
         (self.connection_state, info.cache_info, info.applications_count) = (None, None, None);
         info.connection_state.iter_mut().for_each(|state| state.attempted_at = None);
-        Sighting::new(None, &self.encode_to_vec(), &info.encode_to_vec())
+        Sighting::new(None, &self.encode_to_vec(), info.encode_to_vec())
     }
 }
 
@@ -110,6 +98,6 @@ impl Sighted for Repository {
     fn sighting(mut self) -> Sighting {
         let mut state = self.connection_state.take().unwrap_or_default();
         state.attempted_at = None;
-        Sighting::new(None, &self.encode_to_vec(), &state.encode_to_vec())
+        Sighting::new(None, &self.encode_to_vec(), state.encode_to_vec())
     }
 }

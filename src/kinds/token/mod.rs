@@ -217,7 +217,7 @@ impl<H: Holder> Kind<Connections> for Token<H> {
             external_name: id.id.clone(),
             exports: exports.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect(),
             connection_details: jwt.iter().map(|jwt| (SECRET_KEY, jwt.clone().into_bytes())).collect(),
-            recheck: next_event.map(Duration::from_secs),
+            deadline: next_event.map(Duration::from_secs),
             ..Assessment::default()
         })
     }

@@ -68,6 +68,37 @@ async fn without_rights_a_deleted_resource_stays_and_names_the_missing_policy_li
 }
 
 #[tokio::test]
+async fn a_new_application_is_not_made_by_an_account_that_could_not_see_it() -> Result<()> {
+    let (scene, sample) = (Scene::new(Scope::Cluster).await?, Sample::Application);
+    scene.set_policy(&[&sample.policy_line(&scene, "create")]).await?;
+    let application = sample.apply(&scene, json!({})).await?;
+    application.not_synced(&sample.policy_line(&scene, "get")).await?;
+    assert_eq!(scene.proxy.writes().len(), 0);
+
+    scene.restore_policy().await?;
+    application.ready().await
+}
+
+#[tokio::test]
+async fn an_application_that_a_lagging_list_leaves_out_is_adopted_all_the_same() -> Result<()> {
+    let (scene, sample) = (Scene::new(Scope::Cluster).await?, Sample::Application);
+    let earlier = sample.apply_with(&scene, json!({"spec": {"deletionPolicy": "Orphan"}})).await?;
+    earlier.ready().await?;
+    earlier.remove().await?;
+    let uid = async || anyhow::Ok(live_application(&scene, "$name").await?.metadata.and_then(|it| it.uid));
+    let before = uid().await?;
+
+    let lag = scene.proxy.on("ApplicationService/List").answer("");
+    let application = sample.apply(&scene, sample.with_note("second")).await?;
+    sample.await_note(&scene, "second").await?;
+    application.ready().await?;
+    assert_ne!(lag.hits(), 0);
+    assert_eq!(uid().await?, before);
+    assert_eq!(warnings(&application).await?, [""; 0]);
+    Ok(())
+}
+
+#[tokio::test]
 async fn with_anonymous_access_an_expired_token_is_not_taken_for_absence() -> Result<()> {
     let scene = Scene::exclusive(Scope::Cluster).await?;
     let samples = ready_samples(&scene).await?;
@@ -135,5 +166,10 @@ async fn a_resource_that_never_reached_argo_cd_goes_at_once() -> Result<()> {
             assert_eq!(resource.find().await?, None);
         }
     }
+
+    let misplaced = Sample::Application.apply(&scene, json!({"appNamespace": scene.name})).await?;
+    misplaced.not_synced("the namespace may not be enabled").await?;
+    misplaced.delete().await?;
+    assert_eq!(misplaced.find().await?, None);
     Ok(())
 }
