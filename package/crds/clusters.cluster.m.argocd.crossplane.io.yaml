@@ -246,8 +246,8 @@ spec:
                     type: object
                   dropCredentials:
                     description: >-
-                      Allows an update that erases the credentials of an adopted object, when the
-                      manifest declares none.
+                      Says that there are to be no credentials. An adopted object's may then be
+                      erased, and a template may lack any.
                     type: boolean
                   labels:
                     additionalProperties:

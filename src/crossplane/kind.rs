@@ -88,6 +88,11 @@ pub trait Kind<C: Connector>: 'static {
     /// Compares and reports. Makes no call.
     fn assess(cx: &Context<C>, wanted: &Self::Wanted, live: &Self::Live) -> Result<Assessment>;
 
+    /// What a move would lose by deleting an adopted object, unless the manifest replaces all that is hidden in it.
+    fn hidden_loss(_live: &Self::Live) -> Option<String> {
+        None
+    }
+
     /// Must not overwrite an object that exists, because it is repeated after a crash or a lost reply.
     fn create(cx: &Context<C>, wanted: &Self::Wanted) -> impl Future<Output = Result<Self::Live>> + Send;
 

@@ -11,10 +11,12 @@ use super::{
 };
 use crate::crossplane::{Failure, Result, kind::Intent, secrets::SecretValue};
 
+pub const WAY_OUT: &str = "declare its credentials, or set dropCredentials: true";
+
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Parameters {
-    /// Allows an update that erases the credentials of an adopted object, when the manifest declares none.
+    /// Says that there are to be no credentials. An adopted object's may then be erased, and a template may lack any.
     drop_credentials: bool,
     /// What Ready means. Exists: it is there. Connected, the default: its connection has not failed.
     pub readiness: Readiness,
@@ -100,13 +102,22 @@ impl Hidden {
         let changes = if changes.is_empty() { "its hidden settings".to_owned() } else { changes.join(", ") };
         Err(Failure::new(format!(
             "changing {changes} would erase any credentials that this adopted object has, since Argo CD hides them \
-             and replaces them on every update; declare its credentials, or set dropCredentials: true"
+             and replaces them on every update; {WAY_OUT}"
         )))
+    }
+
+    pub fn is_declared(&self) -> bool {
+        self.replaces_credentials
     }
 
     fn fingerprint(&self) -> String {
         fingerprint(&self.versions.clone().into())
     }
+}
+
+/// What deleting an adopted object loses.
+pub fn loss() -> String {
+    format!("would erase any credentials that this adopted object has, since Argo CD hides them; {WAY_OUT}")
 }
 
 /// What a Secret's value is, which decides how much of the way it was saved can be undone.

@@ -221,6 +221,10 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
         })
     }
 
+    fn hidden_loss(live: &Self::Live) -> Option<String> {
+        (!live.object.view.inherited_creds()).then(hidden::loss)
+    }
+
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
         let (entries, Id { repo, project }) = (Self::entries(cx), &wanted.id);
         let created = entries.create(repo, project, &OBJECT.from_json(&wanted.fresh())?).await;

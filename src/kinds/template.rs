@@ -10,7 +10,7 @@ use super::{
     Context,
     config::{Connection, Connections},
     declaration::{Declaration, Edit, check_supported, copy},
-    hidden::Hidden,
+    hidden::{self, Hidden},
     repository_access, schema,
     translate::{Live, observation, read_back},
     types,
@@ -229,7 +229,22 @@ impl<const WRITE: bool> Kind<Connections> for Template<WRITE> {
         })
     }
 
+    fn hidden_loss(_: &Self::Live) -> Option<String> {
+        Some(hidden::loss())
+    }
+
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
+        // As in an imported manifest whose template has gone.
+        if !wanted.hidden.is_declared() {
+            // The next pass finds it, and adopts it.
+            if WRITE && Self::probe(cx, &wanted.url).await?.is_some() {
+                return Err(Failure::Conflict);
+            }
+            return Err(Failure::new(format!(
+                "Argo CD lacks this template, and one without credentials would hide those of any broader one; {}",
+                hidden::WAY_OUT
+            )));
+        }
         match Self::templates(cx).create(&wanted.url, &OBJECT.from_json(&wanted.fresh())?).await {
             Ok(Offer::Taken) => Self::written(cx, wanted).await,
             // The next pass finds it, and adopts it.

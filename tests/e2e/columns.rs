@@ -3,7 +3,11 @@
 use std::collections::BTreeMap;
 
 use http::{Request, header::ACCEPT};
-use testbed::{Kind, keys::ssh_key, kubernetes::read_manifests};
+use testbed::{
+    Kind,
+    keys::{gpg_key, gpg_key_id, ssh_key},
+    kubernetes::read_manifests,
+};
 
 use crate::support::*;
 
@@ -13,7 +17,7 @@ async fn the_table_of_each_kind_answers_the_usual_questions(scope: Scope) -> Res
     let scene = Scene::new(scope).await?;
     let manifests = "
         {kind: Project, spec: {forProvider: {
-            description: ours, sourceRepos: ['*'], destinations: [{server: '*', namespace: '*'}]}}}
+            description: ours, roles: [{name: ci}], sourceRepos: ['*'], destinations: [{server: '*', namespace: '*'}]}}}
         ---
         {kind: Cluster, spec: {forProvider: {name: $name-edge, projectRef: {name: $name},
             config: {kubeconfigSecretRef: {namespace: $name, name: $name-cluster, key: kubeconfig}}}}}
@@ -24,7 +28,12 @@ async fn the_table_of_each_kind_answers_the_usual_questions(scope: Scope) -> Res
         {kind: ApplicationSet, spec: {forProvider: {generators: [{list: {elements: []}}],
             template: {metadata: {name: none}, spec: {project: default, destination: {}}}}}}
         ---
-        {kind: RepositoryCredentials, spec: {forProvider: {url: 'https://$name.test/', username: robot}}}
+        {kind: RepositoryCredentials, spec: {forProvider: {url: 'https://$name.test/', username: robot,
+            dropCredentials: true}}}
+        ---
+        {kind: Repository, spec: {forProvider: {repo: '$git'}}}
+        ---
+        {kind: Token, spec: {forProvider: {projectRef: {name: $name}, role: ci, expiresIn: 1h}}}
         ---
         {kind: WriteRepository, spec: {forProvider: {repo: '$git', project: $name, username: robot}}}
         ---
@@ -34,6 +43,9 @@ async fn the_table_of_each_kind_answers_the_usual_questions(scope: Scope) -> Res
         {kind: AccountToken, spec: {forProvider: {account: $name}}}";
     scene.define("key", &ssh_key(1));
     scene.apply_all(manifests).await?;
+    let token = scene.object("Token", &scene.name).await?;
+    token.ready().await?;
+    scene.define("expiry", token.get().await?["status"]["atProvider"]["expiry"].as_str().context("no expiry")?);
     scene.define("version", scene.argocd.version());
     scene.define("argocd", &scene.proxy.address().to_string());
 
@@ -44,21 +56,36 @@ async fn the_table_of_each_kind_answers_the_usual_questions(scope: Scope) -> Res
         ("Cluster", "READY=True CONNECTION=Successful SERVER=$server PROJECT=$name +EXTERNAL-NAME=$name-edge"),
         ("ApplicationSet", "READY=True EXTERNAL-NAME=$name PROJECT=default UP-TO-DATE=True"),
         ("RepositoryCredentials", "READY=True URL=https://$name.test/ USERNAME=robot"),
+        ("Repository", "READY=True CONNECTION=Successful URL=$git PROJECT="),
+        ("Token", "READY=True PROJECT=$name ROLE=ci EXPIRY=$expiry"),
         ("WriteRepository", "READY=True URL=$git PROJECT=$name"),
         ("RepositoryCertificate", "READY=True SERVER=$name.test TYPE=ssh ALGORITHM=ssh-ed25519"),
         ("AccountToken", "READY=True ACCOUNT=$name EXPIRY="),
         ("ProviderConfig", "READY=True SERVER=$argocd VERSION=$version ACCOUNT=$name +SECRET-NAME=$name"),
     ] {
-        let expected = scene.expand(expected);
-        eventually(&format!("the row of the {kind} to show {expected}"), || async {
-            let row = row(&scene, kind).await?;
-            let mut cells = expected.split(' ').filter_map(|cell| cell.split_once('='));
-            ensure!(cells.all(|(column, text)| row.get(column).is_some_and(|cell| cell == text)), "it is {row:?}");
-            Ok(())
-        })
-        .await?;
+        await_row(&scene, kind, expected).await?;
     }
     Ok(())
+}
+
+#[tokio::test]
+async fn the_table_of_a_gpg_key_says_whose_it_is() -> Result<()> {
+    let scene = Scene::exclusive(Scope::Cluster).await?;
+    let key = json!({"kind": "GPGKey", "spec": {"forProvider": {"keyData": gpg_key(41, "Signer")}}});
+    let key = scene.apply_json(key).await?;
+    await_row(&scene, "GPGKey", &format!("READY=True KEY-ID={} OWNER=Signer", gpg_key_id(41))).await?;
+    key.remove().await
+}
+
+async fn await_row(scene: &Scene, kind: &str, expected: &str) -> Result<()> {
+    let expected = scene.expand(expected);
+    eventually(&format!("the row of the {kind} to show {expected}"), || async {
+        let row = row(scene, kind).await?;
+        let mut cells = expected.split(' ').filter_map(|cell| cell.split_once('='));
+        ensure!(cells.all(|(column, text)| row.get(column).is_some_and(|cell| cell == text)), "it is {row:?}");
+        Ok(())
+    })
+    .await
 }
 
 /// The cells of the scene's object, by column. One that needs `-o wide` has a `+` before its name.

@@ -1,6 +1,9 @@
 //! Slips of the hand that must cost no object, no credential and no other resource.
 
-use crate::support::*;
+use crate::support::{
+    specimen::{Kind, Specimen},
+    *,
+};
 
 const PROJECT: &str = "{kind: Project, spec: {forProvider: {description: ours}}}";
 
@@ -66,6 +69,29 @@ async fn a_copied_manifest_does_not_pass_for_the_maker_of_a_repository() -> Resu
                 annotations: {crossplane.io/external-create-succeeded: '2020-01-01T00:00:00Z'}}}";
     scene.apply(copy).await?.not_synced("dropCredentials").await?;
     Ok(())
+}
+
+#[tokio::test]
+async fn a_mistyped_server_costs_an_adopted_cluster_nothing() -> Result<()> {
+    let scene = Scene::new(Scope::Cluster).await?;
+    let (url, maker) = (scene.cluster.url(), Specimen::new(Kind::Cluster, &scene.name, &scene.cluster.url()));
+    let resource = maker.apply(&scene).await?;
+    resource.ready().await?;
+    resource.patch(json!({"spec": {"deletionPolicy": "Orphan"}})).await?;
+    resource.remove().await?;
+
+    // It never existed, so nothing is lost when the manifest is corrected.
+    let nobody = testbed::net::Port::reserve()?;
+    let mistyped = format!("https://{nobody}");
+    let adopter = scene.declare(Kind::Cluster, "it", json!({"server": mistyped, "config": {}})).await?;
+    adopter.not_synced("create failed").await?;
+    adopter.patch(json!({"spec": {"forProvider": {"server": url}}})).await?;
+    adopter.ready().await?;
+
+    adopter.patch(json!({"spec": {"forProvider": {"server": mistyped}}})).await?;
+    adopter.not_synced(&format!("moving away from {url} would erase")).await?;
+    assert!(maker.stored(&scene).await?.is_some());
+    adopter.remove().await
 }
 
 #[tokio::test]

@@ -7,7 +7,7 @@ use testbed::{
     keys,
     kubernetes::parse_manifests,
     net::Port,
-    process::{Program, scratch},
+    process::{Program, Terminal, scratch},
     repositories::RepositoryServer,
     tools,
     wire::{
@@ -16,7 +16,7 @@ use testbed::{
         cluster::ClusterCreateRequest,
         project::ProjectTokenCreateRequest,
         repository::RepoCreateRequest,
-        v1alpha1::{Application, ApplicationList},
+        v1alpha1::{Application, ApplicationList, ClusterList, RepositoryCertificateList},
     },
 };
 use tokio::process::Command;
@@ -356,6 +356,45 @@ async fn an_import_that_fails_or_falls_short_says_so() -> Result<()> {
     );
     assert_eq!((beyond.code, beyond.out), (Some(3), format!("# {gap}{}", within.out)));
     assert!(beyond.err.ends_with(&gap), "{}", beyond.err);
+    Ok(())
+}
+
+#[tokio::test]
+async fn entries_that_only_a_hand_made_secret_or_config_map_can_hold_are_left_alone() -> Result<()> {
+    let scene = Scene::new(Scope::Cluster).await?;
+    let nameless = json!({"server": scene.cluster.url(), "config": {"tlsClientConfig": {}}});
+    let clusters: ClusterList = wire_message("ClusterList", json!({"items": [nameless]}))?;
+    scene.proxy.on("ClusterService/List").answer(clusters.encode_to_vec());
+    scene.proxy.on("ClusterService/Get").answer(clusters.items[0].encode_to_vec());
+    let marked = json!({"serverName": "@cert-authority", "certType": "ssh", "certSubType": "*.example.org"});
+    let hosts: RepositoryCertificateList = wire_message("RepositoryCertificateList", json!({"items": [marked]}))?;
+    scene.proxy.on("CertificateService/ListCertificates").answer(hosts.encode_to_vec());
+
+    let run = Run::of(&mut import(&scene, "--manage -k cluster,repositorycertificate --provider-config $name")).await?;
+    assert_eq!(run.listed()?, [format!("Cluster {}", scene.cluster.url())]);
+    assert!(run.err.contains("RepositoryCertificate: skipped 1 marked @cert-authority"), "{}", run.err);
+    let resources = apply(&scene, &run.out).await?;
+    scene.assert_quiet().await?;
+    assert!(scene.proxy.writes().is_empty(), "{:#?}", scene.proxy.writes());
+    resources[0].patch(json!({"spec": {"deletionPolicy": "Orphan"}})).await?;
+    resources[0].remove().await
+}
+
+#[tokio::test]
+async fn a_terminal_is_shown_progress_that_leaves_no_trace() -> Result<()> {
+    let scene = Scene::new(Scope::Cluster).await?;
+    scene.provider.kill();
+    let items =
+        Vec::from_iter((0..60).map(|number| json!({"metadata": {"name": format!("app-{number}")}, "spec": {}})));
+    let list: ApplicationList = wire_message("ApplicationList", json!({"items": items}))?;
+    scene.proxy.on("ApplicationService/List").answer(list.encode_to_vec());
+
+    let (terminal, device) = Terminal::open()?;
+    let importing = import(&scene, "-k application").stdout(Stdio::piped()).stderr(device).spawn()?;
+    let manifests = String::from_utf8(importing.wait_with_output().await?.stdout)?;
+    assert_eq!(parse_manifests(&manifests)?.len(), 60);
+    let shown = terminal.transcript()?;
+    assert!(shown.contains(": 50\r\x1b[K") && shown.ends_with("\r\x1b[KPrinted 60 Application\r\n"), "{shown:?}");
     Ok(())
 }
 

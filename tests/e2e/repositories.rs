@@ -160,10 +160,20 @@ async fn an_adopted_password_is_erased_only_on_request() -> Result<()> {
     resource.patch(json!({"spec": {"forProvider": {"name": "renamed"}}})).await?;
     let refusal = resource.not_synced("changing name would erase").await?;
     assert!(refusal.ends_with("declare its credentials, or set dropCredentials: true"), "{refusal}");
+    resource.patch(json!({"spec": {"forProvider": {"project": "default"}}})).await?;
+    resource.not_synced(&format!("moving away from {url} would erase")).await?;
     assert_eq!(scene.proxy.writes().len(), 0);
     stored(&scene, &url, "", |entry| (entry.name(), entry.password()) == ("", "theirs")).await?;
 
-    resource.patch(json!({"spec": {"forProvider": {"dropCredentials": true}}})).await?;
+    // Nor does it help to have declared credentials for a while.
+    let refused = scene.proxy.on("CreateRepository").fail(Code::Unknown, "wrong password");
+    resource.patch(json!({"spec": {"forProvider": {"passwordRef": scene.secret_ref("$name", "token")}}})).await?;
+    resource.not_synced("wrong password").await?;
+    resource.patch(json!({"spec": {"forProvider": {"passwordRef": null}}})).await?;
+    resource.not_synced("moving away from").await?;
+    refused.lift();
+
+    resource.patch(json!({"spec": {"forProvider": {"project": null, "dropCredentials": true}}})).await?;
     stored(&scene, &url, "", |entry| (entry.name(), entry.password()) == ("renamed", "")).await?;
     resource.remove().await
 }

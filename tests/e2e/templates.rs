@@ -143,6 +143,11 @@ async fn an_adopted_template_keeps_its_credentials_and_a_hidden_one_its_resource
         adopter.ready().await?;
         adopter.patch(json!({"spec": {"forProvider": {"username": "robot"}}})).await?;
         adopter.not_synced("changing username would erase any credentials").await?;
+        let elsewhere = scene.expand("https://$name.test/moved/");
+        adopter.patch(json!({"spec": {"forProvider": {"url": elsewhere}}})).await?;
+        adopter.not_synced(&format!("moving away from the credential template for {url} would erase")).await?;
+        assert_eq!(scene.argocd.stored_template(kind.is_write(), &elsewhere).await?, None);
+        adopter.patch(json!({"spec": {"forProvider": {"url": url}}})).await?;
 
         let foreign = json!({"namespace": "argocd", "name": "argocd-secret", "key": "server.secretkey"});
         adopter.patch(json!({"spec": {"forProvider": {"passwordRef": foreign}}})).await?;
@@ -158,6 +163,27 @@ async fn an_adopted_template_keeps_its_credentials_and_a_hidden_one_its_resource
         specimen.arrived(&scene).await?;
         let right = if kind.is_write() { "write-repositories, delete" } else { "repositories, get" };
         scene.delete_while_denied(&specimen, &format!("{right}, {url}")).await?;
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_adopted_template_that_has_gone_comes_back_empty_only_on_request() -> Result<()> {
+    let scene = Scene::new(Scope::Cluster).await?;
+    let url = scene.expand(OURS);
+    for kind in kinds(&scene) {
+        scene.argocd.add_template(kind.is_write(), &url, "theirs").await?;
+        let adopter = scene.declare(kind, "it", json!({"url": url, "username": "by-hand"})).await?;
+        adopter.ready().await?;
+        scene.argocd.delete_template(kind.is_write(), &url).await?;
+        adopter.not_synced("would hide those of any broader one").await?;
+        // Looking for a write template makes one for a moment.
+        becomes("the template", None, || scene.argocd.stored_template(kind.is_write(), &url)).await?;
+
+        adopter.patch(json!({"spec": {"forProvider": {"dropCredentials": true}}})).await?;
+        adopter.ready().await?;
+        assert!(scene.argocd.stored_template(kind.is_write(), &url).await?.is_some());
+        adopter.remove().await?;
     }
     Ok(())
 }

@@ -56,7 +56,7 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
         Ok(recorded) => recorded,
         Err(_) => K::identify(&cx).await.during(Stage::OBSERVE)?,
     };
-    clear_superseded::<C, K>(pass, &cx, &mut record).await?;
+    clear_superseded::<C, K>(pass, &cx, &mut record, false).await?;
     let canonical = K::canonical(connection, &id);
     if identity::rival(&subject, &canonical).is_some() {
         return pass.release().await;
@@ -94,13 +94,30 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
     }
 }
 
+/// Refuses a move before it begins, if it could only end by losing what is hidden in an adopted object.
+pub async fn check_move<C: Connector, K: Kind<C>>(cx: &Context<'_, C>) -> Result<(), Halt> {
+    for old in cx.record.superseded_adopted.iter().filter_map(|old| K::Id::deserialize(old).ok()) {
+        if let Observation::Present(live) = K::observe(cx, &old).await.during(Stage::OBSERVE)? {
+            spare_hidden::<C, K>(&old, &live)?;
+        }
+    }
+    Ok(())
+}
+
+fn spare_hidden<C: Connector, K: Kind<C>>(old: &K::Id, live: &K::Live) -> Result<(), Halt> {
+    let refusal = |loss| Stage::DELETE.failed(Failure::new(format!("moving away from {old} {loss}")));
+    K::hidden_loss(live).map(refusal).map_or(Ok(()), Err)
+}
+
 /// Deletes the objects that the resource has moved away from, unless another resource has taken them since.
 pub async fn clear_superseded<C: Connector, K: Kind<C>>(
     pass: &mut Pass<'_>,
     cx: &Context<'_, C>,
     record: &mut Record,
+    keeps_hidden: bool,
 ) -> Result<(), Halt> {
     while let Some(old) = record.superseded.pop() {
+        let is_adopted = record.superseded_adopted.extract_if(.., |adopted| *adopted == old).count() > 0;
         let old = K::Id::deserialize(old).ok();
         if let Some(old) = old.filter(|old| identity::rival(cx, &K::canonical(cx.connection, old)).is_none()) {
             let cannot =
@@ -116,6 +133,9 @@ pub async fn clear_superseded<C: Connector, K: Kind<C>>(
                     return Err(cannot(denial.to_string()));
                 }
                 Observation::Present(live) => {
+                    if keeps_hidden && is_adopted {
+                        spare_hidden::<C, K>(&old, &live)?;
+                    }
                     if let Deletion::Waiting(why) = delete::<C, K>(pass, cx, &old, live).await? {
                         return Err(cannot(why));
                     }

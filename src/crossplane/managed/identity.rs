@@ -34,17 +34,21 @@ pub fn adopt<C: Connector, K: Kind<C>>(
         Ok(old) => {
             let (owned, moves) = (before.owned_since.is_some(), K::DEFINITION.moves && subject.policies.delete);
             let mut superseded = if same_server { before.superseded.clone() } else { Vec::new() };
+            let mut superseded_adopted = before.superseded_adopted.clone();
             if owned && moves && same_server {
                 superseded.push(before.id.clone());
+                superseded_adopted.extend((!before.owns_hidden).then(|| before.id.clone()));
             } else if owned {
                 left = Some(left_behind(&old, &before));
             }
             superseded.retain(|old| !names_it(old));
             // Others go on resolving to the old object until the new one exists.
-            Record { superseded, exports: before.exports, external_name: before.external_name, ..Record::default() }
+            let Record { exports, external_name, .. } = before;
+            Record { superseded, superseded_adopted, exports, external_name, ..Record::default() }
         }
     };
     record.superseded.retain(|_| subject.policies.delete);
+    record.superseded_adopted.retain(|old| record.superseded.contains(old));
     record.resource = subject.key.to_string();
     record.config = config.to_string();
     record.id = serde_json::to_value(id).map_err(Failure::new)?;

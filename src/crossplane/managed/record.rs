@@ -31,6 +31,9 @@ pub struct Record {
     /// Objects that this one replaces and that are still to be deleted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub superseded: Vec<Value>,
+    /// Those of them in which someone else may have stored what the server hides.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub superseded_adopted: Vec<Value>,
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub declared: BTreeSet<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

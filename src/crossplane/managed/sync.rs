@@ -36,6 +36,10 @@ pub async fn run<C: Connector, K: Kind<C>>(
 
     let cx = Context { subject: &subject, connection };
     let (wanted, intent) = K::want(&cx, &id).await.during(Stage::OBSERVE)?;
+    let keeps_hidden = !intent.replaces_hidden;
+    if keeps_hidden {
+        deletion::check_move::<C, K>(&cx).await?;
+    }
     let expect = |digest| C::expect(connection, &subject.key, &subject.record.canonical, digest);
     let assess = |live: &K::Live| K::assess(&cx, &wanted, live).inspect(|found| expect(found.lasting_digest()));
     expect(None);
@@ -70,7 +74,7 @@ pub async fn run<C: Connector, K: Kind<C>>(
     };
     let next = sync.conclude(found).await?;
     let Sync { mut record, pass, .. } = sync;
-    deletion::clear_superseded::<C, K>(pass, &cx, &mut record).await?;
+    deletion::clear_superseded::<C, K>(pass, &cx, &mut record, keeps_hidden).await?;
     Ok(pass.succeed(next))
 }
 

@@ -93,11 +93,12 @@ fn cluster(item: Bytes, _: &Server) -> Result<Found> {
         shown.pointer("/config/awsAuthConfig").map(|_| aws),
         second_owner(&cluster.labels, &cluster.annotations),
     ];
+    let name = if cluster.name().is_empty() { url } else { cluster.name() };
     Ok(Found {
         project: cluster.project().to_owned(),
         labels: cluster.labels.clone(),
         notes: notes.into_iter().flatten().collect(),
-        ..Found::identified_by(&[url], cluster.name(), cluster.name(), for_provider)
+        ..Found::identified_by(&[url], name, name, for_provider)
     })
 }
 

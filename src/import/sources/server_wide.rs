@@ -107,5 +107,7 @@ fn certificate(item: Bytes, _: &Server) -> Result<Found> {
     merge(&mut for_provider, algorithm.map_or(json!({}), |algorithm| json!({"certSubType": algorithm})));
     let variant = algorithm.unwrap_or(protocol);
     let found = Found::identified_by(&[host, variant], &format!("{host} {variant}"), host, for_provider);
-    Ok(Found { notes: vec!["cannot read its certData, which stays in Argo CD"], ..found })
+    // Argo CD takes the marker of such a known_hosts line for the host, so one resource would stand for them all.
+    let skip = host.starts_with('@').then_some("marked @cert-authority or @revoked");
+    Ok(Found { notes: vec!["cannot read its certData, which stays in Argo CD"], skip, ..found })
 }

@@ -3,9 +3,12 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::argocd::wire::v1alpha1::{Application, ApplicationCondition, ApplicationSpec, ComparedTo, OperationState};
+use crate::argocd::wire::v1alpha1::{
+    Application, ApplicationCondition, ApplicationSpec, ComparedTo, HydrateOperation, OperationState,
+};
 
 pub const NOT_COMPARED: &str = "waiting for Argo CD to compare the current spec";
+pub const NOT_HYDRATED: &str = "waiting for the source hydrator to render the current spec";
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 pub enum Readiness {
@@ -30,6 +33,10 @@ pub fn obstacle(app: &Application, wanted: Readiness) -> Option<String> {
 
     if let Some(error) = status.conditions.iter().find(|condition| condition.r#type().ends_with("Error")) {
         Some(with_detail(error.r#type().to_owned(), error.message()))
+    } else if let Some(run) = hydration(app).filter(|run| run.phase() == "Failed") {
+        Some(with_detail("the source hydrator failed".to_owned(), run.message()))
+    } else if hydration(app).is_some() && awaits_hydration(app) {
+        Some(NOT_HYDRATED.to_owned())
     } else if !is_compared(app) {
         Some(NOT_COMPARED.to_owned())
     } else if matches!(phase, "Running" | "Terminating") {
@@ -58,6 +65,18 @@ pub fn outcome_of(operation: &OperationState) -> &str {
 pub fn is_compared(app: &Application) -> bool {
     let compared = app.status.as_ref().and_then(|status| status.sync.as_ref()?.compared_to.as_ref());
     compared.zip(app.spec.as_ref()).is_some_and(|(compared, spec)| is_comparison_of(compared, spec))
+}
+
+/// The source hydrator's latest run. There is none while it is switched off.
+fn hydration(app: &Application) -> Option<&HydrateOperation> {
+    app.spec.as_ref()?.source_hydrator.as_ref()?;
+    app.status.as_ref()?.source_hydrator.as_ref()?.current_operation.as_ref()
+}
+
+/// Argo CD compares only the hydrator's output, so an edited dry source shows nowhere but here.
+pub fn awaits_hydration(app: &Application) -> bool {
+    let hydrated = hydration(app).filter(|run| run.phase() == "Hydrated").and_then(|run| run.source_hydrator.as_ref());
+    hydrated != app.spec.as_ref().and_then(|spec| spec.source_hydrator.as_ref())
 }
 
 fn is_comparison_of(compared: &ComparedTo, spec: &ApplicationSpec) -> bool {
@@ -122,6 +141,22 @@ mod tests {
             assert!(found.starts_with(expected), "{overrides}: {found}");
             assert_eq!(obstacle_with(overrides, Readiness::Exists), None);
         }
+    }
+
+    #[test]
+    fn an_edited_dry_source_counts_once_it_is_hydrated() {
+        let hydrator = |path| json!({"drySource": {"repoURL": "r", "path": path}, "syncSource": {"path": "p"}});
+        let spec = json!({"sourceHydrator": hydrator("new")});
+        let obstacle_after = |phase, path| {
+            let run = json!({"phase": phase, "message": "no access", "sourceHydrator": hydrator(path)});
+            let status = json!({"sourceHydrator": {"currentOperation": run}});
+            obstacle_with(json!({"spec": spec, "status": status}), Readiness::Healthy)
+        };
+        assert_eq!(obstacle_after("Hydrated", "old").unwrap(), NOT_HYDRATED);
+        assert_eq!(obstacle_after("Hydrating", "new").unwrap(), NOT_HYDRATED);
+        assert_eq!(obstacle_after("Failed", "new").unwrap(), "the source hydrator failed: no access");
+        assert_eq!(obstacle_after("Hydrated", "new"), None);
+        assert_eq!(obstacle_with(json!({"spec": spec}), Readiness::Healthy), None);
     }
 
     #[test]

@@ -150,6 +150,7 @@ impl SyncRequest {
             _ if !self.is_allowed => Progress::Forbidden("managementPolicies lack Update, which a sync needs"),
             _ if has_drifted => Progress::Waiting("waiting for Argo CD to hold the current spec"),
             _ if app.operation.is_some() => Progress::Waiting("waiting for the running operation to end"),
+            _ if readiness::awaits_hydration(app) => Progress::Waiting(readiness::NOT_HYDRATED),
             _ if !readiness::is_compared(app) => Progress::Waiting(readiness::NOT_COMPARED),
             _ if self.since() == Some(Mark::of(app)) => Progress::Due,
             _ => Progress::Unmarked,
@@ -277,6 +278,9 @@ mod tests {
         assert_eq!(progress(&["noon", PENDING, "3@100"], json!({})), "Due");
         assert!(progress(&["noon", PENDING, "3@100"], json!({"operation": {}})).contains("running operation"));
         assert!(progress(&["noon", PENDING, "3@100"], json!({"spec": {"source": {"path": "q"}}})).contains("compare"));
+        let hydrator =
+            json!({"spec": {"sourceHydrator": {"drySource": {"repoURL": "r"}, "syncSource": {"path": "p"}}}});
+        assert!(progress(&["noon", PENDING, "3@100"], hydrator).contains("source hydrator"));
         assert!(matches!(request(&[]).progress(&app(json!({})), None, true), Progress::Waiting(_)));
     }
 

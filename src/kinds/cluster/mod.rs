@@ -13,7 +13,7 @@ use super::{
     Context,
     config::{Connection, Connections, Sighted},
     declaration::{Edit, put, take},
-    hidden::Readiness,
+    hidden::{self, Readiness},
     schema,
     translate::{Live, connection_failure, likely_projects, observation, read_back},
     types,
@@ -99,17 +99,23 @@ impl Kind<Connections> for Cluster {
         if let Some(version) = &wanted.kubeconfig_version {
             put(&mut at_provider, "/kubeconfig/secret/resourceVersion", version.as_str().into());
         }
-        let exports = [("server", cluster.server()), ("name", cluster.name()), ("project", cluster.project())];
+        let name = Some(cluster.name()).filter(|name| !name.is_empty());
+        let exports = [("server", cluster.server()), ("project", cluster.project())];
+        let exports = exports.into_iter().chain(name.map(|name| ("name", name)));
         Ok(Assessment {
             drift: edit.drift,
             renewal: wanted.hidden.renewal(cx),
             not_ready: connection_failure(state).filter(|_| wanted.readiness == Readiness::Connected),
             at_provider,
-            external_name: cluster.name().to_owned(),
-            exports: exports.map(|(name, value)| (name.to_owned(), value.to_owned())).into(),
+            external_name: name.unwrap_or(cluster.server()).to_owned(),
+            exports: exports.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
             digest: cluster.digest(),
             ..Assessment::default()
         })
+    }
+
+    fn hidden_loss(_: &Self::Live) -> Option<String> {
+        Some(hidden::loss())
     }
 
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
@@ -153,7 +159,8 @@ impl Kind<Connections> for Cluster {
 
 fn edit(cx: &Context, wanted: &Wanted, live: &Live<wire::Cluster>) -> Result<Edit> {
     wanted.declaration.edit(OBJECT.decode(&live.object.bytes)?, &cx.record.declared, |target: &mut Value, _| {
-        if target.get("name").is_none() {
+        // Argo CD's API stores the URL for no name, but a Secret that was made by hand may have none at all.
+        if target.get("name").is_none() && !live.object.view.name().is_empty() {
             put(target, "/name", wanted.server.as_str().into());
         }
     })

@@ -1,6 +1,7 @@
 //! Child processes that log to a file and never outlive the process that started them.
 
 mod janitor;
+mod terminal;
 mod usage;
 
 use std::{
@@ -17,6 +18,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 pub use janitor::scratch;
 use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process, prlimit};
 use tempfile::TempDir;
+pub use terminal::Terminal;
 
 use crate::{eventually, net::Network};
 
