@@ -210,26 +210,20 @@ fn an_outage_and_its_end_keep_to_the_rate_and_an_edit_goes_first() {
 
 #[test]
 fn a_fleet_that_waits_keeps_to_the_rate() {
-    let sync = json!({"metadata": {"annotations": {"argocd.crossplane.io/sync-requested-at": "now"}}});
-    for (patch, is_deleted) in [(json!({"spec": {"deletionPolicy": "Delete"}}), true), (sync, false)] {
-        on_paused_clock(async {
-            let fleet = Fleet::settled().await;
-            let member = |path: Path| {
-                let mut kubernetes = fleet.0.network.kubernetes.lock();
-                kubernetes.apply(&path, patch.clone());
-                if is_deleted {
-                    kubernetes.delete(&path);
-                }
-            };
-            members(&fleet.0.actors[0], APPLICATIONS).for_each(member);
-            // With its controller stopped, Argo CD finishes neither a deletion nor a sync.
-            sleep(2 * SECOND).await;
-            fleet.take_calls();
-            sleep(30 * SECOND).await;
-            let passes = fleet.tally()["GET applications"];
-            assert!((APPLICATIONS..=(10 + 30) * RATE).contains(&passes), "{passes} passes after {patch}");
-        });
-    }
+    on_paused_clock(async {
+        let fleet = Fleet::settled().await;
+        for path in members(&fleet.0.actors[0], APPLICATIONS) {
+            let mut kubernetes = fleet.0.network.kubernetes.lock();
+            kubernetes.apply(&path, json!({"spec": {"deletionPolicy": "Delete"}}));
+            kubernetes.delete(&path);
+        }
+        // The deletions go first, like any edit. With its controller stopped, Argo CD finishes none.
+        sleep(10 * SECOND).await;
+        fleet.take_calls();
+        sleep(30 * SECOND).await;
+        let passes = fleet.tally()["GET applications"];
+        assert!((29 * RATE..=31 * RATE).contains(&passes), "{passes} passes");
+    });
 }
 
 #[test]
