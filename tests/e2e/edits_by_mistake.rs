@@ -95,6 +95,18 @@ async fn a_mistyped_server_costs_an_adopted_cluster_nothing() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_repository_stays_our_own_when_a_typo_is_taken_back() -> Result<()> {
+    let scene = Scene::new(Scope::Cluster).await?;
+    let resource = scene.apply("{kind: Repository, spec: {forProvider: {repo: '$git'}}}").await?;
+    resource.ready().await?;
+    resource.patch(json!({"spec": {"forProvider": {"repo": scene.expand("$git/typo")}}})).await?;
+    resource.not_synced("create failed").await?;
+    resource.patch(json!({"spec": {"forProvider": {"repo": scene.git.url(), "name": "renamed"}}})).await?;
+    resource.event("Updated name").await?;
+    resource.remove().await
+}
+
+#[tokio::test]
 async fn an_application_goes_though_it_was_refused_a_move_to_another_project() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
     let app = "{kind: Application, spec: {forProvider: {project: default, readiness: Exists, \

@@ -105,7 +105,8 @@ async fn a_project_and_a_token_need_just_their_documented_lines() -> Result<()> 
 #[tokio::test]
 async fn templates_and_a_write_repository_need_just_their_documented_lines() -> Result<()> {
     let scene = Scene::new(Scope::Namespaced).await?;
-    let (template, change) = ("{url: 'https://$name.test/team', username: first}", json!({"username": "second"}));
+    let template = "{url: 'https://$name.test/team', username: first, dropCredentials: true}";
+    let change = json!({"username": "second"});
     live_a_life(&scene, "RepositoryCredentials", template, change.clone()).await?;
     live_a_life(&scene, "WriteRepository", "{repo: '$git', username: first}", change.clone()).await?;
     if scene.argocd.at_least(3, 2) {

@@ -41,10 +41,12 @@ pub fn adopt<C: Connector, K: Kind<C>>(
             } else if owned {
                 left = Some(left_behind(&old, &before));
             }
+            // A move that is taken back, such as a typo, leaves our own object ours.
+            let owns_hidden = superseded.iter().any(|old| names_it(old) && !superseded_adopted.contains(old));
             superseded.retain(|old| !names_it(old));
             // Others go on resolving to the old object until the new one exists.
             let Record { exports, external_name, .. } = before;
-            Record { superseded, superseded_adopted, exports, external_name, ..Record::default() }
+            Record { superseded, superseded_adopted, owns_hidden, exports, external_name, ..Record::default() }
         }
     };
     record.superseded.retain(|_| subject.policies.delete);

@@ -8,7 +8,7 @@ use crate::argocd::wire::v1alpha1::{
 };
 
 pub const NOT_COMPARED: &str = "waiting for Argo CD to compare the current spec";
-pub const NOT_HYDRATED: &str = "waiting for the source hydrator to render the current spec";
+pub const NOT_HYDRATED: &str = "waiting for the source hydrator, which must be enabled, to render the current spec";
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 pub enum Readiness {
@@ -35,7 +35,7 @@ pub fn obstacle(app: &Application, wanted: Readiness) -> Option<String> {
         Some(with_detail(error.r#type().to_owned(), error.message()))
     } else if let Some(run) = hydration(app).filter(|run| run.phase() == "Failed") {
         Some(with_detail("the source hydrator failed".to_owned(), run.message()))
-    } else if hydration(app).is_some() && awaits_hydration(app) {
+    } else if hydration(app).is_some() && !is_hydrated(app) {
         Some(NOT_HYDRATED.to_owned())
     } else if !is_compared(app) {
         Some(NOT_COMPARED.to_owned())
@@ -73,10 +73,12 @@ fn hydration(app: &Application) -> Option<&HydrateOperation> {
     app.status.as_ref()?.source_hydrator.as_ref()?.current_operation.as_ref()
 }
 
-/// Argo CD compares only the hydrator's output, so an edited dry source shows nowhere but here.
-pub fn awaits_hydration(app: &Application) -> bool {
-    let hydrated = hydration(app).filter(|run| run.phase() == "Hydrated").and_then(|run| run.source_hydrator.as_ref());
-    hydrated != app.spec.as_ref().and_then(|spec| spec.source_hydrator.as_ref())
+/// Argo CD compares only the hydrator's output, so an edited dry source shows nowhere but here. A run that is under way
+/// says nothing, since older servers repeat it every few minutes.
+pub fn is_hydrated(app: &Application) -> bool {
+    let Some(declared) = app.spec.as_ref().and_then(|spec| spec.source_hydrator.as_ref()) else { return true };
+    let succeeded = app.status.as_ref().and_then(|it| it.source_hydrator.as_ref()?.last_successful_operation.as_ref());
+    succeeded.and_then(|run| run.source_hydrator.as_ref()) == Some(declared)
 }
 
 fn is_comparison_of(compared: &ComparedTo, spec: &ApplicationSpec) -> bool {
@@ -148,12 +150,14 @@ mod tests {
         let hydrator = |path| json!({"drySource": {"repoURL": "r", "path": path}, "syncSource": {"path": "p"}});
         let spec = json!({"sourceHydrator": hydrator("new")});
         let obstacle_after = |phase, path| {
-            let run = json!({"phase": phase, "message": "no access", "sourceHydrator": hydrator(path)});
-            let status = json!({"sourceHydrator": {"currentOperation": run}});
+            let (run, succeeded) =
+                (json!({"phase": phase, "message": "no access"}), json!({"sourceHydrator": hydrator(path)}));
+            let status = json!({"sourceHydrator": {"currentOperation": run, "lastSuccessfulOperation": succeeded}});
             obstacle_with(json!({"spec": spec, "status": status}), Readiness::Healthy)
         };
         assert_eq!(obstacle_after("Hydrated", "old").unwrap(), NOT_HYDRATED);
-        assert_eq!(obstacle_after("Hydrating", "new").unwrap(), NOT_HYDRATED);
+        assert_eq!(obstacle_after("Hydrating", "old").unwrap(), NOT_HYDRATED);
+        assert_eq!(obstacle_after("Hydrating", "new"), None);
         assert_eq!(obstacle_after("Failed", "new").unwrap(), "the source hydrator failed: no access");
         assert_eq!(obstacle_after("Hydrated", "new"), None);
         assert_eq!(obstacle_with(json!({"spec": spec}), Readiness::Healthy), None);

@@ -150,7 +150,7 @@ impl SyncRequest {
             _ if !self.is_allowed => Progress::Forbidden("managementPolicies lack Update, which a sync needs"),
             _ if has_drifted => Progress::Waiting("waiting for Argo CD to hold the current spec"),
             _ if app.operation.is_some() => Progress::Waiting("waiting for the running operation to end"),
-            _ if readiness::awaits_hydration(app) => Progress::Waiting(readiness::NOT_HYDRATED),
+            _ if !readiness::is_hydrated(app) => Progress::Waiting(readiness::NOT_HYDRATED),
             _ if !readiness::is_compared(app) => Progress::Waiting(readiness::NOT_COMPARED),
             _ if self.since() == Some(Mark::of(app)) => Progress::Due,
             _ => Progress::Unmarked,
