@@ -88,6 +88,11 @@ pub trait Kind<C: Connector>: 'static {
     /// Compares and reports. Makes no call.
     fn assess(cx: &Context<C>, wanted: &Self::Wanted, live: &Self::Live) -> Result<Assessment>;
 
+    /// Where on the server the object is, for a kind whose objects can move without changing their identity.
+    fn whereabouts(_live: &Self::Live) -> Option<String> {
+        None
+    }
+
     /// What a move would lose by deleting an adopted object, unless the manifest replaces all that is hidden in it.
     fn hidden_loss(_live: &Self::Live) -> Option<String> {
         None

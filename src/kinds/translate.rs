@@ -53,7 +53,9 @@ pub fn read_back<T>(presence: Presence<T>) -> Result<Live<T>> {
 /// The projects that an object may be in: where it was last seen, and where the manifest wants it.
 pub fn likely_projects<'a>(cx: &'a Context, wanted: Option<&'a str>, otherwise: &'a str) -> Vec<&'a str> {
     // Once it is being deleted it will not move, so rights in a project that it never reached do not matter.
-    let wanted = wanted.filter(|_| !cx.is_delete_acknowledged || cx.exported("project").is_none());
+    if let Some(project) = &cx.deleted_in {
+        return vec![project];
+    }
     let mut projects: Vec<_> = cx.exported("project").into_iter().chain(wanted).collect();
     projects.dedup();
     if projects.is_empty() { vec![otherwise] } else { projects }

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
+use testbed::simulator::Role;
 use tokio::time::sleep;
 
 use crate::{
     cast::{Actor, Kind, Version},
     network::{Faults, Mishap},
     on_paused_clock,
-    world::World,
+    world::{EVERY_RIGHT, World},
 };
 
 #[test]
@@ -65,4 +66,36 @@ fn a_new_resource_takes_over_an_application_from_another_project_without_a_warni
         assert_eq!(events.count(), 1, "only the update is worth an event");
         Ok(())
     })
+}
+
+#[test]
+fn an_application_is_followed_in_the_project_that_it_was_deleted_in() -> Result<()> {
+    on_paused_clock(async {
+        let mut world = World::new(0, vec![Actor { kind: Kind::Application, namespaced: false, name: "a" }]).await;
+        world.apply(0, Version::default());
+        world.settle(Duration::ZERO).await?;
+        world.network.argocd.set_running(Role::Controller, false);
+
+        // The move is made, but never recorded.
+        world.apply(0, Version { place: 1, revision: 0 });
+        await_write(&world, "ApplicationService/Update").await?;
+        world.kill_provider();
+        world.delete(0);
+        await_write(&world, "ApplicationService/Delete").await?;
+        world.admin.set_policy("p, provider, applications, *, home/*, allow");
+        sleep(Duration::from_secs(30)).await;
+
+        world.admin.set_policy(EVERY_RIGHT);
+        world.network.argocd.set_running(Role::Controller, true);
+        world.settle(Duration::ZERO).await
+    })
+}
+
+async fn await_write(world: &World, method: &str) -> Result<()> {
+    let written = async {
+        while !world.writes().iter().any(|write| write.ends_with(method)) {
+            sleep(Duration::from_millis(1)).await;
+        }
+    };
+    Ok(tokio::time::timeout(Duration::from_secs(10), written).await?)
 }

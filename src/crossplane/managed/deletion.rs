@@ -77,6 +77,7 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
             }
             Parting::Delete(live) => live,
         };
+        pass.memory.whereabouts = K::whereabouts(&live);
         // Seen again, so whatever was concluded from an earlier delete or absence no longer holds.
         if pass.memory.farewell != Farewell::Started {
             pass.memory.farewell = Farewell::NotBegun;

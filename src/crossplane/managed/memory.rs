@@ -21,6 +21,8 @@ pub struct Memory {
     pub(super) awaits_readiness: bool,
     pub(super) contest: Option<Box<Contest>>,
     pub(super) farewell: Farewell,
+    /// Where the deletion last saw the object.
+    pub(super) whereabouts: Option<String>,
     /// How many passes in a row have waited for a deletion.
     pub(super) waits: u32,
 }

@@ -111,7 +111,7 @@ impl<'a> Pass<'a> {
             key: self.key.clone(),
             secrets: self.secrets.clone(),
             record: Record::read(self.engine.provider, self.key, &self.resource.metadata).unwrap_or_default(),
-            is_delete_acknowledged: self.memory.farewell == Farewell::Started,
+            deleted_in: self.memory.whereabouts.clone().filter(|_| self.memory.farewell == Farewell::Started),
             engine: self.engine.clone(),
             resource: self.resource.clone(),
             warnings: Default::default(),

@@ -26,8 +26,8 @@ pub struct Subject {
     pub secrets: Arc<Secrets>,
     /// What earlier passes applied to the object that the manifest names.
     pub record: Record,
-    /// Whether the server has acknowledged our delete of the object.
-    pub is_delete_acknowledged: bool,
+    /// The object's whereabouts, once the server has acknowledged our delete. The record may name earlier ones.
+    pub deleted_in: Option<String>,
     pub(super) engine: Arc<Engine>,
     pub(super) resource: Managed,
     pub(super) policies: Policies,

@@ -175,6 +175,10 @@ impl Kind<Connections> for Application {
         Ok(found)
     }
 
+    fn whereabouts(live: &Self::Live) -> Option<String> {
+        Some(live.object.view.project().to_owned())
+    }
+
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
         let (app, place) = (for_creation(wanted.declaration.fresh())?, wanted.place());
         match cx.connection.session.create_application(&place, &app, wanted.validates()).await {
