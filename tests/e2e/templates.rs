@@ -28,6 +28,14 @@ async fn declare(scene: &Scene, kind: Kind, password: &str) -> Result<Object> {
     scene.declare(kind, "it", json!({"url": scene.expand(OURS), "username": "robot", "passwordRef": reference})).await
 }
 
+/// Makes a template by hand, and a resource for it that declares no credential.
+async fn adopt(scene: &Scene, kind: Kind, url: &str) -> Result<Object> {
+    scene.argocd.add_template(kind.is_write(), url, "theirs").await?;
+    let adopter = scene.declare(kind, "it", json!({"url": url, "username": "by-hand"})).await?;
+    adopter.ready().await?;
+    Ok(adopter)
+}
+
 both_scopes!(a_template_is_created_repaired_rotated_and_deleted);
 
 async fn a_template_is_created_repaired_rotated_and_deleted(scope: Scope) -> Result<()> {
@@ -138,9 +146,7 @@ async fn an_adopted_template_keeps_its_credentials_and_a_hidden_one_its_resource
     let scene = Scene::new(Scope::Namespaced).await?;
     let url = scene.expand(OURS);
     for kind in kinds(&scene) {
-        scene.argocd.add_template(kind.is_write(), &url, "theirs").await?;
-        let adopter = scene.declare(kind, "it", json!({"url": url, "username": "by-hand"})).await?;
-        adopter.ready().await?;
+        let adopter = adopt(&scene, kind, &url).await?;
         adopter.patch(json!({"spec": {"forProvider": {"username": "robot"}}})).await?;
         adopter.not_synced("changing username would erase any credentials").await?;
         let elsewhere = scene.expand("https://$name.test/moved/");
@@ -172,9 +178,7 @@ async fn an_adopted_template_that_has_gone_comes_back_empty_only_on_request() ->
     let scene = Scene::new(Scope::Cluster).await?;
     let url = scene.expand(OURS);
     for kind in kinds(&scene) {
-        scene.argocd.add_template(kind.is_write(), &url, "theirs").await?;
-        let adopter = scene.declare(kind, "it", json!({"url": url, "username": "by-hand"})).await?;
-        adopter.ready().await?;
+        let adopter = adopt(&scene, kind, &url).await?;
         scene.argocd.delete_template(kind.is_write(), &url).await?;
         adopter.not_synced("would hide those of any broader one").await?;
         // Looking for a write template makes one for a moment.
