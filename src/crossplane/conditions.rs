@@ -10,6 +10,7 @@ const MESSAGE_LIMIT: usize = 2048;
 pub const READY: &str = "Ready";
 pub const SYNCED: &str = "Synced";
 pub const UP_TO_DATE: &str = "UpToDate";
+pub const VALID: &str = "Valid";
 
 /// One aspect of the object's state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -36,6 +36,13 @@ pub struct Definition {
     pub moves: bool,
 }
 
+/// Where `atProvider` holds the object's health. Each change of it gets an event.
+pub struct HealthField {
+    pub pointer: &'static str,
+    /// The values whose event is a Warning.
+    pub alarming: &'static [&'static str],
+}
+
 /// Opens the connection that a ProviderConfig describes.
 pub trait Connector: Send + Sync + 'static {
     type Connection: Send + Sync;
@@ -73,6 +80,12 @@ pub trait Kind<C: Connector>: 'static {
     type Live: Send + Sync;
 
     const DEFINITION: &'static Definition;
+    const HEALTH: Option<&'static HealthField> = None;
+
+    /// Says what in the manifest works, but probably not as it was meant. An error keeps it from being applied.
+    fn review(_subject: &Subject) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
 
     /// The object that the manifest names.
     fn identify(cx: &Context<C>) -> impl Future<Output = Result<Self::Id>> + Send;

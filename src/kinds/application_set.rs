@@ -8,7 +8,7 @@ use super::{
     config::{Connection, Connections, Sighted},
     declaration::{Declaration, Edit, Metadata, take},
     ignore::Ignored,
-    schema,
+    mistakes, schema,
     translate::{Live, observation},
     types,
     whole_spec::{app_name, declare, split_status},
@@ -19,6 +19,7 @@ use crate::{
         Result,
         crd::{Column, schema_of, with},
         kind::{Assessment, Definition, Deletion, Intent, Kind, Observation},
+        managed::Subject,
     },
     mirror::{DynamicMessage, Shape},
 };
@@ -76,6 +77,10 @@ impl Kind<Connections> for ApplicationSet {
         late_initialized: &[],
         moves: false,
     };
+
+    fn review(subject: &Subject) -> Result<Vec<String>> {
+        mistakes::review(subject)
+    }
 
     async fn identify(cx: &Context<'_>) -> Result<AppName> {
         app_name(cx, "appsetNamespace", &cx.parameters::<Parameters>()?.appset_namespace)

@@ -13,7 +13,7 @@ use super::{
     config::{Connection, Connections},
     echo,
     hidden::Form,
-    schema, types,
+    mistakes, schema, types,
 };
 use crate::{
     argocd::wire::v1alpha1 as wire,
@@ -21,6 +21,7 @@ use crate::{
         Failure, Result,
         crd::{Column, object, schema_of, with},
         kind::{Assessment, Definition, Deletion, Intent, Kind, Observation},
+        managed::Subject,
         secrets::SecretKeyRef,
     },
     mirror::Shape,
@@ -127,6 +128,10 @@ impl Kind<Connections> for RepositoryCertificate {
         late_initialized: &[],
         moves: true,
     };
+
+    fn review(subject: &Subject) -> Result<Vec<String>> {
+        mistakes::review(subject)
+    }
 
     async fn identify(cx: &Context<'_>) -> Result<Id> {
         let Id { server_name, cert_type, cert_sub_type } = cx.parameters()?;

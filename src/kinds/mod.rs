@@ -10,6 +10,7 @@ mod echo;
 mod gpg_key;
 mod hidden;
 mod ignore;
+mod mistakes;
 mod project;
 mod repository;
 mod repository_access;
@@ -96,7 +97,7 @@ use {api_type, types};
 pub fn crds() -> Result<Vec<Value>> {
     let managed =
         ALL.iter().flat_map(|kind| kind.definition.types.map(|api| crd::managed(kind.definition, api, CATEGORY)));
-    config::crds().into_iter().map(Ok).chain(managed).collect()
+    config::crds().into_iter().map(Ok).chain(managed).map(|crd| mistakes::with_rules(crd?)).collect()
 }
 
 /// Each CRD as YAML, with the name of its file in `package/crds`.

@@ -10,7 +10,7 @@ use super::{
     Context,
     config::{Connection, Connections, Sighted},
     declaration::{Declaration, Edit, Metadata, check_supported, copy, put, take},
-    repository, schema,
+    mistakes, repository, schema,
     translate::{Live, external_name, observation, some_of},
     types,
 };
@@ -20,7 +20,7 @@ use crate::{
         Failure, Result,
         crd::Column,
         kind::{Assessment, Definition, Deletion, Intent, Kind, Observation, Types},
-        managed::Reference,
+        managed::{Reference, Subject},
     },
     mirror::{self, Shape},
 };
@@ -72,6 +72,10 @@ impl Kind<Connections> for Project {
         late_initialized: &[],
         moves: false,
     };
+
+    fn review(subject: &Subject) -> Result<Vec<String>> {
+        mistakes::review(subject)
+    }
 
     async fn identify(cx: &Context<'_>) -> Result<String> {
         external_name(cx)

@@ -10,7 +10,7 @@ use super::{
     config::{Connection, Connections, Sighted},
     declaration::{Declaration, Edit, check_supported, copy, put, take},
     hidden::{self, Hidden, Readiness},
-    repository_access, schema,
+    mistakes, repository_access, schema,
     translate::{Live, connection_failure, observation, read_back},
     types,
 };
@@ -25,6 +25,7 @@ use crate::{
         Failure, Result, clock,
         crd::{Column, schema_of, with},
         kind::{Assessment, Definition, Deletion, Intent, Kind, Observation, Types},
+        managed::Subject,
     },
     mirror::Shape,
 };
@@ -156,6 +157,10 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
     type Live = Live<wire::Repository>;
 
     const DEFINITION: &'static Definition = if WRITE { &WRITABLE } else { &READABLE };
+
+    fn review(subject: &Subject) -> Result<Vec<String>> {
+        mistakes::review(subject)
+    }
 
     async fn identify(cx: &Context<'_>) -> Result<Id> {
         let Id { repo, project } = cx.parameters()?;

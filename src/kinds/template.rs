@@ -11,7 +11,7 @@ use super::{
     config::{Connection, Connections},
     declaration::{Declaration, Edit, check_supported, copy},
     hidden::{self, Hidden},
-    repository_access, schema,
+    mistakes, repository_access, schema,
     translate::{Live, observation, read_back},
     types,
 };
@@ -27,6 +27,7 @@ use crate::{
         Failure, Result,
         crd::{Column, with},
         kind::{Assessment, Definition, Deletion, Intent, Kind, Observation},
+        managed::Subject,
     },
     mirror::Shape,
 };
@@ -168,6 +169,10 @@ impl<const WRITE: bool> Kind<Connections> for Template<WRITE> {
     type Live = Live<RepoCreds>;
 
     const DEFINITION: &'static Definition = if WRITE { &WRITTEN } else { &READ };
+
+    fn review(subject: &Subject) -> Result<Vec<String>> {
+        mistakes::review(subject)
+    }
 
     async fn identify(cx: &Context<'_>) -> Result<Id> {
         let url = repository_access::url("url", "the start of the repositories' URLs", &cx.parameters::<Id>()?.url)?;

@@ -28,6 +28,7 @@ mod least_policy;
 mod limits;
 mod management_policies;
 mod metrics;
+mod mistakes;
 mod old_servers;
 mod reconcile_annotations;
 mod references;

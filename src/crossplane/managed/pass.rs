@@ -10,7 +10,7 @@ use super::{
     memory::Farewell,
     policies::Policies,
     record::Record,
-    resource::{FINALIZER, Managed, Status, annotations},
+    resource::{FINALIZER, Managed, annotations},
     status::{self, Report},
 };
 use crate::crossplane::{
@@ -18,7 +18,7 @@ use crate::crossplane::{
     conditions::{Change, Condition, READY, SYNCED},
     digest,
     events::Event,
-    kind::Definition,
+    kind::{Definition, HealthField},
     kubernetes::{Bare, merge},
     object::Key,
     runtime::{Engine, Next},
@@ -36,6 +36,7 @@ pub struct Stage(&'static str, &'static str);
 
 impl Stage {
     pub const POLICIES: Self = Self("CannotUseInvalidManagementPolicy", "");
+    pub const REVIEW: Self = Self("CannotUseInvalidManifest", "");
     pub const RESOLVE: Self = Self("CannotResolveResourceReferences", "cannot resolve references: ");
     pub const CONNECT: Self = Self("CannotConnectToProvider", "connect failed: ");
     pub const OBSERVE: Self = Self("CannotObserveExternalResource", "observe failed: ");
@@ -205,7 +206,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Ends the pass: files its events and writes its status. This is the only place that does either.
-    pub async fn finish(mut self, outcome: Result<Next, Halt>) -> Next {
+    pub async fn finish(mut self, outcome: Result<Next, Halt>, health: Option<&HealthField>) -> Next {
         let mut next = match outcome {
             Ok(next) => next,
             Err(halt) => self.note_halt(halt),
@@ -214,7 +215,7 @@ impl<'a> Pass<'a> {
             self.file(event).await;
         }
         if !self.released && self.report.conditions.iter().any(|condition| condition.r#type == SYNCED) {
-            next = self.write_status(next).await;
+            next = self.write_status(next, health).await;
         }
         self.engine.index.remember(self.key, &self.resource.metadata.uid, self.memory);
         next
@@ -245,9 +246,10 @@ impl<'a> Pass<'a> {
         event.record(&self.engine.kubernetes, self.key, &self.resource.metadata).await;
     }
 
-    async fn write_status(&mut self, next: Next) -> Next {
+    async fn write_status(&mut self, next: Next, health: Option<&HealthField>) -> Next {
         self.report.at_provider.iter_mut().for_each(|observed| self.secrets.redact_messages(observed));
-        let (status, change) = status::next(&self.resource, std::mem::take(&mut self.report), self.definition.volatile);
+        let (mut status, change) =
+            status::next(&self.resource, std::mem::take(&mut self.report), self.definition.volatile);
         let gathering = self.memory.status_written.map(|at| DETAIL_INTERVAL.saturating_sub(at.elapsed()));
         match (change, gathering.filter(|left| !left.is_zero() && !self.wrote), next) {
             (Change::None, ..) | (Change::Detail, Some(_), Next::Backoff) => return next,
@@ -259,8 +261,8 @@ impl<'a> Pass<'a> {
         let mut written = kubernetes.put_status(self.key, version, &status).await;
         if written.as_ref().is_err_and(|error| matches!(error.status_code(), Some(400 | 413 | 422))) {
             // An observation that Kubernetes will not store must not take the conditions with it.
-            let conditions_only = Status { at_provider: self.resource.status.at_provider.clone(), ..status };
-            written = kubernetes.put_status(self.key, version, &conditions_only).await;
+            status.at_provider.clone_from(&self.resource.status.at_provider);
+            written = kubernetes.put_status(self.key, version, &status).await;
         }
         match written {
             Ok(()) => self.memory.status_written = Some(Instant::now()),
@@ -269,6 +271,9 @@ impl<'a> Pass<'a> {
                 tracing::warn!(resource = %self.key, %error, "cannot write the status");
                 return Next::Backoff;
             }
+        }
+        for event in status::news(&self.resource.status, &status, health) {
+            event.record(kubernetes, self.key, &self.resource.metadata).await;
         }
         next
     }

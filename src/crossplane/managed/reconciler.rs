@@ -76,7 +76,7 @@ impl<C: Connector, K: Kind<C>> Controller for Reconciler<C, K> {
             let mut pass = Pass::new(engine, key, K::DEFINITION, resource);
             greet(&mut pass);
             let outcome = self.run(&mut pass).await;
-            pass.finish(outcome).await
+            pass.finish(outcome, K::HEALTH).await
         })
     }
 }

@@ -112,12 +112,26 @@ impl Reference {
     }
 }
 
-/// Resolves every reference in `parameters`. Returns the merge patch that writes the results to `forProvider`.
-pub(super) fn resolve(engine: &Engine, key: &Key, references: &[Reference], parameters: &mut Value) -> Result<Value> {
-    let mut patch = json!({});
+pub(super) struct Resolution {
+    /// The merge patch that writes the results to `forProvider`.
+    pub patch: Value,
+    /// A warning for each reference that comes to another value than the one beside it.
+    pub overridden: Vec<String>,
+}
+
+/// Resolves every reference in `parameters`.
+pub(super) fn resolve(
+    engine: &Engine,
+    key: &Key,
+    references: &[Reference],
+    parameters: &mut Value,
+) -> Result<Resolution> {
+    let (mut patch, mut overridden) = (json!({}), Vec::new());
     for reference in references {
         each_holder(parameters, &reference.at, false, &mut |holder, in_list| {
-            let edits = Resolver { engine, key, reference, met_unseen: Cell::new(false) }.resolve(holder)?;
+            let resolver = Resolver { engine, key, reference, met_unseen: Cell::new(false) };
+            let edits = resolver.resolve(holder)?;
+            overridden.extend(resolver.overridden(holder));
             if !in_list && !edits.is_empty() {
                 merge(&mut patch, reference.at.iter().rfold(Value::Object(edits), |inner, step| json!({step: inner})));
             }
@@ -125,7 +139,7 @@ pub(super) fn resolve(engine: &Engine, key: &Key, references: &[Reference], para
         })
         .map_err(|failure| failure.reworded(|cause| [&reference.at[..], &[cause]].concat().join(".")))?;
     }
-    Ok(patch)
+    Ok(Resolution { patch, overridden })
 }
 
 type Holder = Map<String, Value>;
@@ -184,6 +198,25 @@ impl Resolver<'_> {
         // Whoever wrote the empty value owns the field, and would write it again.
         results.retain(|name, _| !(declared_empty && name == field));
         Ok(results)
+    }
+
+    /// A warning, if the field lacks what one of its references comes to. The target is not followed for this: a value
+    /// that is written down needs nothing more of it.
+    fn overridden(&self, holder: &Holder) -> Option<String> {
+        let Reference { at, field, export, .. } = self.reference;
+        let (written, ref_name) = (holder.get(*field)?, self.reference.ref_name());
+        let items = |value: &Value| value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]);
+        let mut exported = items(holder.get(&ref_name)?).into_iter().filter_map(|named| {
+            let named = Named::deserialize(named).ok()?;
+            let target = self.target(named.namespace.as_deref(), &named.name);
+            self.engine.index.read(&target, |entry| entry.profile.exports.get(export).map(Value::from))?
+        });
+        let unused = exported.find(|value| !items(written).contains(value))?;
+        let path = [&at[..], &[(*field).to_owned()]].concat().join(".");
+        Some(format!(
+            "{path} is {written}, which is used, though {ref_name} resolves to {unused}; remove one of the two, or \
+             set the reference's policy.resolve to Always"
+        ))
     }
 
     /// The fields that the selector comes to, or else the references.

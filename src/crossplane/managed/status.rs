@@ -3,7 +3,11 @@
 use serde_json::{Value, value::to_raw_value};
 
 use super::resource::{Managed, Status, annotations};
-use crate::crossplane::conditions::{Change, Condition, UP_TO_DATE};
+use crate::crossplane::{
+    conditions::{Change, Condition, READY, UP_TO_DATE, VALID},
+    events::Event,
+    kind::HealthField,
+};
 
 /// What a pass found out. Whatever it did not find out stays as it was.
 #[derive(Default)]
@@ -12,6 +16,8 @@ pub struct Report {
     pub at_provider: Option<Value>,
     /// Set once the object is seen and is ours to update, where `UpToDate` has nothing to add.
     pub drops_up_to_date: bool,
+    /// What is probably not as it was meant, once the manifest has been reviewed.
+    pub warnings: Option<Vec<String>>,
     /// What a restart may resume from. It goes along with a write, but is never worth one.
     pub digest: Option<String>,
 }
@@ -24,6 +30,15 @@ pub fn next(resource: &Managed, report: Report, volatile: &[&str]) -> (Status, C
     }
     if report.drops_up_to_date {
         change = change.max(status.conditions.remove(UP_TO_DATE));
+    }
+    if let Some(warnings) = report.warnings {
+        let invalid = Condition::new(VALID, false, "LikelyMistake").because(&warnings.join(". "));
+        let conditions = &mut status.conditions;
+        change = change.max(if warnings.is_empty() {
+            conditions.remove(VALID)
+        } else {
+            conditions.set(invalid, generation)
+        });
     }
     if let Some(seen) = report.at_provider {
         let stored = status.at_provider.as_ref().and_then(|stored| serde_json::from_str(stored.get()).ok());
@@ -38,6 +53,26 @@ pub fn next(resource: &Managed, report: Report, volatile: &[&str]) -> (Status, C
     }
     (status.observed_generation, status.observed_digest) = (Some(generation), report.digest);
     (status, change)
+}
+
+/// The events that a written status calls for. They follow from what is stored, so no retry or restart repeats one.
+pub fn news(before: &Status, after: &Status, health: Option<&HealthField>) -> Vec<Event> {
+    let [warned, warning] = [before, after].map(|status| status.conditions.get(VALID));
+    let warning = warning.filter(|_| warning != warned).and_then(|it| it.message.as_ref());
+    let warning = warning.map(|message| Event::warning("LikelyMistake", message));
+    warning.into_iter().chain(health.and_then(|field| change_of_health(before, after, field))).collect()
+}
+
+fn change_of_health(before: &Status, after: &Status, field: &HealthField) -> Option<Event> {
+    let health = |status: &Status| {
+        let observed: Value = serde_json::from_str(status.at_provider.as_ref()?.get()).ok()?;
+        observed.pointer(field.pointer)?.as_str().map(str::to_owned)
+    };
+    let (old, new) = health(before).zip(health(after)).filter(|(old, new)| old != new)?;
+    let change = format!("Health went from {old} to {new}");
+    let why = after.conditions.get(READY).and_then(|ready| ready.message.as_ref());
+    let message = why.map_or(change.clone(), |why| format!("{change}; not ready: {why}"));
+    Some(Event { warning: field.alarming.contains(&new.as_str()), reason: "HealthChanged", message })
 }
 
 fn alike(stored: &Value, seen: &Value, volatile: &[&str]) -> bool {

@@ -59,6 +59,10 @@ impl Subject {
         &self.resource.metadata.uid
     }
 
+    pub fn has_connection_secret(&self) -> bool {
+        self.resource.connection_secret().is_some()
+    }
+
     pub fn is_deleting(&self) -> bool {
         self.resource.metadata.is_deleting()
     }

@@ -29,7 +29,9 @@ pub async fn run<C: Connector, K: Kind<C>>(
     references: &[Reference],
     policies: Policies,
 ) -> Result<Next, Halt> {
-    let (mut subject, config) = prepare(pass, references, policies).await?;
+    let (mut subject, config, overridden) = prepare(pass, references, policies).await?;
+    let warnings = K::review(&subject).during(Stage::REVIEW)?;
+    pass.report.warnings = Some([warnings, overridden].concat());
     let connection = &connector.connect(&config).await.during(Stage::CONNECT)?;
     let id = K::identify(&Context { subject: &subject, connection }).await.during(Stage::OBSERVE)?;
     let left = identity::adopt::<C, K>(&mut subject, &config, connection, &id).during(Stage::OBSERVE)?;
@@ -78,8 +80,12 @@ pub async fn run<C: Connector, K: Kind<C>>(
     Ok(pass.succeed(next))
 }
 
-/// Resolves references and records the use of the config.
-async fn prepare(pass: &mut Pass<'_>, references: &[Reference], policies: Policies) -> Result<(Subject, Key), Halt> {
+/// Resolves references and records the use of the config. Also tells of references that a value overrides.
+async fn prepare(
+    pass: &mut Pass<'_>,
+    references: &[Reference],
+    policies: Policies,
+) -> Result<(Subject, Key, Vec<String>), Halt> {
     let (engine, key) = (pass.engine, pass.key);
     let consulted = listings::consulted(engine, key, pass.definition, references);
     listings::require(engine, &consulted).during(Stage::RESOLVE)?;
@@ -90,7 +96,8 @@ async fn prepare(pass: &mut Pass<'_>, references: &[Reference], policies: Polici
         Failure::new(format!("cannot read forProvider: {}... is nested too deeply; flatten it", field.join(".")))
     };
     let mut parameters: Value = parameters.map_err(unreadable).during(Stage::OBSERVE)?;
-    pass.edit_parameters(references::resolve(engine, key, references, &mut parameters).during(Stage::RESOLVE)?);
+    let resolution = references::resolve(engine, key, references, &mut parameters).during(Stage::RESOLVE)?;
+    pass.edit_parameters(resolution.patch);
 
     let config = pass.config().during(Stage::CONNECT)?;
     let usage =
@@ -98,7 +105,7 @@ async fn prepare(pass: &mut Pass<'_>, references: &[Reference], policies: Polici
     usage
         .map_err(|it| it.reworded(|cause| format!("cannot record the use of {config}: {cause}")))
         .during(Stage::CONNECT)?;
-    Ok((pass.subject(policies, Some(parameters)), config))
+    Ok((pass.subject(policies, Some(parameters)), config, resolution.overridden))
 }
 
 /// The bookkeeping around a create or an update, which is the same for every kind.

@@ -15,7 +15,7 @@ use super::{
     config::{Connection, Connections, Outline, Sighted},
     declaration::{Declaration, Edit, Metadata, copy, fingerprint, put},
     ignore::Ignored,
-    schema,
+    mistakes, schema,
     translate::{Live, likely_projects, observation},
     types,
     whole_spec::{app_name, declare, split_status},
@@ -31,6 +31,7 @@ use crate::{
         Failure, Result,
         crd::{Column, schema_of, with},
         kind::{Assessment, Definition, Deletion, Intent, Kind, Observation, Types},
+        managed::Subject,
     },
     mirror::{self, DynamicMessage, Shape},
 };
@@ -125,6 +126,10 @@ impl Kind<Connections> for Application {
         late_initialized: &[],
         moves: false,
     };
+
+    fn review(subject: &Subject) -> Result<Vec<String>> {
+        mistakes::review(subject)
+    }
 
     async fn identify(cx: &Context<'_>) -> Result<AppName> {
         app_name(cx, "appNamespace", &cx.parameters::<Parameters>()?.app_namespace)

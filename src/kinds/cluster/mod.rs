@@ -14,7 +14,7 @@ use super::{
     config::{Connection, Connections, Sighted},
     declaration::{Edit, put, take},
     hidden::{self, Readiness},
-    schema,
+    mistakes, schema,
     translate::{Live, connection_failure, likely_projects, observation, read_back},
     types,
 };
@@ -24,6 +24,7 @@ use crate::{
         Failure, Result,
         crd::{Column, object, with},
         kind::{Assessment, Definition, Deletion, Intent, Kind, Observation, Types},
+        managed::Subject,
     },
     mirror::Shape,
 };
@@ -60,6 +61,10 @@ impl Kind<Connections> for Cluster {
         late_initialized: &["server", "name"],
         moves: true,
     };
+
+    fn review(subject: &Subject) -> Result<Vec<String>> {
+        mistakes::review(subject)
+    }
 
     async fn identify(cx: &Context<'_>) -> Result<String> {
         if let Some(server) = cx.parameters::<Parameters>()?.server(cx).await? {

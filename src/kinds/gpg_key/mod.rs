@@ -12,7 +12,7 @@ use super::{
     config::{Connection, Connections},
     echo,
     hidden::Form,
-    schema, types,
+    mistakes, schema, types,
 };
 use crate::{
     argocd::wire::v1alpha1::GnuPgPublicKey,
@@ -20,6 +20,7 @@ use crate::{
         Failure, Result,
         crd::{Column, schema_of},
         kind::{Assessment, Definition, Deletion, Intent, Kind, Observation},
+        managed::Subject,
     },
     mirror::Shape,
 };
@@ -80,6 +81,10 @@ impl Kind<Connections> for GpgKey {
         late_initialized: &[],
         moves: true,
     };
+
+    fn review(subject: &Subject) -> Result<Vec<String>> {
+        mistakes::review(subject)
+    }
 
     async fn identify(cx: &Context<'_>) -> Result<String> {
         Ok(Wanted::read(cx)?.key.id)

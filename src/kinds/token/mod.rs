@@ -18,6 +18,7 @@ use super::{
     Context,
     config::{Connection, Connections},
     declaration::put,
+    mistakes,
 };
 use crate::{
     argocd::Claims,
@@ -25,6 +26,7 @@ use crate::{
         Failure, Result, clock,
         crd::{Column, schema_of, string, with},
         kind::{Assessment, Definition, Deletion, Intent, Kind, Observation},
+        managed::Subject,
     },
     mirror::Shape,
 };
@@ -131,6 +133,10 @@ impl<H: Holder> Kind<Connections> for Token<H> {
     type Live = Issued<H>;
 
     const DEFINITION: &'static Definition = H::DEFINITION;
+
+    fn review(subject: &Subject) -> Result<Vec<String>> {
+        mistakes::review(subject)
+    }
 
     async fn identify(cx: &Context<'_>) -> Result<Id<H>> {
         let Parameters { id } = cx.parameters()?;

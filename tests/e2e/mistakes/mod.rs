@@ -1,0 +1,1 @@
+//! Everyday mistakes in manifests, and where and when each is told.
