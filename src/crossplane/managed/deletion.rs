@@ -43,7 +43,7 @@ pub async fn run<C: Connector, K: Kind<C>>(
 async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, policies: Policies) -> Result<Next, Halt> {
     listings::require(pass.engine, &pass.definition.types).during(Stage::OBSERVE)?;
     let config = pass.config().during(Stage::CONNECT)?;
-    let connection = &connector.connect(&config).await.during(Stage::CONNECT)?;
+    let connection = &connector.connect_for(&config, pass.key).await.during(Stage::CONNECT)?;
     let mut subject = pass.subject(policies, None);
     let mut record = subject.record.clone();
     (subject.record.server, subject.record.config) = (C::server(connection), config.to_string());

@@ -32,7 +32,7 @@ pub async fn run<C: Connector, K: Kind<C>>(
     let (mut subject, config, overridden) = prepare(pass, references, policies).await?;
     let warnings = K::review(&subject).during(Stage::REVIEW)?;
     pass.report.warnings = Some([warnings, overridden].concat());
-    let connection = &connector.connect(&config).await.during(Stage::CONNECT)?;
+    let connection = &connector.connect_for(&config, pass.key).await.during(Stage::CONNECT)?;
     let id = K::identify(&Context { subject: &subject, connection }).await.during(Stage::OBSERVE)?;
     let left = identity::adopt::<C, K>(&mut subject, &config, connection, &id).during(Stage::OBSERVE)?;
 
