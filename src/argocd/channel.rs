@@ -9,7 +9,7 @@ use tokio::{
 };
 
 use super::{
-    Error,
+    Error, ServerName,
     metrics::Metrics,
     transport::{Call, Transport, Visitor},
 };
@@ -18,6 +18,7 @@ use super::{
 const QUICK_DEADLINE: Duration = Duration::from_secs(30);
 
 pub struct Channel {
+    pub server: ServerName,
     pub transport: Transport,
     pub budget: Arc<Semaphore>,
     pub timeout: Duration,

@@ -16,7 +16,7 @@ use prost::Message;
 use tokio::sync::Semaphore;
 
 use super::{
-    Address, Credentials, Endpoint, Error, InProcess, Method, SetupError,
+    Address, Credentials, Endpoint, Error, InProcess, Method, ServerName, SetupError,
     channel::Channel,
     credentials::{Accounts, TokenSource},
     environment::Environment,
@@ -40,7 +40,7 @@ pub struct Clients {
     metrics: Metrics,
     environment: Environment,
     in_process: Option<InProcess>,
-    budgets: Arc<Mutex<HashMap<String, Weak<Semaphore>>>>,
+    budgets: Arc<Mutex<HashMap<ServerName, Weak<Semaphore>>>>,
     accounts: Arc<Accounts>,
 }
 
@@ -68,8 +68,19 @@ impl Clients {
 
     /// Checks the settings. The first call is what connects and logs in.
     pub fn connect(&self, endpoint: Endpoint, credentials: Credentials) -> Result<Client, SetupError> {
+        self.connect_to(endpoint.server_name(), endpoint, credentials)
+    }
+
+    /// For a server with several addresses. All its clients share its budget of calls and its count of failed logins.
+    pub fn connect_to(
+        &self,
+        server: ServerName,
+        endpoint: Endpoint,
+        credentials: Credentials,
+    ) -> Result<Client, SetupError> {
         let channel = Arc::new(Channel {
-            budget: self.budget(endpoint.server()),
+            budget: self.budget(server.clone()),
+            server,
             transport: Transport::new(endpoint, &self.environment, &self.metrics, self.in_process.clone())?,
             timeout: self.limits.timeout,
             metrics: self.metrics.clone(),
@@ -78,7 +89,7 @@ impl Clients {
         Ok(Client { channel, tokens: Arc::new(tokens) })
     }
 
-    fn budget(&self, server: String) -> Arc<Semaphore> {
+    fn budget(&self, server: ServerName) -> Arc<Semaphore> {
         let mut budgets = self.budgets.lock().unwrap_or_else(PoisonError::into_inner);
         budgets.retain(|_, budget| budget.strong_count() > 0);
         budgets.get(&server).and_then(Weak::upgrade).unwrap_or_else(|| {

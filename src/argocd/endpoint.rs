@@ -2,7 +2,7 @@
 
 use http::{HeaderMap, HeaderName, HeaderValue};
 
-use super::{Address, SetupError};
+use super::{Address, ServerName, SetupError};
 
 /// A server and the way to it. It has no `Debug`, since it holds a private key.
 #[derive(Clone, PartialEq)]
@@ -23,12 +23,14 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    /// Names the Argo CD: the address with the root path, since one host may serve an Argo CD under each of several.
+    /// The Argo CD, by the name that this way to it gives.
+    pub fn server_name(&self) -> ServerName {
+        ServerName::new(self.address.clone(), self.root_path.as_deref().unwrap_or_default())
+    }
+
+    /// The same name as text.
     pub fn server(&self) -> String {
-        match self.root_path.as_deref().unwrap_or_default().trim().trim_matches('/') {
-            "" => self.address.to_string(),
-            path => format!("{}/{path}", self.address),
-        }
+        self.server_name().to_string()
     }
 }
 

@@ -22,6 +22,10 @@ impl SetupError {
     pub(super) fn new(field: &'static str, problem: impl Into<String>) -> Self {
         Self { field, problem: problem.into() }
     }
+
+    pub(super) fn about(self, field: &'static str) -> Self {
+        Self { field, ..self }
+    }
 }
 
 /// Why a call has no reply. Only `Refused` says anything about the object that was asked for.

@@ -55,7 +55,7 @@ impl Login {
         if password.is_empty() {
             return Err(invalid("give a password that is empty"));
         }
-        let account = accounts.get(channel.transport.address(), name);
+        let account = accounts.get(&channel.server.address, name);
         let user = User { name: name.to_owned(), password: password.to_owned().into(), account, channel };
         Ok(Self { user: Arc::new(user), session: Latest::default() })
     }

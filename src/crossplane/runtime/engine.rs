@@ -15,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     Next, Priority,
+    config_versions::ConfigVersions,
     dependencies::Dependencies,
     echoes::Echoes,
     index::Index,
@@ -82,6 +83,7 @@ pub struct Engine {
     pub managed: Vec<&'static ApiType>,
     pub echoes: Echoes,
     pub resumptions: Resumptions,
+    pub(super) config_versions: ConfigVersions,
     pub(super) held_secrets: Mutex<BTreeSet<Key>>,
     /// Until we lead: how each object will be taken up.
     pub(super) standby: Mutex<Option<BTreeMap<Key, Start>>>,
@@ -103,6 +105,7 @@ impl Engine {
             dependencies: Dependencies::default(),
             echoes: Echoes::default(),
             resumptions: Resumptions::default(),
+            config_versions: ConfigVersions::default(),
             held_secrets: Mutex::default(),
             standby: Mutex::new(Some(BTreeMap::new())),
             kubernetes,

@@ -19,6 +19,8 @@ use crate::crossplane::{
 
 /// Gathers the arrival of many resources into one pass of their config.
 const USER_COUNT_DELAY: Duration = Duration::from_millis(500);
+/// No object can have this name, so a pass over it does only what is due after a config of the namespace has gone.
+const NO_CONFIG: &str = "_";
 
 impl Engine {
     /// Takes in a resource that the running pass has just read or written, so that its echo wakes nothing.
@@ -58,6 +60,7 @@ impl Engine {
                 let key = object.metadata.key(api);
                 let entry = self.entry(&key, &object);
                 if self.index.read(&key, |known| known.resource_version > entry.resource_version) != Some(true) {
+                    self.note_config(&key, Some(&object.metadata));
                     self.changed(&key, Some(entry));
                 }
             }
@@ -105,6 +108,10 @@ impl Engine {
             }
             if exists && secret.has_finalizer(self.provider.secret_finalizer) {
                 self.held_secrets.lock().insert(key);
+                if secret.is_deleting() {
+                    // Its config may have gone unseen, and then no other pass would let go of it.
+                    self.wake(&Key::new(self.provider.config, &secret.namespace, NO_CONFIG), Priority::Routine);
+                }
             } else {
                 self.held_secrets.lock().remove(&key);
             }
@@ -114,6 +121,7 @@ impl Engine {
 
     /// Returns how to take up an object that is new to us, unless that must wait until we lead.
     fn listed(self: &Arc<Self>, key: &Key, object: &Summary) -> Option<Start> {
+        self.note_config(key, Some(&object.metadata));
         let entry = self.entry(key, object);
         if !self.is_standing_by() && self.index.read(key, |_| ()).is_some() {
             self.changed(key, Some(entry));
@@ -137,6 +145,7 @@ impl Engine {
     }
 
     fn gone(self: &Arc<Self>, key: &Key) {
+        self.note_config(key, None);
         if self.standby.lock().as_mut().map(|starts| starts.remove(key)).is_some() {
             self.store(key, None);
         } else {

@@ -1,5 +1,6 @@
 //! Decides when each object is reconciled: watches feed a small index and a queue, and the queue starts passes.
 
+mod config_versions;
 mod dependencies;
 mod echoes;
 mod engine;
@@ -13,5 +14,6 @@ pub mod selector;
 pub mod usages;
 mod watch;
 
+pub use config_versions::SpecVersion;
 pub use engine::{Controller, Engine, ProviderApi, Settings};
 pub use queue::{Next, Priority};

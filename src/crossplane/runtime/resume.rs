@@ -3,7 +3,10 @@
 //! A status holds digests of the resource and of its external object. If the first still matches at start, the
 //! resource is treated as if it had just had a pass that saw the second. Nothing is ever written on that ground.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use parking_lot::Mutex;
 
@@ -26,13 +29,21 @@ struct Group {
     resumed: Vec<Resumed>,
 }
 
-/// By config and kind: the resumed resources that their connector has not yet taken over.
 #[derive(Default)]
-pub struct Resumptions(Mutex<BTreeMap<(Key, &'static str), Group>>);
+pub struct Resumptions {
+    /// By config and kind: the resumed resources that their connector has not yet taken over.
+    groups: Mutex<BTreeMap<(Key, &'static str), Group>>,
+    edited_configs: Mutex<BTreeSet<Key>>,
+}
 
 impl Resumptions {
     pub fn take(&self, config: &Key, kind: &'static str) -> Vec<Resumed> {
-        self.0.lock().remove(&(config.clone(), kind)).unwrap_or_default().resumed
+        self.groups.lock().remove(&(config.clone(), kind)).unwrap_or_default().resumed
+    }
+
+    /// Resumes no further user of a config that was edited, since their marks say nothing of the config.
+    pub(super) fn forbid(&self, config: &Key) {
+        self.edited_configs.lock().insert(config.clone());
     }
 }
 
@@ -73,7 +84,10 @@ impl Start {
             Self::Pass(priority) => return engine.wake(key, priority),
             Self::Resume { resumed, config, poll } => (resumed, config, poll),
         };
-        let mut groups = engine.resumptions.0.lock();
+        if engine.resumptions.edited_configs.lock().contains(&config) {
+            return engine.wake(key, Priority::Pressing);
+        }
+        let mut groups = engine.resumptions.groups.lock();
         let group = groups.entry((config, key.api.kind)).or_default();
         // The first few have a pass at once, which opens the connection for the rest.
         if group.passes < engine.settings.max_reconcile_rate {

@@ -13,14 +13,16 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use tokio::sync::OwnedMutexGuard;
 
-use super::{PROVIDER, controller::Status, feeds::Feed, sightings::Sightings, spec::Spec};
+use super::{
+    PROVIDER, allowed_namespaces::AllowedNamespaces, controller::Status, feeds::Feed, sightings::Sightings, spec::Spec,
+};
 use crate::{
-    argocd::{Claims, Client, Clients, Credentials, Endpoint, Server, Session},
+    argocd::{Claims, Client, Clients, Credentials, Endpoint, Server, ServerName, Session},
     crossplane::{
         Failure, Result,
         kind::Connector,
         object::{Key, Metadata},
-        runtime::{Engine, Priority},
+        runtime::{Engine, Priority, SpecVersion},
         secrets::Secrets,
     },
 };
@@ -41,6 +43,7 @@ pub struct Connection {
     pub is_lent: bool,
     sightings: Arc<[Arc<Sightings>]>,
     link: Arc<Link>,
+    rules: Arc<Rules>,
     locks: Arc<Locks>,
 }
 
@@ -54,7 +57,7 @@ impl Connection {
 
     /// Those of the config's token, if it has a fixed one.
     pub async fn claims(&self) -> Option<Claims> {
-        self.link.settings.1.claims().await
+        self.link.settings.credentials.claims().await
     }
 
     /// Whether the server takes another token than the config's for a login.
@@ -63,8 +66,12 @@ impl Connection {
         Ok(Session { client, ..self.session.clone() }.login().await?.is_some())
     }
 
+    pub(super) fn admits(&self, resource: &Key) -> bool {
+        self.rules.allowed_namespaces.admits(resource)
+    }
+
     fn server(&self) -> String {
-        self.link.settings.0.server()
+        self.link.settings.server.to_string()
     }
 
     /// Waits for a turn at something that this server cannot do twice at once, whichever config it is reached by.
@@ -81,9 +88,16 @@ impl Connection {
     }
 }
 
+#[derive(PartialEq)]
+struct Settings {
+    server: ServerName,
+    endpoint: Endpoint,
+    credentials: Credentials,
+}
+
 /// A client, and the settings that it was made from.
 pub struct Link {
-    settings: (Endpoint, Credentials),
+    settings: Settings,
     client: Client,
     server: Mutex<Option<Server>>,
     superseded: AtomicBool,
@@ -93,7 +107,7 @@ impl Link {
     /// With `refresh`, asks the server about itself again, since it may have been upgraded.
     pub async fn session(&self, refresh: bool) -> Result<Session, crate::argocd::Error> {
         let known = self.server.lock().clone().filter(|_| !refresh);
-        let anonymous = self.settings.1 == Credentials::None;
+        let anonymous = self.settings.credentials == Credentials::None;
         let server = match known {
             Some(server) => server,
             None if anonymous => Server::ask(&self.client).await?.with_namespace(&self.client).await?,
@@ -104,9 +118,23 @@ impl Link {
     }
 }
 
+/// What a config asks of its resources. A change of these needs no new client.
+struct Rules {
+    allowed_namespaces: AllowedNamespaces,
+    forbids_adoption: bool,
+}
+
+/// All that one version of a config's spec comes to, so that no pass has the rules of one and the account of another.
+#[derive(Clone)]
+struct Loaded {
+    version: SpecVersion,
+    link: Arc<Link>,
+    rules: Arc<Rules>,
+}
+
 #[derive(Clone)]
 struct Slot {
-    link: Option<Arc<Link>>,
+    loaded: Option<Loaded>,
     sightings: Arc<[Arc<Sightings>]>,
 }
 
@@ -132,32 +160,43 @@ impl Connections {
         self.slots.lock().remove(key);
     }
 
-    /// Brings the link in line with the config, and says whether that took a new one.
-    pub(super) async fn refresh(&self, key: &Key, spec: &Spec) -> Result<(Arc<Link>, bool)> {
-        let settings = self.read_settings(key, spec).await;
-        let current = self.slot(key).link.filter(|link| settings.as_ref().is_ok_and(|new| *new == link.settings));
-        if let Some(link) = current {
-            return Ok((link, false));
-        }
-        let link = settings.and_then(|settings| self.open(settings));
+    /// Brings the link in line with the config. It is the same link as before unless its settings have changed.
+    pub(super) async fn refresh(&self, key: &Key, config: &Config) -> Result<Arc<Link>> {
+        let settings = self.read_settings(key, &config.spec).await;
+        Ok(self.store(key, config, settings)?.link)
+    }
+
+    fn store(&self, key: &Key, Config { metadata, spec, .. }: &Config, settings: Result<Settings>) -> Result<Loaded> {
         let slot = self.slot(key);
-        slot.link.iter().for_each(|old| old.superseded.store(true, Ordering::Relaxed));
-        self.restart_feeds(key);
-        self.slots.lock().insert(key.clone(), Slot { link: link.clone().ok(), ..slot });
-        Ok((link?, true))
+        let link = match slot.loaded.map(|loaded| loaded.link) {
+            Some(link) if settings.as_ref() == Ok(&link.settings) => Ok(link),
+            old => {
+                old.iter().for_each(|old| old.superseded.store(true, Ordering::Relaxed));
+                self.restart_feeds(key);
+                settings.and_then(|settings| self.open(settings))
+            }
+        };
+        let rules =
+            Rules { allowed_namespaces: spec.allowed_namespaces.clone(), forbids_adoption: spec.forbids_adoption() };
+        let loaded = link.map(|link| Loaded { version: SpecVersion::of(metadata), link, rules: rules.into() });
+        self.slots.lock().insert(key.clone(), Slot { loaded: loaded.clone().ok(), ..slot });
+        loaded
     }
 
     pub(super) fn restart_feeds(&self, key: &Key) {
         self.slot(key).sightings.iter().for_each(|sightings| sightings.disconnect());
     }
 
-    async fn read_settings(&self, key: &Key, spec: &Spec) -> Result<(Endpoint, Credentials)> {
+    async fn read_settings(&self, key: &Key, spec: &Spec) -> Result<Settings> {
         let secrets = Secrets::new(self.engine.clone(), key.clone());
-        Ok((spec.endpoint(&secrets).await?, spec.credentials(key, &secrets).await?))
+        let endpoint = spec.endpoint(&secrets).await?;
+        let credentials = spec.credentials(key, &secrets).await?;
+        Ok(Settings { server: spec.server_name(key, &endpoint)?, endpoint, credentials })
     }
 
-    fn open(&self, settings: (Endpoint, Credentials)) -> Result<Arc<Link>> {
-        let client = self.clients.connect(settings.0.clone(), settings.1.clone())?;
+    fn open(&self, settings: Settings) -> Result<Arc<Link>> {
+        let Settings { server, endpoint, credentials } = &settings;
+        let client = self.clients.connect_to(server.clone(), endpoint.clone(), credentials.clone())?;
         Ok(Arc::new(Link { settings, client, server: Mutex::default(), superseded: false.into() }))
     }
 
@@ -167,45 +206,71 @@ impl Connections {
         let slot = slots.entry(key.clone()).or_insert_with(|| {
             // From now on the config's own passes keep the link fresh, in every shard that uses it.
             self.engine.wake(key, Priority::Urgent);
-            Slot { link: None, sightings: Feed::ALL.iter().map(sightings).collect() }
+            Slot { loaded: None, sightings: Feed::ALL.iter().map(sightings).collect() }
         });
         slot.clone()
     }
 
-    /// Makes the link for a pass that has come before the config's own, or finds out what is wrong with it.
-    async fn first_link(&self, key: &Key) -> Result<Arc<Link>> {
+    /// Loads the config for a pass that has come before the config's own, or finds out what is wrong with it.
+    async fn load(&self, key: &Key, admit: impl Fn(&AllowedNamespaces) -> Result<()>) -> Result<Loaded> {
         let config: Option<Config> = self.engine.kubernetes.get(key).await?;
         let config =
             config.ok_or_else(|| Failure::new("it does not exist; create it, or correct providerConfigRef"))?;
-        let link = self.open(self.read_settings(key, &config.spec).await?)?;
-        // The config's own pass may have stored a newer one meanwhile.
-        Ok(self.slots.lock().get_mut(key).map_or(link.clone(), |slot| slot.link.get_or_insert(link).clone()))
+        // First, since what else is wrong with the config is no business of a resource that it refuses.
+        admit(&config.spec.allowed_namespaces)?;
+        let settings = self.read_settings(key, &config.spec).await?;
+        // The config's own pass may have stored it meanwhile, from newer Secrets.
+        let stored = self.slot(key).loaded.filter(|loaded| loaded.version == SpecVersion::of(&config.metadata));
+        stored.map_or_else(|| self.store(key, &config, Ok(settings)), Ok)
     }
-}
 
-impl Connector for Connections {
-    type Connection = Connection;
-
-    async fn connect(&self, key: &Key) -> Result<Connection> {
-        let Slot { link, sightings } = self.slot(key);
-        let link = match link {
-            Some(link) => link,
-            None => {
-                Box::pin(self.first_link(key)).await.map_err(|it| it.reworded(|cause| format!("{key}: {cause}")))?
-            }
+    async fn connection(&self, key: &Key, resource: Option<&Key>) -> Result<Connection> {
+        let Slot { loaded, sightings } = self.slot(key);
+        let admit = |allowed: &AllowedNamespaces| {
+            let Some(resource) = resource else { return Ok(()) };
+            allowed.check(resource).inspect_err(|_| {
+                sightings.iter().filter(|it| it.concerns(resource)).for_each(|it| it.forget(resource));
+            })
         };
+        // An edit does not wait for the config's own pass, which a server that hangs may be holding up.
+        let loaded = match loaded.filter(|loaded| !self.engine.is_config_outdated(key, loaded.version)) {
+            Some(loaded) => admit(&loaded.rules.allowed_namespaces).map(|()| loaded),
+            None => Box::pin(self.load(key, admit)).await,
+        };
+        let Loaded { link, rules, .. } = loaded.map_err(|it| it.reworded(|cause| format!("{key}: {cause}")))?;
         Ok(Connection {
             session: link.session(false).await?,
             sightings,
             dead_cluster_patience: self.dead_cluster_patience,
             is_lent: key.api == PROVIDER.cluster_config && !self.engine.settings.cross_namespace_secrets,
             link,
+            rules,
             locks: self.locks.clone(),
         })
+    }
+}
+
+impl Connector for Connections {
+    type Connection = Connection;
+
+    async fn connect(&self, config: &Key) -> Result<Connection> {
+        self.connection(config, None).await
+    }
+
+    async fn connect_for(&self, config: &Key, resource: &Key) -> Result<Connection> {
+        self.connection(config, Some(resource)).await
     }
 
     fn server(connection: &Connection) -> String {
         connection.server()
+    }
+
+    fn address(connection: &Connection) -> String {
+        connection.link.settings.endpoint.server()
+    }
+
+    fn forbids_adoption(connection: &Connection) -> bool {
+        connection.rules.forbids_adoption
     }
 
     fn expect(connection: &Connection, resource: &Key, canonical: &str, digest: Option<u128>) {

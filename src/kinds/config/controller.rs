@@ -1,6 +1,10 @@
 //! A pass over a config: keep its connection current, report its health, and hold it while resources name it.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Weak},
+    time::Duration,
+};
 
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
@@ -39,7 +43,7 @@ const UNHEALTHY_INTERVAL: Duration = Duration::from_secs(5);
 pub struct Status {
     #[schemars(skip)]
     conditions: Conditions,
-    /// How many resources name this config.
+    /// How many resources name this config and may use it.
     #[serde(skip_serializing_if = "Option::is_none")]
     users: Option<i64>,
     /// The version of Argo CD.
@@ -56,6 +60,8 @@ struct Health {
     server_version: Option<String>,
     account: Option<String>,
     checked: Instant,
+    /// The link that was checked. A pass over a resource may have replaced it since.
+    link: Weak<Link>,
 }
 
 pub struct Configs {
@@ -95,9 +101,15 @@ impl Configs {
             // A resource that named it before it existed is waiting to hear of it.
             if engine.index.read(key, |_| ()).is_some() {
                 engine.retry_users(key);
+            } else if key.api.namespaced {
+                secret_holds::release_unnamed(engine, &key.namespace).await?;
             }
             return Ok(Next::Stop);
         };
+        if !self.health.lock().contains_key(key) && config.has_unreported_edit() {
+            // It was edited while no provider led, so its users may have been resumed on the strength of the old spec.
+            engine.wake_users(key);
+        }
 
         // Before the health check, which a server that hangs would hold up.
         let users = if in_shard { self.hold(engine, key, &mut config).await? } else { None };
@@ -116,7 +128,7 @@ impl Configs {
     /// Keeps the config and its Secrets while resources name it. Returns how many do, if all have been seen.
     async fn hold(&self, engine: &Engine, key: &Key, config: &mut Config) -> Result<Option<usize>> {
         let listing = tokio::time::timeout(Duration::from_secs(1), engine.index.until_listed(&engine.managed));
-        let users = listing.await.ok().map(|()| engine.index.users(key));
+        let users = listing.await.ok().map(|()| config.spec.allowed_namespaces.count_users(engine, key));
         if key.api.namespaced && users.is_some() {
             secret_holds::settle(engine, &key.namespace).await?;
         }
@@ -129,18 +141,20 @@ impl Configs {
 
     async fn check(&self, engine: &Engine, key: &Key, config: &Config) -> Health {
         let before = self.health.lock().get(key).cloned();
-        let (health, is_new) = match (self.connections.refresh(key, &config.spec).await, &before) {
-            (Err(failure), _) => (Health::new(Err(("InvalidConfig", failure.to_string()))), false),
-            (Ok((_, false)), Some(known)) if known.checked.elapsed() < check_interval(engine, known) => {
+        let link = self.connections.refresh(key, config).await;
+        let is_new = link.as_ref().is_ok_and(|link| before.as_ref().is_none_or(|before| !before.is_of(link)));
+        let health = match (link, &before) {
+            (Err(failure), _) => Health::new(Weak::new(), Err(("InvalidConfig", failure.to_string()))),
+            (Ok(_), Some(known)) if !is_new && known.checked.elapsed() < check_interval(engine, known) => {
                 return known.clone();
             }
-            (Ok((link, is_new)), _) => (Health::new(probe(&link).await), is_new),
+            (Ok(link), _) => Health::new(Arc::downgrade(&link), probe(&link).await),
         };
         let has_recovered = health.ready.holds() && before.as_ref().is_some_and(|before| !before.ready.holds());
         if has_recovered && !is_new {
             self.connections.restart_feeds(key);
         }
-        if is_new || has_recovered || health.ready.holds() && before.is_none() {
+        if is_new || has_recovered {
             engine.retry_users(key);
         }
         self.health.lock().insert(key.clone(), health.clone());
@@ -148,14 +162,25 @@ impl Configs {
     }
 }
 
+impl Config {
+    fn has_unreported_edit(&self) -> bool {
+        let reported = self.status.conditions.get(READY).and_then(|ready| ready.observed_generation);
+        reported.is_some_and(|generation| generation != self.metadata.generation)
+    }
+}
+
 impl Health {
-    fn new(probed: Result<(String, String), (&str, String)>) -> Self {
+    fn new(link: Weak<Link>, probed: Result<(String, String), (&str, String)>) -> Self {
         let ready = match &probed {
             Ok(_) => Condition::new(READY, true, "Available"),
             Err((reason, message)) => Condition::new(READY, false, reason).because(message),
         };
         let (server_version, account) = probed.ok().unzip();
-        Self { ready, server_version, account, checked: Instant::now() }
+        Self { ready, server_version, account, checked: Instant::now(), link }
+    }
+
+    fn is_of(&self, link: &Arc<Link>) -> bool {
+        self.link.ptr_eq(&Arc::downgrade(link))
     }
 }
 

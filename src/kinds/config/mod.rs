@@ -1,5 +1,6 @@
 //! ProviderConfig, in its three types: how to reach one Argo CD. It owns the connection and the watches on it.
 
+mod allowed_namespaces;
 mod connections;
 mod controller;
 mod feeds;
@@ -39,9 +40,10 @@ const CLUSTER_USAGE: &ApiType =
 
 pub fn crds() -> Vec<Value> {
     let status = with(schema_of::<controller::Status>(), json!({"properties": {"conditions": crd::conditions()}}));
-    let root =
-        object("How to reach an Argo CD, and as whom.", json!({"spec": schema_of::<spec::Spec>(), "status": status}));
-    let root = with(root, json!({"required": ["spec"]}));
+    let root = |api| {
+        let parts = json!({"spec": spec::Spec::schema(api), "status": status});
+        with(object("How to reach an Argo CD, and as whom.", parts), json!({"required": ["spec"]}))
+    };
     let columns = [
         &Column::READY,
         &Column::text("SERVER", ".spec.serverAddr"),
@@ -50,9 +52,8 @@ pub fn crds() -> Vec<Value> {
         &Column::AGE,
         &Column::text("SECRET-NAME", ".spec.credentials.secretRef.name").wide(),
     ];
-    let configs = PROVIDER
-        .configs()
-        .map(|api| crd::definition(api, ["crossplane", "provider", CATEGORY], &columns, root.clone()));
+    let configs =
+        PROVIDER.configs().map(|api| crd::definition(api, ["crossplane", "provider", CATEGORY], &columns, root(api)));
     let usages = [PROVIDER.legacy_usage, PROVIDER.usage, CLUSTER_USAGE]
         .map(|api| usages::crd(api, api == PROVIDER.legacy_usage, CATEGORY));
     [configs, usages].concat()

@@ -19,19 +19,47 @@ pub async fn settle(engine: &Engine, namespace: &str) -> Result<()> {
     let mut needed = BTreeSet::new();
     for config in engine.kubernetes.list::<Config>(PROVIDER.config, namespace).await? {
         let key = config.metadata.key(PROVIDER.config);
-        let secrets = config.spec.secret_refs().filter_map(|reference| locate(&key, reference, false).ok());
-        if engine.index.users(&key) > 0 { &mut needed } else { &mut candidates }.extend(secrets);
+        if engine.index.users(&key) > 0 { &mut needed } else { &mut candidates }.extend(secrets_of(&config));
     }
     for key in candidates.union(&needed) {
-        let metadata = match engine.kubernetes.get(key).await {
-            Ok(Some(Bare { metadata })) => metadata,
-            // A name that no Secret can have is its own config's to report.
-            Ok(None) | Err(Error::Request(_)) => continue,
-            Err(error) => return Err(error.into()),
-        };
-        if let Some(patch) = metadata.finalizer_patch(PROVIDER.secret_finalizer, needed.contains(key)) {
-            engine.kubernetes.patch::<Bare>(key, &patch).await?;
-        }
+        set_hold(engine, key, needed.contains(key)).await?;
+    }
+    Ok(())
+}
+
+/// Lets go of the Secrets that no config names any more, as after one was deleted by force. Any shard may do this,
+/// since it does not rest on a count of users.
+pub async fn release_unnamed(engine: &Engine, namespace: &str) -> Result<()> {
+    let held = engine.held_secrets(namespace);
+    if held.is_empty() {
+        return Ok(());
+    }
+    let configs = match engine.kubernetes.list::<Config>(PROVIDER.config, namespace).await {
+        // The configs went with their CRD.
+        Err(error) if error.status_code() == Some(404) => Vec::new(),
+        listed => listed?,
+    };
+    let named: BTreeSet<Key> = configs.iter().flat_map(secrets_of).collect();
+    for secret in held.iter().filter(|secret| !named.contains(secret)) {
+        set_hold(engine, secret, false).await?;
+    }
+    Ok(())
+}
+
+fn secrets_of(config: &Config) -> impl Iterator<Item = Key> {
+    let key = config.metadata.key(PROVIDER.config);
+    config.spec.secret_refs().filter_map(move |reference| locate(&key, reference, false).ok())
+}
+
+async fn set_hold(engine: &Engine, secret: &Key, held: bool) -> Result<()> {
+    let metadata = match engine.kubernetes.get(secret).await {
+        Ok(Some(Bare { metadata })) => metadata,
+        // A name that no Secret can have is its own config's to report.
+        Ok(None) | Err(Error::Request(_)) => return Ok(()),
+        Err(error) => return Err(error.into()),
+    };
+    if let Some(patch) = metadata.finalizer_patch(PROVIDER.secret_finalizer, held) {
+        engine.kubernetes.patch::<Bare>(secret, &patch).await?;
     }
     Ok(())
 }

@@ -52,12 +52,23 @@ impl Sightings {
         state.add(key.clone(), name, seen);
         if state.task.is_empty() && !connection.is_superseded() {
             for Resumed { key, canonical, digest } in self.engine.resumptions.take(&self.config, self.feed.kind) {
-                if !state.names.contains_key(&key) {
+                if !connection.admits(&key) {
+                    self.engine.wake(&key, Priority::Pressing);
+                } else if !state.names.contains_key(&key) {
                     state.add(key, &canonical, Some(digest.into()));
                 }
             }
             let listener = Listener(Arc::downgrade(self));
             state.task.spawn(self.feed.run(connection.session.clone(), listener, self.engine.settings.poll));
+        }
+    }
+
+    /// Stops following a resource's object, and ends the feed if that was the last.
+    pub fn forget(&self, key: &Key) {
+        let mut state = self.state.lock();
+        state.forget(key);
+        if state.expected.is_empty() {
+            state.task = JoinSet::new();
         }
     }
 

@@ -4,17 +4,20 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Value, json};
 
+use super::{PROVIDER, allowed_namespaces::AllowedNamespaces};
 use crate::{
-    argocd::{self, Address, AzureIdentity, ClientCertificate, Endpoint, Headers},
+    argocd::{self, Address, AzureIdentity, ClientCertificate, Endpoint, Headers, ServerName},
     crossplane::{
         Failure, Result,
-        object::Key,
+        crd::{schema_of, string, with},
+        object::{ApiType, Key},
         secrets::{SecretKeyRef, Secrets},
     },
 };
 
-/// The address, the transport and the credentials.
+/// The address, the transport, the credentials, and the rules for the resources that use them.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Spec {
@@ -41,6 +44,21 @@ pub struct Spec {
     headers_secret_ref: Option<SecretKeyRef>,
     /// Who the provider is to Argo CD.
     credentials: Credentials,
+    /// Never keeps every resource that uses this config from taking over an object that it did not create, whatever
+    /// its own `adoption` says. What a resource already owns stays its own. Without the field, each resource decides.
+    adoption: Option<Adoption>,
+    // Only some types of config have these, so `schema` adds them.
+    #[schemars(skip)]
+    same_server_as: Option<String>,
+    #[schemars(skip)]
+    #[serde(default)]
+    pub allowed_namespaces: AllowedNamespaces,
+}
+
+// There is no Always: taking another project's object is a choice for the manifest that names the object.
+#[derive(PartialEq, Deserialize, JsonSchema)]
+enum Adoption {
+    Never,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -98,7 +116,43 @@ struct AzureOptions {
     token_file_path: Option<PathBuf>,
 }
 
+fn same_server_as_schema() -> Value {
+    let description = "The `serverAddr` by which other configs know the same Argo CD, followed by their \
+        `grpcWebRootPath` if they have one. Resources of these configs that name one object then have one owner, and \
+        do not undo each other's writes. The provider does not connect to this address.";
+    let rule = json!({
+        "rule": "self.matches('^(?i)(https?://)?([a-z0-9._-]+|[[][0-9a-f:.]+[]])(:[0-9]{1,5})?(/[^?#@ ]*)?$')",
+        "message": "write the other config's serverAddr, such as argocd.example.com:443, followed by its \
+            grpcWebRootPath if it has one",
+    });
+    with(string(description), json!({"maxLength": 512, "x-kubernetes-validations": [rule]}))
+}
+
 impl Spec {
+    pub fn schema(api: &ApiType) -> Value {
+        let mut schema = schema_of::<Self>();
+        if !api.namespaced {
+            schema = with(schema, json!({"properties": {"sameServerAs": same_server_as_schema()}}));
+        }
+        if api == PROVIDER.cluster_config {
+            schema = with(schema, json!({"properties": {"allowedNamespaces": AllowedNamespaces::schema()}}));
+        }
+        schema
+    }
+
+    pub fn forbids_adoption(&self) -> bool {
+        self.adoption == Some(Adoption::Never)
+    }
+
+    /// The name under which objects are owned. A tenant may not choose it, or a server of their own could vouch for
+    /// claims on another's objects.
+    pub fn server_name(&self, config: &Key, endpoint: &Endpoint) -> Result<ServerName> {
+        match self.same_server_as.as_deref().filter(|_| !config.api.namespaced) {
+            Some(name) => Ok(ServerName::parse("sameServerAs", name)?),
+            None => Ok(endpoint.server_name()),
+        }
+    }
+
     pub fn secret_refs(&self) -> impl Iterator<Item = &SecretKeyRef> {
         let token = self.credentials.secret_ref.iter().filter(|_| self.credentials.source == Source::Secret);
         let others =
