@@ -12,6 +12,8 @@ mod client;
 mod cluster_credentials;
 mod columns;
 mod config_credentials;
+mod config_edits;
+mod config_same_server;
 mod config_transports;
 mod config_usages;
 mod connection_secrets;

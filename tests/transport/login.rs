@@ -10,7 +10,7 @@ use bytes::Bytes;
 use futures::{StreamExt, future::join_all};
 use prost::Message;
 use provider_argocd::argocd::{
-    Client, Clients,
+    Client, Clients, ServerName,
     wire::session::{GetUserInfoRequest, GetUserInfoResponse, SessionCreateRequest, SessionResponse, session_service},
 };
 use tokio::time::{Instant, advance};
@@ -149,6 +149,16 @@ async fn a_wrong_password_is_tried_once_a_window_and_a_changed_one_at_once() {
     argocd.account().password = "wrong".into();
     advance(6 * MINUTE).await;
     get(&argocd.client("wrong")).await.unwrap();
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_wrong_password_is_tried_once_over_all_addresses_of_one_server() {
+    let argocd = Fixture::new();
+    get(&argocd.client("wrong")).await.unwrap_err();
+    let name = ServerName::parse("sameServerAs", "argocd.test").unwrap();
+    let alias = argocd.clients.connect_to(name, plain("alias.test"), password("robot", "wrong")).unwrap();
+    assert_fails(&alias, &["password is wrong"]).await;
+    assert_eq!(argocd.logins(), 1);
 }
 
 #[tokio::test(start_paused = true)]

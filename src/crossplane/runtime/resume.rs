@@ -41,6 +41,12 @@ impl Resumptions {
         self.groups.lock().remove(&(config.clone(), kind)).unwrap_or_default().resumed
     }
 
+    pub fn take_if(&self, config: &Key, kind: &'static str, chosen: impl Fn(&Key) -> bool) -> Vec<Resumed> {
+        let mut groups = self.groups.lock();
+        let Some(group) = groups.get_mut(&(config.clone(), kind)) else { return Vec::new() };
+        group.resumed.extract_if(.., |resumed| chosen(&resumed.key)).collect()
+    }
+
     /// Resumes no further user of a config that was edited, since their marks say nothing of the config.
     pub(super) fn forbid(&self, config: &Key) {
         self.edited_configs.lock().insert(config.clone());

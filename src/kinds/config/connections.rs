@@ -66,10 +66,6 @@ impl Connection {
         Ok(Session { client, ..self.session.clone() }.login().await?.is_some())
     }
 
-    pub(super) fn admits(&self, resource: &Key) -> bool {
-        self.rules.allowed_namespaces.admits(resource)
-    }
-
     fn server(&self) -> String {
         self.link.settings.server.to_string()
     }
@@ -224,14 +220,18 @@ impl Connections {
         stored.map_or_else(|| self.store(key, &config, Ok(settings)), Ok)
     }
 
+    /// Fails for a resource that the config is closed to, and sees to it that no feed confirms such a resource.
+    fn admit(&self, config: &Key, allowed: &AllowedNamespaces, resource: &Key) -> Result<()> {
+        // The list may have changed while no provider ran, and a resumed resource would not come here by itself.
+        let refused = self.engine.resumptions.take_if(config, resource.api.kind, |resumed| !allowed.admits(resumed));
+        refused.iter().for_each(|resumed| self.engine.wake(&resumed.key, Priority::Pressing));
+        allowed.check(resource).inspect_err(|_| self.slot(config).sightings.iter().for_each(|it| it.forget(resource)))
+    }
+
     async fn connection(&self, key: &Key, resource: Option<&Key>) -> Result<Connection> {
         let Slot { loaded, sightings } = self.slot(key);
-        let admit = |allowed: &AllowedNamespaces| {
-            let Some(resource) = resource else { return Ok(()) };
-            allowed.check(resource).inspect_err(|_| {
-                sightings.iter().filter(|it| it.concerns(resource)).for_each(|it| it.forget(resource));
-            })
-        };
+        let admit =
+            |allowed: &AllowedNamespaces| resource.map_or(Ok(()), |resource| self.admit(key, allowed, resource));
         // An edit does not wait for the config's own pass, which a server that hangs may be holding up.
         let loaded = match loaded.filter(|loaded| !self.engine.is_config_outdated(key, loaded.version)) {
             Some(loaded) => admit(&loaded.rules.allowed_namespaces).map(|()| loaded),

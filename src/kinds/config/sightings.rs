@@ -52,9 +52,7 @@ impl Sightings {
         state.add(key.clone(), name, seen);
         if state.task.is_empty() && !connection.is_superseded() {
             for Resumed { key, canonical, digest } in self.engine.resumptions.take(&self.config, self.feed.kind) {
-                if !connection.admits(&key) {
-                    self.engine.wake(&key, Priority::Pressing);
-                } else if !state.names.contains_key(&key) {
+                if !state.names.contains_key(&key) {
                     state.add(key, &canonical, Some(digest.into()));
                 }
             }

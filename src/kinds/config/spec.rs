@@ -44,7 +44,7 @@ pub struct Spec {
     headers_secret_ref: Option<SecretKeyRef>,
     /// Who the provider is to Argo CD.
     credentials: Credentials,
-    /// Never keeps every resource that uses this config from taking over an object that it did not create, whatever
+    /// `Never` keeps every resource that uses this config from taking over an object that it did not create, whatever
     /// its own `adoption` says. What a resource already owns stays its own. Without the field, each resource decides.
     adoption: Option<Adoption>,
     // Only some types of config have these, so `schema` adds them.
