@@ -8,7 +8,7 @@ use super::{
     conditions::Condition,
     kind::Definition,
     kubernetes::merge,
-    managed::{Reference, references},
+    managed::{Reference, adoption_schema, references},
     object::ApiType,
 };
 
@@ -113,7 +113,9 @@ pub fn definition(api: &ApiType, categories: [&str; 3], columns: &[&Column], mut
 
 /// The CRD of one scope of a managed kind.
 pub fn managed(kind: &Definition, api: &ApiType, category: &str) -> Result<Value> {
-    let mut for_provider = with((kind.for_provider)()?, json!({"description": "The external object as it should be."}));
+    let common =
+        json!({"description": "The external object as it should be.", "properties": {"adoption": adoption_schema()}});
+    let mut for_provider = with((kind.for_provider)()?, common);
     for reference in (kind.references)()? {
         add_reference(&mut for_provider, &reference, api.namespaced);
     }

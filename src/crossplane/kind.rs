@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use super::{
@@ -41,6 +41,17 @@ pub struct HealthField {
     pub pointer: &'static str,
     /// The values whose event is a Warning.
     pub alarming: &'static [&'static str],
+}
+
+/// What tells an object from another one of the same name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Marks {
+    /// Differs for an object that was deleted and made again, and for one on another server.
+    pub uid: String,
+    /// The part of the server that it is in, in the words of a message, such as "project web".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<String>,
 }
 
 /// Opens the connection that a ProviderConfig describes.
@@ -119,6 +130,15 @@ pub trait Kind<C: Connector>: 'static {
     /// Where on the server the object is, for a kind whose objects can move without changing their identity.
     fn whereabouts(_live: &Self::Live) -> Option<String> {
         None
+    }
+
+    fn marks(_live: &Self::Live) -> Option<Marks> {
+        None
+    }
+
+    /// The place that the manifest gives the object. By default, a namesake in another place is not adopted.
+    fn place(_subject: &Subject) -> Result<Option<String>> {
+        Ok(None)
     }
 
     /// What a move would lose by deleting an adopted object, unless the manifest replaces all that is hidden in it.

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::{
     Context,
@@ -11,14 +12,14 @@ use super::{
     mistakes, schema,
     translate::{Live, observation},
     types,
-    whole_spec::{app_name, declare, split_status},
+    whole_spec::{app_name, declare, in_project, split_status},
 };
 use crate::{
     argocd::{Standing, applications::AppName, wire::v1alpha1 as wire},
     crossplane::{
         Result,
         crd::{Column, schema_of, with},
-        kind::{Assessment, Definition, Deletion, Intent, Kind, Observation},
+        kind::{Assessment, Definition, Deletion, Intent, Kind, Marks, Observation},
         managed::Subject,
     },
     mirror::{DynamicMessage, Shape},
@@ -119,6 +120,18 @@ impl Kind<Connections> for ApplicationSet {
             digest: live.object.view.digest(),
             ..Assessment::default()
         })
+    }
+
+    fn marks(live: &Self::Live) -> Option<Marks> {
+        let set = &live.object.view;
+        let app = set.spec.as_ref().and_then(|spec| spec.template.as_ref()?.spec.as_ref());
+        let place = Some(in_project(app.map_or("", |app| app.project())));
+        Some(Marks { uid: set.metadata.as_ref()?.uid().to_owned(), place })
+    }
+
+    fn place(subject: &Subject) -> Result<Option<String>> {
+        let manifest: Value = subject.parameters()?;
+        Ok(Some(in_project(manifest.pointer("/template/spec/project").and_then(Value::as_str).unwrap_or_default())))
     }
 
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {

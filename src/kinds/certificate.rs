@@ -13,7 +13,9 @@ use super::{
     config::{Connection, Connections},
     echo,
     hidden::Form,
-    mistakes, schema, types,
+    mistakes, schema,
+    translate::unshown,
+    types,
 };
 use crate::{
     argocd::wire::v1alpha1 as wire,
@@ -222,10 +224,8 @@ async fn write(cx: &Context<'_>, Wanted { id, data }: &Wanted, replace: bool) ->
     }
     let (session, _alone) = (&cx.connection.session, cx.connection.lock(LOCK).await);
     session.put_certificate(id.entry(Some(data)), replace).await?;
-    match session.find_certificates(&id.entry(None)).await? {
-        items if items.is_empty() => {
-            Err(Failure::Unanswered(format!("Argo CD accepted {id} but does not list it yet")))
-        }
+    match session.find_certificates(&id.entry(None)).await.map_err(unshown)? {
+        items if items.is_empty() => Err(unshown("it is not listed yet")),
         items => Ok(Listed { items, was_just_written: true }),
     }
 }

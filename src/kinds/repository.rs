@@ -234,7 +234,7 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
         let (entries, Id { repo, project }) = (Self::entries(cx), &wanted.id);
         let created = entries.create(repo, project, &OBJECT.from_json(&wanted.fresh())?).await;
         created.map_err(|error| beside_twin(cx, error))?;
-        read_back(entries.find(repo, project, false).await?)
+        read_back(entries.find(repo, project, false).await)
     }
 
     async fn update(cx: &Context<'_>, wanted: &Wanted, live: Self::Live) -> Result<Self::Live> {
@@ -258,7 +258,7 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
         wanted.hidden.lay_over(&mut target);
         put(&mut target, "/repo", repositories::escape(entry.repo()).into());
         entries.update(entry, &edit.message(&target)?).await?;
-        read_back(entries.find(&wanted.id.repo, &wanted.id.project, !WRITE).await?)
+        read_back(entries.find(&wanted.id.repo, &wanted.id.project, !WRITE).await)
     }
 
     async fn delete(cx: &Context<'_>, live: Self::Live) -> Result<Deletion> {

@@ -133,7 +133,8 @@ impl<const WRITE: bool> Template<WRITE> {
             };
         }
         // What an interrupted probe leaves is only cleared away if the resource has recorded the URL by then.
-        if !cx.is_deleting() && cx.record.declared.is_empty() && cx.record.id == json!(id) {
+        // But Argo CD accepts the create of a template that it has, which would pass another's off as ours.
+        if !cx.is_deleting() && cx.record.declared.is_empty() && cx.record.id == json!(id) && !cx.forbids_adoption() {
             return doubt("Argo CD does not show write templates");
         }
         Ok(Self::probe(cx, &id.url).await?.map_or(Observation::Absent, Observation::Present))
@@ -155,7 +156,7 @@ impl<const WRITE: bool> Template<WRITE> {
             let sent = OBJECT.from_json(&wanted.declaration.fresh())?;
             return Ok(live(sent.transcode_to().map_err(Failure::new)?));
         }
-        read_back(Self::templates(cx).find(&wanted.url).await?)
+        read_back(Self::templates(cx).find(&wanted.url).await)
     }
 }
 

@@ -1,5 +1,7 @@
 //! From Argo CD's terms to Crossplane's.
 
+use std::fmt::Display;
+
 use super::Context;
 use crate::{
     argocd::{self, Object, Presence, Standing, verdict::Verdict, wire::v1alpha1::ConnectionState},
@@ -41,13 +43,17 @@ pub fn observation<T>(presence: Presence<T>) -> Result<Observation<Live<T>>> {
 }
 
 /// The object that a write was just acknowledged for. If we cannot see it, repeating the write would not help.
-pub fn read_back<T>(presence: Presence<T>) -> Result<Live<T>> {
-    let cause = match observation(presence)? {
-        Observation::Present(live) => return Ok(live),
-        Observation::Absent => "it is not listed yet".to_owned(),
-        Observation::Denied(denial) | Observation::Unconfirmed(denial) => denial.to_string(),
-    };
-    Err(Failure::Unanswered(format!("Argo CD accepted the object but does not show it: {cause}")))
+pub fn read_back<T>(presence: Result<Presence<T>, argocd::Error>) -> Result<Live<T>> {
+    match observation(presence.map_err(unshown)?).map_err(unshown)? {
+        Observation::Present(live) => Ok(live),
+        Observation::Absent => Err(unshown("it is not listed yet")),
+        Observation::Denied(denial) | Observation::Unconfirmed(denial) => Err(unshown(denial)),
+    }
+}
+
+/// A failure after an acknowledged write, which must not pass for a refusal of that write.
+pub fn unshown(cause: impl Display) -> Failure {
+    Failure::Unanswered(format!("Argo CD accepted the object but does not show it: {cause}"))
 }
 
 /// The projects that an object may be in: where it was last seen, and where the manifest wants it.

@@ -8,7 +8,10 @@ use super::{
     translate::{external_name, object_name},
 };
 use crate::{
-    argocd::{Object, applications::AppName},
+    argocd::{
+        Object,
+        applications::{AppName, project_or_default},
+    },
     crossplane::Result,
     mirror::{self, DynamicMessage, Shape},
 };
@@ -17,6 +20,11 @@ use crate::{
 pub fn app_name(cx: &Context, field: &str, namespace: &str) -> Result<AppName> {
     let namespace = if namespace.is_empty() { String::new() } else { object_name(field, namespace)? };
     Ok(AppName { name: external_name(cx)?, namespace })
+}
+
+/// The place of an Application or an ApplicationSet that names this project.
+pub fn in_project(project: &str) -> String {
+    format!("project {}", project_or_default(project))
 }
 
 /// Declares the whole spec and the manifest's metadata, if the server has every field of them.

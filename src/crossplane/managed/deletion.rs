@@ -6,9 +6,11 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::{
+    adoption::{self, Verdict},
     changelog::{self, Operation},
     decide::{self, Parting},
-    identity, listings,
+    identity::{self, Reach},
+    listings,
     memory::Farewell,
     pass::{During, Halt, Pass, Stage},
     policies::Policies,
@@ -41,24 +43,38 @@ pub async fn run<C: Connector, K: Kind<C>>(
 }
 
 async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, policies: Policies) -> Result<Next, Halt> {
+    let mut subject = pass.subject(policies, None);
+    if subject.record.id.is_null() {
+        subject.record = identity::first_record(&subject);
+    }
+    if !may_have_object(&subject.record) && subject.record.superseded.is_empty() {
+        return pass.release().await;
+    }
     listings::require(pass.engine, &pass.definition.types).during(Stage::OBSERVE)?;
     let config = pass.config().during(Stage::CONNECT)?;
     let connection = &connector.connect_for(&config, pass.key).await.during(Stage::CONNECT)?;
-    let mut subject = pass.subject(policies, None);
+    let reach = identity::reach::<C>(&subject.record, &config, connection);
+    let recorded = K::Id::deserialize(&subject.record.id).ok();
+    let mut left_if_absent = None;
+    if let Some(id) = recorded.as_ref().filter(|_| reach == Reach::NewAddress) {
+        let shift = identity::leave_server::<C, K>(&mut subject.record, id);
+        pass.events.extend(shift.left);
+        left_if_absent = shift.left_if_absent;
+    }
     let mut record = subject.record.clone();
     (subject.record.server, subject.record.config) = (C::server(connection), config.to_string());
     let cx = Context { subject: &subject, connection };
-    let id = match K::Id::deserialize(&record.id) {
-        Ok(recorded) if identity::points_elsewhere::<C, K>(&cx, &config, &record, &recorded).await => {
+    let id = match recorded {
+        Some(recorded) if identity::points_elsewhere::<C, K>(&cx, reach, &recorded).await => {
             pass.events.push(identity::left_behind(&recorded, &record));
             return pass.release().await;
         }
-        Ok(recorded) => recorded,
-        Err(_) => K::identify(&cx).await.during(Stage::OBSERVE)?,
+        Some(recorded) => recorded,
+        None => K::identify(&cx).await.during(Stage::OBSERVE)?,
     };
     clear_superseded::<C, K>(pass, &cx, &mut record, false).await?;
     let canonical = K::canonical(connection, &id);
-    if identity::rival(&subject, &canonical).is_some() {
+    if !may_have_object(&record) || identity::rival(&subject, &canonical).during(Stage::OBSERVE)?.is_some() {
         return pass.release().await;
     }
     C::expect(connection, pass.key, &canonical, None);
@@ -67,7 +83,11 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
     loop {
         let observation = K::observe(&cx, &id).await.during(Stage::OBSERVE)?;
         let live = match decide::parting(observation, pass.memory.farewell) {
-            Parting::Release => return pass.release().await,
+            Parting::Release => {
+                let never_seen = matches!(pass.memory.farewell, Farewell::AbsentSince(_));
+                pass.events.extend(left_if_absent.filter(|_| never_seen));
+                return pass.release().await;
+            }
             Parting::Stay(denial) => return Err(Stage::OBSERVE.failed(denial)),
             Parting::LookAgain(delay) => {
                 if pass.memory.farewell == Farewell::NotBegun {
@@ -77,6 +97,14 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
             }
             Parting::Delete(live) => live,
         };
+        match adoption::judge::<C, K>(&cx, &id, &live).during(Stage::OBSERVE)? {
+            Verdict::Ours => {}
+            Verdict::Adopt if adoption::await_creator(&cx).is_ok() => {}
+            Verdict::Adopt | Verdict::Refuse(_) => {
+                pass.events.push(Event::normal("KeptExternalResource", format!("Left {id}, which is another's")));
+                return pass.release().await;
+            }
+        }
         pass.memory.whereabouts = K::whereabouts(&live);
         // Seen again, so whatever was concluded from an earlier delete or absence no longer holds.
         if pass.memory.farewell != Farewell::Started {
@@ -93,6 +121,11 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
         };
         deleted_in_this_pass = true;
     }
+}
+
+/// A resource whose every create was refused has nothing to delete, and need not ask.
+fn may_have_object(record: &Record) -> bool {
+    record.has_stake() || record.grounds.is_some()
 }
 
 /// Refuses a move before it begins, if it could only end by losing what is hidden in an adopted object.
@@ -119,8 +152,9 @@ pub async fn clear_superseded<C: Connector, K: Kind<C>>(
 ) -> Result<(), Halt> {
     while let Some(old) = record.superseded.pop() {
         let is_adopted = record.superseded_adopted.extract_if(.., |adopted| *adopted == old).count() > 0;
-        let old = K::Id::deserialize(old).ok();
-        if let Some(old) = old.filter(|old| identity::rival(cx, &K::canonical(cx.connection, old)).is_none()) {
+        if let Ok(old) = K::Id::deserialize(old)
+            && identity::rival(cx, &K::canonical(cx.connection, &old)).during(Stage::DELETE)?.is_none()
+        {
             let cannot =
                 |cause| Stage::DELETE.failed(Failure::new(format!("{old} was replaced but is still there: {cause}")));
             let mut observation = K::observe(cx, &old).await.during(Stage::DELETE)?;

@@ -1,52 +1,103 @@
 //! Which external object a resource stands for: whether that has changed, and whether it is another's.
 
-use std::fmt::Display;
+use std::{fmt::Display, slice};
 
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::{Subject, annotations, record::Record};
+use super::{
+    Subject, annotations,
+    record::{Grounds, Record},
+    resource::FINALIZER,
+};
 use crate::crossplane::{
-    Failure, Result, clock,
+    Failure, Result,
     events::Event,
     kind::{Connector, Context, Kind},
     object::Key,
 };
 
-/// Points the subject's record at `id`, and takes that object unless the resource only observes.
-/// Returns the warning to give if an earlier object is being left behind.
-pub fn adopt<C: Connector, K: Kind<C>>(
+/// How the object that a resource names now differs from the recorded one.
+#[derive(Default)]
+pub struct Shift {
+    pub names_another: bool,
+    /// Warnings about objects that are left behind.
+    pub left: Vec<Event>,
+    /// The warning to give if the config's new address turns out to lack the object.
+    pub left_if_absent: Option<Event>,
+}
+
+/// How the server that a config reaches now relates to the recorded one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Same,
+    /// The config has another address, which may or may not be another server.
+    NewAddress,
+    Elsewhere,
+}
+
+pub fn reach<C: Connector>(record: &Record, config: &Key, connection: &C::Connection) -> Reach {
+    if record.server == C::server(connection) || record.server == C::address(connection) {
+        Reach::Same
+    } else if record.config == config.to_string() {
+        Reach::NewAddress
+    } else {
+        Reach::Elsewhere
+    }
+}
+
+/// Points the subject's record at `id`. That does not make the object the resource's.
+pub fn point<C: Connector, K: Kind<C>>(
     subject: &mut Subject,
     config: &Key,
     connection: &C::Connection,
     id: &K::Id,
-) -> Result<Option<Event>> {
-    let (server, canonical) = (C::server(connection), K::canonical(connection, id));
-    let before = std::mem::take(&mut subject.record);
+) -> Result<Shift> {
+    let canonical = K::canonical(connection, id);
+    let mut before = std::mem::take(&mut subject.record);
     let names_it = |recorded: &serde_json::Value| {
         K::Id::deserialize(recorded).is_ok_and(|recorded| K::canonical(connection, &recorded) == canonical)
     };
-    let same_server = is_same_server(&before, &server, config);
-    let mut left = None;
+    let reach = reach::<C>(&before, config, connection);
+    let mut shift = Shift::default();
     let mut record = match K::Id::deserialize(&before.id) {
-        Err(_) => Record { owns_hidden: was_created_without_record(subject), ..Record::default() },
-        Ok(_) if same_server && names_it(&before.id) => before,
+        Err(_) => first_record(subject),
+        Ok(_) if reach != Reach::Elsewhere && names_it(&before.id) => {
+            if reach == Reach::NewAddress {
+                shift = leave_server::<C, K>(&mut before, id);
+            }
+            before
+        }
         Ok(old) => {
-            let (owned, moves) = (before.owned_since.is_some(), K::DEFINITION.moves && subject.policies.delete);
-            let mut superseded = if same_server { before.superseded.clone() } else { Vec::new() };
-            let mut superseded_adopted = before.superseded_adopted.clone();
-            if owned && moves && same_server {
-                superseded.push(before.id.clone());
+            shift.names_another = true;
+            let moves = K::DEFINITION.moves && subject.policies.delete && reach == Reach::Same;
+            if reach != Reach::Same {
+                shift.left = leave_superseded::<C, K>(&mut before);
+            }
+            // A replaced object is deleted unjudged, so one that could only have been adopted must not count.
+            let is_certain = before.owned_since.is_some() || before.creating.as_ref().is_some_and(|it| it.was_absent);
+            let has_stake =
+                is_certain || before.has_stake() && !Context::<C> { subject, connection }.forbids_adoption();
+            if has_stake && !moves {
+                shift.left.push(left_behind(&old, &before));
+            }
+            // Others go on resolving to the old object until the new one exists.
+            let Record { mut superseded, mut superseded_adopted, exports, external_name, .. } = before;
+            if has_stake && moves {
                 superseded_adopted.extend((!before.owns_hidden).then(|| before.id.clone()));
-            } else if owned {
-                left = Some(left_behind(&old, &before));
+                superseded.push(before.id);
             }
             // A move that is taken back, such as a typo, leaves our own object ours.
-            let owns_hidden = superseded.iter().any(|old| names_it(old) && !superseded_adopted.contains(old));
-            superseded.retain(|old| !names_it(old));
-            // Others go on resolving to the old object until the new one exists.
-            let Record { exports, external_name, .. } = before;
-            Record { superseded, superseded_adopted, owns_hidden, exports, external_name, ..Record::default() }
+            let taken_back: Vec<_> = superseded.extract_if(.., |old| names_it(old)).collect();
+            Record {
+                owns_hidden: taken_back.iter().any(|old| !superseded_adopted.contains(old)),
+                grounds: taken_back.first().map(|_| Grounds::Owned),
+                superseded,
+                superseded_adopted,
+                exports,
+                external_name,
+                ..Record::default()
+            }
         }
     };
     record.superseded.retain(|_| subject.policies.delete);
@@ -54,39 +105,24 @@ pub fn adopt<C: Connector, K: Kind<C>>(
     record.resource = subject.key.to_string();
     record.config = config.to_string();
     record.id = serde_json::to_value(id).map_err(Failure::new)?;
-    record.owned_since = subject.policies.writes().then(|| record.owned_since.unwrap_or_else(clock::now));
-    (record.server, record.canonical) = (server, canonical);
-    subject.record = record;
-
-    if subject.policies.writes()
-        && let Some(owner) = rival(subject, &subject.record.canonical)
-    {
-        return Err(Failure::new(format!(
-            "{id} already belongs to {owner} ({}); delete one of the two resources, or let this one only Observe",
-            owner.api.group
-        )));
+    if record.owned_since.take_if(|_| !subject.policies.writes()).is_some() {
+        record.grounds = Some(Grounds::Owned);
     }
-    Ok(left)
+    (record.server, record.canonical) = (C::server(connection), canonical);
+    subject.record = record;
+    Ok(shift)
 }
 
-/// Whether a resource that is being deleted was pointed away from its recorded object with no pass in between.
-/// That object is then no longer its to delete, and the one that it names now never became so.
-pub async fn points_elsewhere<C: Connector, K: Kind<C>>(
-    cx: &Context<'_, C>,
-    config: &Key,
-    record: &Record,
-    recorded: &K::Id,
-) -> bool {
-    let is_another = |named| K::canonical(cx.connection, &named) != K::canonical(cx.connection, recorded);
-    !is_same_server(record, &C::server(cx.connection), config)
-        || !K::DEFINITION.moves && K::identify(cx).await.is_ok_and(is_another)
-}
-
-pub fn left_behind(old: &impl Display, record: &Record) -> Event {
-    Event::warning(
-        "LeftExternalResource",
-        format!("This resource now names another object; {old} is left on {}", record.server),
-    )
+/// The record of a resource that has none. One that has Crossplane's finalizer all the same was managed by a
+/// provider that keeps no record, and what that owned stays owned.
+pub fn first_record(subject: &Subject) -> Record {
+    let is_inherited = subject.resource.metadata.has_finalizer(FINALIZER)
+        && subject.annotation(subject.engine.provider.record_annotation).is_none();
+    Record {
+        grounds: (is_inherited && subject.policies.writes()).then_some(Grounds::Owned),
+        owns_hidden: was_created_without_record(subject),
+        ..Record::default()
+    }
 }
 
 /// Whether a provider that keeps no record created the object, and so sent all that is hidden in it.
@@ -96,15 +132,62 @@ fn was_created_without_record(subject: &Subject) -> bool {
     created.is_some_and(|created| created >= subject.resource.metadata.creation_timestamp)
 }
 
-/// An edited address is the same server under a new name. Another config with another address is not.
-fn is_same_server(record: &Record, server: &str, config: &Key) -> bool {
-    record.server == server || record.config == config.to_string()
+/// Keeps the identity for a new address, and forgets what was sent to the old one and what was owned there.
+pub fn leave_server<C: Connector, K: Kind<C>>(record: &mut Record, id: &K::Id) -> Shift {
+    let left = leave_superseded::<C, K>(record);
+    let left_if_absent = record.has_stake().then(|| left_at_old_address(id, record));
+    let grounds = match record.grounds {
+        Some(Grounds::Named) => Some(Grounds::Named),
+        grounds => (grounds.is_some() || record.has_stake()).then_some(Grounds::Found),
+    };
+    let Record { resource, config, server, id, canonical, marks, external_name, exports, .. } = std::mem::take(record);
+    *record =
+        Record { resource, config, server, id, canonical, grounds, marks, external_name, exports, ..Record::default() };
+    Shift { names_another: false, left, left_if_absent }
+}
+
+/// Gives up deleting replaced objects, since their namesakes on another server are not ours.
+fn leave_superseded<C: Connector, K: Kind<C>>(record: &mut Record) -> Vec<Event> {
+    record.superseded_adopted.clear();
+    let superseded = std::mem::take(&mut record.superseded).into_iter().filter_map(|old| K::Id::deserialize(old).ok());
+    superseded.map(|old| left_at_old_address(&old, record)).collect()
+}
+
+/// Whether a resource that is being deleted was pointed away from its recorded object with no pass in between.
+/// That object is then no longer its to delete, and the one that it names now never became so.
+pub async fn points_elsewhere<C: Connector, K: Kind<C>>(cx: &Context<'_, C>, reach: Reach, recorded: &K::Id) -> bool {
+    let is_another = |named| K::canonical(cx.connection, &named) != K::canonical(cx.connection, recorded);
+    reach == Reach::Elsewhere || !K::DEFINITION.moves && K::identify(cx).await.is_ok_and(is_another)
+}
+
+pub fn left_behind(old: &impl Display, record: &Record) -> Event {
+    Event::warning(
+        "LeftExternalResource",
+        format!("This resource now names another object; {old} is left on {}", record.server),
+    )
+}
+
+fn left_at_old_address(old: &impl Display, record: &Record) -> Event {
+    Event::warning(
+        "LeftExternalResource",
+        format!("The server's address has changed; {old} is left on {}", record.server),
+    )
 }
 
 /// The other resource that owns an object. If there is none, the object is the subject's until its pass ends.
-pub fn rival(subject: &Subject, canonical: &str) -> Option<Key> {
+pub fn rival(subject: &Subject, canonical: &str) -> Result<Option<Key>> {
     let Subject { engine, key, record, .. } = subject;
-    let owner = engine.index.reserve(key, &record.claim_names(key.api, canonical)).err()?;
+    let names = record.claim_names(key.api, canonical);
+    // A claim from the config's old address does not outrank one that was made at the new.
+    let prior = names.iter().filter(|_| record.owned_since.is_none());
+    let mut prior = prior.filter_map(|name| engine.index.owner(slice::from_ref(name)));
+    let Some(owner) = prior.find(|owner| owner != key).or_else(|| engine.index.reserve(key, &names).err()) else {
+        return Ok(None);
+    };
     engine.dependencies.add(key, owner.clone());
-    Some(owner)
+    match engine.index.read(&owner, |entry| entry.profile.claims.iter().any(|claim| names.contains(&claim.object))) {
+        Some(true) => Ok(Some(owner)),
+        // Its pass is still finding out whether it can have the object.
+        _ => Err(Failure::Conflict),
+    }
 }

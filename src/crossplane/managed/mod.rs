@@ -1,5 +1,6 @@
 //! The one reconciler that serves every managed kind in both scopes.
 
+mod adoption;
 mod changelog;
 mod connection_secret;
 mod decide;
@@ -7,8 +8,10 @@ mod deletion;
 mod identity;
 mod listings;
 mod memory;
+mod ownership;
 mod pass;
 mod policies;
+mod readiness;
 mod reconciler;
 mod record;
 pub mod references;
@@ -17,9 +20,10 @@ mod status;
 mod subject;
 mod sync;
 
+pub(super) use adoption::schema as adoption_schema;
 pub use memory::Memory;
 pub use reconciler::Reconciler;
-pub use record::Record;
+pub use record::{Creating, Grounds, Record};
 pub use references::Reference;
 pub use resource::{ConfigRef, Managed, annotations};
 pub use subject::Subject;

@@ -9,6 +9,7 @@ use super::{
     Memory, Subject,
     memory::Farewell,
     policies::Policies,
+    readiness,
     record::Record,
     resource::{FINALIZER, Managed, annotations},
     status::{self, Report},
@@ -40,6 +41,7 @@ impl Stage {
     pub const RESOLVE: Self = Self("CannotResolveResourceReferences", "cannot resolve references: ");
     pub const CONNECT: Self = Self("CannotConnectToProvider", "connect failed: ");
     pub const OBSERVE: Self = Self("CannotObserveExternalResource", "observe failed: ");
+    pub const ADOPT: Self = Self("CannotAdoptExternalResource", "");
     pub const CREATE: Self = Self("CannotCreateExternalResource", "create failed: ");
     pub const UPDATE: Self = Self("CannotUpdateExternalResource", "update failed: ");
     pub const DELETE: Self = Self("CannotDeleteExternalResource", "delete failed: ");
@@ -230,8 +232,10 @@ impl<'a> Pass<'a> {
         self.report.digest = None;
         if failure != Failure::Conflict {
             let message = self.secrets.redact(&failure.to_string());
-            let synced = Condition::new(SYNCED, false, "ReconcileError").because(&format!("{prefix}{message}"));
-            self.report.conditions.push(synced);
+            let (cause, conditions) = (format!("{prefix}{message}"), &mut self.report.conditions);
+            let ready = conditions.extract_if(.., |condition| condition.r#type == READY).last();
+            conditions.extend(readiness::after_failure(&self.resource, ready, &cause));
+            conditions.push(Condition::new(SYNCED, false, "ReconcileError").because(&cause));
             self.events.push(Event::warning(reason, message));
         }
         next

@@ -9,6 +9,7 @@ use super::{
     decide::{self, Course},
     deletion, listings,
     pass::{Halt, Pass, Stage},
+    readiness::{self, NOT_APPLIED, PAUSED},
     sync,
 };
 use crate::crossplane::{
@@ -123,11 +124,13 @@ fn warn_of_ignored_poll_interval(pass: &mut Pass) {
 }
 
 fn pause(pass: &mut Pass) -> Next {
-    const REASON: &str = "ReconcilePaused";
-    if pass.resource.status.conditions.get(SYNCED).is_none_or(|synced| synced.reason != REASON) {
+    if readiness::is_edited_in_pause(&pass.resource) {
+        pass.set_ready(false, NOT_APPLIED, Some("the resource was edited, but it is paused"));
+    }
+    if pass.resource.status.conditions.get(SYNCED).is_none_or(|synced| synced.reason != PAUSED) {
         pass.events
             .push(Event::normal("ReconciliationPaused", "Paused by the annotation or by empty managementPolicies"));
     }
-    pass.report.conditions.push(Condition::new(SYNCED, false, REASON));
+    pass.report.conditions.push(Condition::new(SYNCED, false, PAUSED));
     Next::Stop
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::crossplane::{
+    kind::Marks,
     object::{ApiType, Key, Metadata},
     runtime::{ProviderApi, index::Claim},
 };
@@ -25,9 +26,17 @@ pub struct Record {
     pub id: Value,
     /// The same as the server compares it.
     pub canonical: String,
-    /// When this resource took the object. Missing while it only observes.
+    /// When this resource took the object. Missing until the server has shown it or accepted its create, and while
+    /// the resource only observes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owned_since: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub creating: Option<Creating>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grounds: Option<Grounds>,
+    /// Those of the object that the resource last owned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub marks: Option<Marks>,
     /// Objects that this one replaces and that are still to be deleted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub superseded: Vec<Value>,
@@ -48,6 +57,30 @@ pub struct Record {
     pub exports: BTreeMap<String, String>,
 }
 
+/// A create whose outcome is not known.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Creating {
+    /// When it was last sent.
+    pub since: Timestamp,
+    /// Whether the object was proven absent before. If it turns up, it is then ours.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub was_absent: bool,
+    /// Every place that it was sent for.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub places: BTreeSet<String>,
+}
+
+/// What a resource has to do with an object that it does not own, the weakest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Grounds {
+    Found,
+    /// The user wrote its external name.
+    Named,
+    /// The resource owned it, and then only observed it or moved away from it.
+    Owned,
+}
+
 impl Record {
     pub fn read(provider: &ProviderApi, key: &Key, metadata: &Metadata) -> Option<Self> {
         let record: Self = serde_json::from_str(metadata.annotation(provider.record_annotation)?).ok()?;
@@ -55,8 +88,22 @@ impl Record {
     }
 
     pub fn claims(&self, api: &ApiType) -> Vec<Claim> {
-        let held = |since| self.claim_names(api, &self.canonical).map(|object| Claim { object, since });
-        self.owned_since.into_iter().flat_map(held).collect()
+        let (names, since) = match (self.owned_since, &self.creating) {
+            (Some(since), _) => (self.claim_names(api, &self.canonical), since),
+            (None, Some(creating)) => (self.creation_names(api, &self.canonical), creating.since),
+            (None, None) => return Vec::new(),
+        };
+        names.map(|object| Claim { object, since }).into()
+    }
+
+    /// Whether the object is the resource's, or may turn out to be.
+    pub(super) fn has_stake(&self) -> bool {
+        self.owned_since.is_some() || self.creating.is_some()
+    }
+
+    /// The names that an open create claims. They keep others from adopting the object, but not from creating it.
+    pub(super) fn creation_names(&self, api: &ApiType, canonical: &str) -> [Arc<str>; 2] {
+        self.claim_names(api, canonical).map(|name| format!("creating {name}").into())
     }
 
     /// The names of an object beside this one, alike from both scopes. The one by server unites all configs, and

@@ -86,7 +86,7 @@ impl Subject {
         self.record.exports.get(name).map(String::as_str)
     }
 
-    /// The resource that owns another object on the same server, if one does.
+    /// The resource that owns or is creating another object on the same server, if one does.
     pub async fn owner_of(&self, types: &[&'static ApiType; 2], canonical: &str) -> Result<Option<Key>> {
         if !self.engine.index.has_listed(types) {
             listings::wait_for(&self.engine, types).await;
@@ -95,7 +95,9 @@ impl Subject {
             return Err(Failure::Conflict);
         }
         let [api, _] = types;
-        Ok(self.engine.index.owner(&self.record.claim_names(api, canonical)))
+        let (index, record) = (&self.engine.index, &self.record);
+        let creator = || index.owner(&record.creation_names(api, canonical));
+        Ok(index.owner(&record.claim_names(api, canonical)).or_else(creator))
     }
 
     /// Files a Warning event about a create or a deletion that goes ahead all the same.

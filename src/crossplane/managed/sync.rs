@@ -8,10 +8,11 @@ use super::{
     changelog::{self, Operation},
     connection_secret,
     decide::{self, Step},
-    deletion, identity, listings,
+    deletion, identity, listings, ownership,
     pass::{During, Halt, Pass, Stage},
     policies::Policies,
-    record::Record,
+    readiness::{self, CREATING, NOT_APPLIED},
+    record::{Creating, Grounds, Record},
     references,
 };
 use crate::crossplane::{
@@ -34,7 +35,11 @@ pub async fn run<C: Connector, K: Kind<C>>(
     pass.report.warnings = Some([warnings, overridden].concat());
     let connection = &connector.connect_for(&config, pass.key).await.during(Stage::CONNECT)?;
     let id = K::identify(&Context { subject: &subject, connection }).await.during(Stage::OBSERVE)?;
-    let left = identity::adopt::<C, K>(&mut subject, &config, connection, &id).during(Stage::OBSERVE)?;
+    let shift = identity::point::<C, K>(&mut subject, &config, connection, &id).during(Stage::OBSERVE)?;
+    if shift.names_another {
+        pass.set_ready(false, NOT_APPLIED, None);
+    }
+    ownership::exclude_rivals(pass, &subject, &id).await?;
 
     let cx = Context { subject: &subject, connection };
     let (wanted, intent) = K::want(&cx, &id).await.during(Stage::OBSERVE)?;
@@ -45,33 +50,43 @@ pub async fn run<C: Connector, K: Kind<C>>(
     let expect = |digest| C::expect(connection, &subject.key, &subject.record.canonical, digest);
     let assess = |live: &K::Live| K::assess(&cx, &wanted, live).inspect(|found| expect(found.lasting_digest()));
     expect(None);
+    let (mut record, mut news) = (subject.record.clone(), shift.left);
     let observation = match K::observe(&cx, &id).await.during(Stage::OBSERVE)? {
         Observation::Present(live) => {
+            news.extend(ownership::settle::<C, K>(pass, &cx, &mut record, &id, &live).await?);
             let found = assess(&live).during(Stage::OBSERVE)?;
             Observation::Present((live, found))
         }
-        Observation::Absent => Observation::Absent,
+        Observation::Absent => {
+            record.note_absence();
+            news.extend(shift.left_if_absent);
+            Observation::Absent
+        }
         Observation::Denied(denial) => Observation::Denied(denial),
         Observation::Unconfirmed(doubt) => Observation::Unconfirmed(doubt),
     };
 
     let generation = pass.resource.metadata.generation;
     let step = decide::step(policies, observation, |drift| pass.memory.repair_pause(generation, drift));
-    let mut sync = Sync { record: subject.record.clone(), pass, subject: &subject, intent, left };
+    let mut sync = Sync { record, pass, subject: &subject, intent, news };
     let found = match step {
         Step::Refuse(denial) => return Err(Stage::OBSERVE.failed(denial)),
         Step::Missing => return Err(sync.missing(&id.to_string()).await),
         Step::Yield(found, pause) => return Err(sync.give_way(found, pause)),
         Step::Accept(found) => found,
         Step::Create { doubt } => {
-            sync.before_create(doubt.is_none()).await?;
-            let created = K::create(&cx, &wanted).await.and_then(|live| assess(&live));
-            sync.after_create(created, doubt).await?
+            let earlier = sync.record.creating.clone();
+            sync.before_create(doubt.is_none(), K::place(&subject).during(Stage::CREATE)?).await?;
+            let created = K::create(&cx, &wanted).await.inspect(|live| sync.record.take(K::marks(live)));
+            if let Err(refusal @ (Failure::Reported(_) | Failure::Conflict)) = &created {
+                sync.note_refusal(refusal, earlier, doubt.is_none());
+            }
+            sync.after_create(created.and_then(|live| assess(&live)), doubt).await?
         }
         Step::Update(live, found) => {
             sync.before_update(&found).await?;
-            let updated = K::update(&cx, &wanted, live).await.and_then(|live| assess(&live));
-            sync.after_update(found, updated).await?
+            let updated = K::update(&cx, &wanted, live).await.inspect(|live| sync.record.take(K::marks(live)));
+            sync.after_update(found, updated.and_then(|live| assess(&live))).await?
         }
     };
     let next = sync.conclude(found).await?;
@@ -114,14 +129,14 @@ struct Sync<'a, 'p> {
     subject: &'a Subject,
     intent: Intent,
     record: Record,
-    /// The warning about an object that the resource no longer names, due once the record says so.
-    left: Option<Event>,
+    /// Events about objects that the resource has left or taken, due once the record says so.
+    news: Vec<Event>,
 }
 
 impl Sync<'_, '_> {
     async fn save(&mut self) -> Result<(), Halt> {
         self.pass.save(&self.record).await?;
-        self.pass.events.extend(self.left.take());
+        self.pass.events.append(&mut self.news);
         Ok(())
     }
 
@@ -132,10 +147,21 @@ impl Sync<'_, '_> {
         self.save().await
     }
 
-    async fn before_create(&mut self, proven_absent: bool) -> Result<(), Halt> {
+    async fn before_create(&mut self, proven_absent: bool, place: Option<String>) -> Result<(), Halt> {
+        self.pass.set_ready(false, CREATING, None);
         self.record.owns_hidden |= proven_absent;
+        self.record.open_create(place, proven_absent);
         self.pass.annotate(annotations::CREATE_PENDING, &clock::now_rfc3339());
         self.before_write().await
+    }
+
+    fn note_refusal(&mut self, refusal: &Failure, earlier: Option<Creating>, proven_absent: bool) {
+        self.record.close_create(earlier, proven_absent);
+        // If the object turns up now, someone else made it.
+        self.record.owns_hidden &= !proven_absent;
+        if *refusal == Failure::Conflict {
+            self.record.grounds.get_or_insert(Grounds::Found);
+        }
     }
 
     async fn after_create(&mut self, created: Result<Assessment>, doubt: Option<Failure>) -> Result<Assessment, Halt> {
@@ -154,17 +180,12 @@ impl Sync<'_, '_> {
                 Ok(Assessment { renewal: None, ..found })
             }
             Err(failure) => {
-                if !matches!(failure, Failure::Unanswered(_)) {
-                    // If the object turns up now, someone else made it.
-                    self.record.owns_hidden &= doubt.is_some();
-                }
                 self.pass.annotate(annotations::CREATE_FAILED, &clock::now_rfc3339());
                 self.save().await?;
                 let with_doubt = |cause| match doubt {
                     Some(doubt) => format!("{cause}; it may exist already: {doubt}"),
                     None => cause,
                 };
-                self.pass.set_ready(false, "Creating", None);
                 Err(Stage::CREATE.failed(failure.reworded(with_doubt)))
             }
         }
@@ -263,6 +284,10 @@ impl Sync<'_, '_> {
     fn report(&mut self, found: &Assessment) {
         let pass = &mut *self.pass;
         match &found.not_ready {
+            _ if self.subject.policies.update && readiness::lags(&pass.resource, found) => {
+                let why = found.hands_off.as_ref().map_or(String::new(), |why| format!(", but {why}"));
+                pass.set_ready(false, NOT_APPLIED, Some(&format!("would update {}{why}", differences(found))));
+            }
             None => pass.set_ready(true, "Available", None),
             Some(why) => pass.set_ready(false, "Unavailable", Some(why)),
         }
@@ -281,7 +306,8 @@ impl Sync<'_, '_> {
 
     async fn missing(&mut self, id: &str) -> Halt {
         // References must not resolve to an object that has gone.
-        if !std::mem::take(&mut self.record.exports).is_empty()
+        self.record.exports.clear();
+        if self.record != self.subject.record
             && let Err(halt) = self.save().await
         {
             return halt;
@@ -295,7 +321,8 @@ impl Sync<'_, '_> {
     fn give_way(&mut self, found: Assessment, pause: std::time::Duration) -> Halt {
         self.report(&found);
         let cause = format!(
-            "another writer keeps changing {}, so repairs are slowed down; stop that writer, or stop declaring the field",
+            "another writer keeps changing {}, so repairs are slowed down; stop that writer, or stop declaring the field. \
+             If it is a resource whose config reaches this server by another address, set sameServerAs in one config",
             found.drift.join(", ")
         );
         Stage::UPDATE.stalled(cause, Next::Wait(pause.min(self.pass.poll_interval())))

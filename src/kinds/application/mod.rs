@@ -18,7 +18,7 @@ use super::{
     mistakes, schema,
     translate::{Live, likely_projects, observation},
     types,
-    whole_spec::{app_name, declare, split_status},
+    whole_spec::{app_name, declare, in_project, split_status},
 };
 use crate::{
     argocd::{
@@ -30,7 +30,7 @@ use crate::{
     crossplane::{
         Failure, Result,
         crd::{Column, schema_of, with},
-        kind::{Assessment, Definition, Deletion, Intent, Kind, Observation, Types},
+        kind::{Assessment, Definition, Deletion, Intent, Kind, Marks, Observation, Types},
         managed::Subject,
     },
     mirror::{self, DynamicMessage, Shape},
@@ -182,6 +182,15 @@ impl Kind<Connections> for Application {
 
     fn whereabouts(live: &Self::Live) -> Option<String> {
         Some(live.object.view.project().to_owned())
+    }
+
+    fn marks(live: &Self::Live) -> Option<Marks> {
+        let app = &live.object.view;
+        Some(Marks { uid: app.metadata.as_ref()?.uid().to_owned(), place: Some(in_project(app.project())) })
+    }
+
+    fn place(subject: &Subject) -> Result<Option<String>> {
+        Ok(Some(in_project(&subject.parameters::<Parameters>()?.project.unwrap_or_default())))
     }
 
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {

@@ -126,7 +126,7 @@ impl Kind<Connections> for Cluster {
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
         let session = &cx.connection.session;
         session.create_cluster(&wanted.server, &wanted.project, &OBJECT.from_json(&wanted.fresh())?).await?;
-        read_back(session.find_cluster(&wanted.server, &[&wanted.project]).await?)
+        read_back(session.find_cluster(&wanted.server, &[&wanted.project]).await)
     }
 
     async fn update(cx: &Context<'_>, wanted: &Wanted, live: Self::Live) -> Result<Self::Live> {

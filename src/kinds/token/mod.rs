@@ -25,7 +25,7 @@ use crate::{
     crossplane::{
         Failure, Result, clock,
         crd::{Column, schema_of, string, with},
-        kind::{Assessment, Definition, Deletion, Intent, Kind, Observation},
+        kind::{Assessment, Definition, Deletion, Intent, Kind, Marks, Observation},
         managed::Subject,
     },
     mirror::Shape,
@@ -228,6 +228,10 @@ impl<H: Holder> Kind<Connections> for Token<H> {
         })
     }
 
+    fn marks(Issued { id, listed, .. }: &Issued<H>) -> Option<Marks> {
+        Some(Marks { uid: format!("{} {}", id.id, listed.iat), place: None })
+    }
+
     async fn create(cx: &Context<'_>, wanted: &Wanted<H>) -> Result<Issued<H>> {
         issue(cx, wanted, false).await
     }
@@ -260,6 +264,6 @@ async fn issue<H: Holder>(cx: &Context<'_>, Wanted { id, lifetime, .. }: &Wanted
     // A refusal to write the Secret would quote it in this form.
     cx.secrets.conceal(&BASE64_STANDARD.encode(&jwt));
     let Claims { iat, exp, .. } =
-        Claims::of(jwt.as_bytes()).ok_or_else(|| Failure::new("Argo CD's new token is not a JWT"))?;
+        Claims::of(jwt.as_bytes()).ok_or_else(|| Failure::Unanswered("Argo CD's new token is not a JWT".into()))?;
     Ok(Issued { id: id.clone(), listed: Listed { iat, exp, suspended: None }, jwt: Some(jwt) })
 }
