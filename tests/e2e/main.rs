@@ -3,6 +3,7 @@
 //! They form one binary so that they share one control plane. `support` explains how to write one.
 
 mod account_tokens;
+mod adoption;
 mod alerts;
 mod application_sets;
 mod awkward_names;
@@ -29,6 +30,7 @@ mod limits;
 mod management_policies;
 mod metrics;
 mod mistakes;
+mod new_address;
 mod old_servers;
 mod reconcile_annotations;
 mod references;
@@ -44,5 +46,6 @@ mod templates;
 mod tenants;
 mod testbed_itself;
 mod tokens;
+mod unapplied;
 mod unwell_argocd;
 mod write_repositories;

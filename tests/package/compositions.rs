@@ -64,6 +64,19 @@ async fn onboard_a_team(platform: &Platform, example: &Example, git: &GitReposit
     platform.ready(example, &team).await?;
     read_with_token().await?;
 
+    // Argo CD refuses a path that the repository lacks, and keeps the healthy Application as it was.
+    let promote = async |path| {
+        team.patch(json!({"spec": {"repository": {"path": path}}})).await?;
+        platform.compose(example, &team).await
+    };
+    promote("nope").await?;
+    platform.composed(example).await?[3].not_ready("nope").await?;
+    if let Engine::Real { .. } = platform.engine {
+        team.not_ready("application").await?;
+    }
+    promote("deploy").await?;
+    platform.ready(example, &team).await?;
+
     platform.tear_down(example, &team).await?;
     assert_eq!(workload.find().await?, None);
     assert!(argocd.application("shop.payments").await?.is_none() && argocd.project("shop.payments").await?.is_none());

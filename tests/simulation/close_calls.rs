@@ -28,7 +28,7 @@ fn a_stale_read_after_a_crash_does_not_repeat_a_delete_onto_a_broader_template()
 fn crash_after_a_delete(kind: Kind, place: usize, method: &str) -> Result<()> {
     (0..20).try_for_each(|seed| {
         on_paused_clock(async {
-            let mut world = World::new(seed, vec![Actor { kind, namespaced: false, name: "a" }]).await;
+            let mut world = World::new(seed, vec![Actor::new(kind, "a")]).await;
             world.apply(0, Version { place, revision: 0 });
             sleep(Duration::from_secs(5)).await;
             let next_write = world.writes().len() as u64;
@@ -45,12 +45,14 @@ fn crash_after_a_delete(kind: Kind, place: usize, method: &str) -> Result<()> {
 #[test]
 fn a_new_resource_takes_over_an_application_from_another_project_without_a_warning() -> Result<()> {
     on_paused_clock(async {
-        let actors = ["old", "new"].map(|name| Actor { kind: Kind::Application, namespaced: false, name });
+        let actors = ["old", "new"].map(|name| Actor::new(Kind::Application, name));
         let mut world = World::new(0, actors.to_vec()).await;
         world.apply(0, Version::default());
         world.settle(Duration::ZERO).await?;
         let uids = |world: &World| {
-            Vec::from_iter(world.network.argocd.stored_applications().iter().map(|it| it.metadata.clone().unwrap().uid))
+            Vec::from_iter(
+                world.network.servers[0].stored_applications().iter().map(|it| it.metadata.clone().unwrap().uid),
+            )
         };
         let before = uids(&world);
         // Without its finalizer the resource goes at once, and leaves the Application.
@@ -63,7 +65,7 @@ fn a_new_resource_takes_over_an_application_from_another_project_without_a_warni
         world.settle(Duration::ZERO).await?;
         assert_eq!(uids(&world), before);
         let events = world.writes().split_off(earlier_writes).into_iter().filter(|write| write.ends_with("/events"));
-        assert_eq!(events.count(), 1, "only the update is worth an event");
+        assert_eq!(events.count(), 2, "only the adoption and the update are worth an event");
         Ok(())
     })
 }
@@ -71,10 +73,10 @@ fn a_new_resource_takes_over_an_application_from_another_project_without_a_warni
 #[test]
 fn an_application_is_followed_in_the_project_that_it_was_deleted_in() -> Result<()> {
     on_paused_clock(async {
-        let mut world = World::new(0, vec![Actor { kind: Kind::Application, namespaced: false, name: "a" }]).await;
+        let mut world = World::new(0, vec![Actor::new(Kind::Application, "a")]).await;
         world.apply(0, Version::default());
         world.settle(Duration::ZERO).await?;
-        world.network.argocd.set_running(Role::Controller, false);
+        world.network.servers[0].set_running(Role::Controller, false);
 
         // The move is made, but never recorded.
         world.apply(0, Version { place: 1, revision: 0 });
@@ -82,11 +84,11 @@ fn an_application_is_followed_in_the_project_that_it_was_deleted_in() -> Result<
         world.kill_provider();
         world.delete(0);
         await_write(&world, "ApplicationService/Delete").await?;
-        world.admin.set_policy("p, provider, applications, *, home/*, allow");
+        world.admins[0].set_policy("p, provider, applications, *, home/*, allow");
         sleep(Duration::from_secs(30)).await;
 
-        world.admin.set_policy(EVERY_RIGHT);
-        world.network.argocd.set_running(Role::Controller, true);
+        world.admins[0].set_policy(EVERY_RIGHT);
+        world.network.servers[0].set_running(Role::Controller, true);
         world.settle(Duration::ZERO).await
     })
 }

@@ -16,7 +16,7 @@ const QUIET: Duration = Duration::from_secs(11);
 /// After every stage, `settle` checks that Argo CD holds exactly what is declared. Returns every write.
 async fn live_through(kind: Kind, mishap: Option<(u64, Mishap)>) -> Result<Vec<String>> {
     let namespaced = KINDS.iter().position(|it| *it == kind).unwrap() % 2 == 0;
-    let mut world = World::new(0, vec![Actor { kind, namespaced, name: "a" }]).await;
+    let mut world = World::new(0, vec![Actor { namespaced, ..Actor::new(kind, "a") }]).await;
     world.network.state.lock().faults.at_write = mishap;
 
     world.apply(0, Version { place: 0, revision: 0 });

@@ -28,9 +28,9 @@ struct Fleet(World);
 impl Fleet {
     /// Applications and Projects. The last of each is an actor, which the administrator can tamper with.
     async fn new() -> Self {
-        let mut world = World::new(1, OURS.map(|kind| Actor { kind, namespaced: false, name: "z" }).to_vec()).await;
+        let mut world = World::new(1, OURS.map(|kind| Actor::new(kind, "z")).to_vec()).await;
         // With no status moving, every call is one that the provider chose to make.
-        world.network.argocd.set_running(Role::Controller, false);
+        world.network.servers[0].set_running(Role::Controller, false);
         sleep(SECOND).await;
         world.network.state.lock().calls = Some(Vec::new());
         for (index, count) in [APPLICATIONS, PROJECTS].into_iter().enumerate() {
@@ -69,7 +69,7 @@ impl Fleet {
     }
 
     async fn is_at(&self, kind: Kind, revision: u32) -> bool {
-        self.0.admin.find(kind).await.iter().map(|found| found.version.revision).eq([revision])
+        self.0.admins[0].find(kind).await.iter().map(|found| found.version.revision).eq([revision])
     }
 }
 
@@ -109,7 +109,7 @@ fn a_new_resource_takes_one_pass_and_a_settled_fleet_one_call_a_kind_and_poll() 
 fn drift_is_repaired_at_once_if_a_watch_reports_it_and_else_within_a_poll() {
     on_paused_clock(async {
         let fleet = Fleet::settled().await;
-        fleet.0.admin.tamper(Kind::Application, 0).await;
+        fleet.0.admins[0].tamper(Kind::Application, 0).await;
         sleep(SECOND).await;
         assert!(fleet.is_at(Kind::Application, 0).await);
         assert_eq!(fleet.tally()["GET applications"], 1, "our own update must not wake the resource again");
@@ -117,7 +117,7 @@ fn drift_is_repaired_at_once_if_a_watch_reports_it_and_else_within_a_poll() {
         // The second round makes the very same change, which must not pass for what the last pass saw.
         fleet.0.network.state.lock().faults.dropped_events = true;
         for kind in [OURS, OURS].concat() {
-            fleet.0.admin.tamper(kind, 0).await;
+            fleet.0.admins[0].tamper(kind, 0).await;
             sleep(POLL + (APPLICATIONS / RATE) as u32 * SECOND).await;
             assert!(fleet.is_at(kind, 0).await, "{kind:?}");
         }
@@ -132,7 +132,7 @@ fn no_moment_is_blind_while_the_watch_is_opened_again() {
         while !fleet.tally().contains_key("ApplicationService/Watch") {
             sleep(SECOND / 10).await;
         }
-        fleet.0.admin.tamper(Kind::Application, 0).await;
+        fleet.0.admins[0].tamper(Kind::Application, 0).await;
         sleep(SECOND).await;
         assert!(fleet.is_at(Kind::Application, 0).await);
     });
@@ -151,13 +151,13 @@ fn a_restart_passes_over_a_few_and_still_finds_what_changed_meanwhile() {
         let calls = fleet.tally();
         assert_eq!([calls["ApplicationService/Get"], calls["ProjectService/Get"]], [RATE, RATE]);
         assert_eq!(fleet.0.writes(), writes);
-        fleet.0.admin.tamper(Kind::Application, 0).await;
+        fleet.0.admins[0].tamper(Kind::Application, 0).await;
         sleep(SECOND).await;
         assert!(fleet.is_at(Kind::Application, 0).await);
 
         for (actor, kind) in OURS.into_iter().enumerate() {
             fleet.0.kill_provider();
-            fleet.0.admin.tamper(kind, 0).await;
+            fleet.0.admins[0].tamper(kind, 0).await;
             sleep(5 * SECOND).await;
             assert!(fleet.is_at(kind, 0).await, "an edit of the {kind:?} by hand");
 
@@ -178,7 +178,7 @@ fn a_restart_passes_over_a_few_and_still_finds_what_changed_meanwhile() {
         }
 
         fleet.0.kill_provider();
-        fleet.0.admin.remove(Kind::Project, 0).await;
+        fleet.0.admins[0].remove(Kind::Project, 0).await;
         sleep(POLL + 5 * SECOND).await;
         assert!(fleet.is_at(Kind::Project, 1).await, "a deletion by hand");
     });

@@ -14,7 +14,7 @@ use crate::{
 };
 
 const SECOND: Duration = Duration::from_secs(1);
-const PROJECT: Actor = Actor { kind: Kind::Project, namespaced: false, name: "z" };
+const PROJECT: Actor = Actor::new(Kind::Project, "z");
 
 /// Adds paused resources of the actor's type, so that the actor is on the second page of its list.
 fn fill_first_page(world: &World, actor: &Actor) {
@@ -51,7 +51,7 @@ fn a_deletion_that_waits_for_a_listing_heeds_a_policy_that_is_set_meanwhile() {
         edit(&world, &PROJECT.path(), json!({"spec": {"deletionPolicy": "Orphan"}}));
         sleep(20 * SECOND).await;
         assert_eq!(stored(&world, &PROJECT.path()), None);
-        assert_eq!(world.admin.find(Kind::Project).await.len(), 1);
+        assert_eq!(world.admins[0].find(Kind::Project).await.len(), 1);
     });
 }
 

@@ -7,9 +7,11 @@ mod cast;
 mod close_calls;
 mod crash_points;
 mod fleet;
+mod invariants;
 mod kubernetes;
 mod listings;
 mod network;
+mod ownership;
 mod random_faults;
 mod world;
 

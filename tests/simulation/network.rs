@@ -1,4 +1,4 @@
-//! What lies between the provider and both servers: latency, and every fault that can befall a call.
+//! What lies between the provider and the servers: latency, and every fault that can befall a call.
 
 use std::{collections::BTreeMap, convert::Infallible, sync::Arc, time::Duration};
 
@@ -22,7 +22,11 @@ use tokio::{
 use tonic::{Status, body::Body};
 use tower::{BoxError, ServiceExt, service_fn};
 
-use crate::kubernetes::{self, Kubernetes, Path};
+use crate::{
+    cast::Config,
+    invariants::Invariants,
+    kubernetes::{self, Kubernetes, Path},
+};
 
 /// How far behind a lagging replica of Argo CD is. The provider looks twice, two seconds apart, before it believes.
 const REPLICA_LAG: Duration = Duration::from_millis(1500);
@@ -69,19 +73,19 @@ pub struct State {
     pub calls: Option<Vec<(Instant, String)>>,
     /// What was left of each list after a page, and the number of its first item.
     later_pages: Vec<(usize, Value)>,
-    earlier_answers: BTreeMap<(String, Bytes), (Instant, Answer)>,
+    earlier_answers: BTreeMap<Question, (Instant, Answer)>,
 }
 
+/// The server, the method and the request.
+type Question = (usize, String, Bytes);
 type Answer = (HeaderMap, Bytes, Option<HeaderMap>);
-/// Told of each resource as the provider lets it go.
-pub type OnRelease = Box<dyn Fn(Path) -> futures::future::BoxFuture<'static, ()> + Send + Sync>;
 
 pub struct Network {
     pub state: Mutex<State>,
     pub crashed: Notify,
     pub kubernetes: Arc<Mutex<Kubernetes>>,
-    pub argocd: Simulator,
-    pub on_release: OnRelease,
+    pub servers: [Simulator; 2],
+    pub invariants: Invariants,
 }
 
 impl Network {
@@ -153,9 +157,7 @@ impl Network {
             answer = self.page(&path.collection, list.take(), token, limit.parse()?).await;
         }
         if head.method != Method::GET && answer.is_ok() {
-            if head.method == Method::PATCH && self.kubernetes.lock().get(&path).is_none() {
-                (self.on_release)(path).await;
-            }
+            self.invariants.after_write_to_kubernetes(&path).await;
             self.count_write(format!("{} {}", head.method, head.uri.path()))?;
         }
         self.travel(life).await?;
@@ -197,7 +199,10 @@ impl Network {
         if self.state.lock().faults.argocd_is_down {
             return Err("Argo CD is down".into());
         }
-        let call = self.argocd.service().oneshot(Request::from_parts(head, Body::new(Full::new(message.clone()))));
+        let host = head.uri.host().unwrap_or_default();
+        let server = Config::ALL.iter().find(|config| config.address == host).ok_or("no such host")?.server;
+        let call =
+            self.servers[server].service().oneshot(Request::from_parts(head, Body::new(Full::new(message.clone()))));
         if method.ends_with("/Watch") {
             let silence = self.state.lock().faults.slow_watches;
             sleep(silence).await;
@@ -212,12 +217,14 @@ impl Network {
         let mut answer = (head.headers, Bytes::new(), body.trailers().cloned());
         answer.1 = body.to_bytes();
         let is_write = ["/Create", "/Update", "/Delete", "/Terminate"].iter().any(|verb| method.contains(verb));
+        self.invariants.after_call_to_argocd(server).await;
         if is_write && !answer.1.is_empty() {
+            self.invariants.after_write_to_argocd(server).await;
             self.count_write(method.clone())?;
         }
         let is_cached = CACHED.iter().any(|service| method.starts_with(service));
         if is_cached && !is_write {
-            answer = self.through_replica((method.clone(), message), answer);
+            answer = self.through_replica((server, method.clone(), message), answer);
         }
         if self.state.lock().faults.denials_pass_for_absence {
             answer = denial_as_absence(&method, answer);
@@ -231,10 +238,13 @@ impl Network {
     }
 
     /// A replica that lags gives the answer that the same question had a moment ago.
-    fn through_replica(&self, question: (String, Bytes), fresh: Answer) -> Answer {
+    fn through_replica(&self, question: Question, fresh: Answer) -> Answer {
         let mut state = self.state.lock();
         match state.earlier_answers.get(&question) {
-            Some((at, stale)) if state.faults.stale_reads && at.elapsed() < REPLICA_LAG => stale.clone(),
+            Some((at, stale)) if state.faults.stale_reads && at.elapsed() < REPLICA_LAG => {
+                self.invariants.excuse_stale_reads();
+                stale.clone()
+            }
             _ => {
                 state.earlier_answers.insert(question, (Instant::now(), fresh.clone()));
                 fresh

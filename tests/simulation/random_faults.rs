@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use tokio::time::sleep;
 
 use crate::{
-    cast::{Actor, KINDS, Kind, Version},
+    cast::{Actor, Config, KINDS, Kind, Version},
     network::{Faults, Mishap},
     on_paused_clock, run_all,
     world::{EVERY_RIGHT, World},
@@ -25,10 +25,12 @@ enum Step {
     AddForeignLabel,
     RotateCredential,
     LoseConnectionSecret(usize),
-    /// Withdraws one verb, or all.
-    WithdrawRights(&'static str),
+    /// Puts an Application into our Project, so that the Project cannot simply be narrowed.
+    Lodge(usize),
+    /// Withdraws one verb, or all, from an actor's account. Another account on that server gets its rights back.
+    WithdrawRights(usize, &'static str),
     /// With anonymous access on, so that nothing says so.
-    ExpireToken,
+    ExpireToken(usize),
     Kill,
     AtWrite(u64, Mishap),
     LoseCalls,
@@ -50,18 +52,19 @@ impl Run {
     fn choose(&self, random: &mut fastrand::Rng) -> Step {
         let actors = &self.world.actors;
         let actor = random.usize(..actors.len());
-        let contested = actors.iter().filter(|other| other.kind == actors[actor].kind).count() > 1;
+        let contested = actors.iter().filter(|other| other.shares_object_with(&actors[actor])).count() > 1;
         let place = if actors[actor].kind.can_move() && !contested { random.usize(..2) } else { 0 };
         match random.u32(..28) {
             0..=6 => Step::Apply(actor, Version { place, revision: random.u32(..3) }),
             7..=10 => Step::Delete(actor),
+            11..=15 if actors[actor].kind == Kind::Project && random.bool() => Step::Lodge(actor),
             11 => Step::Tamper(actor, place),
             12 => Step::RemoveByHand(actor, place),
             13 => Step::AddForeignLabel,
             14 => Step::RotateCredential,
             15 => Step::LoseConnectionSecret(actor),
-            16 | 17 => Step::WithdrawRights(random.choice(["*", "get", "create", "update", "delete"]).unwrap()),
-            18 => Step::ExpireToken,
+            16 | 17 => Step::WithdrawRights(actor, random.choice(["*", "get", "create", "update", "delete"]).unwrap()),
+            18 => Step::ExpireToken(actor),
             19 => Step::Kill,
             20 | 21 => Step::AtWrite(random.u64(..6), random.choice([Mishap::Crash, Mishap::LostReply]).unwrap()),
             22 => Step::LoseCalls,
@@ -79,27 +82,29 @@ impl Run {
         match step {
             Step::Apply(actor, version) => world.apply(actor, version),
             Step::Delete(actor) => world.delete(actor),
-            Step::Tamper(actor, place) => world.admin.tamper(world.actors[actor].kind, place).await,
+            Step::Tamper(actor, place) => world.admin_of(actor).tamper(world.actors[actor].kind, place).await,
             // If it went between the provider's last look and its delete, nothing could save the project's entry.
             Step::RemoveByHand(actor, 0)
                 if matches!(world.actors[actor].kind, Kind::Repository | Kind::WriteRepository)
                     && !world.rests_at(actor, 0) => {}
-            Step::RemoveByHand(actor, place) => world.admin.remove(world.actors[actor].kind, place).await,
-            Step::AddForeignLabel => self.labelled_project = world.admin.label_project().await,
+            Step::RemoveByHand(actor, place) => world.admin_of(actor).remove(world.actors[actor].kind, place).await,
+            Step::AddForeignLabel => self.labelled_project = world.admins[0].label_project().await,
             Step::RotateCredential => world.rotate_credential(),
             Step::LoseConnectionSecret(actor) => {
                 network.kubernetes.lock().delete(&world.actors[actor].connection_secret())
             }
-            Step::WithdrawRights(withdrawn) => {
+            Step::Lodge(actor) => world.admin_of(actor).lodge().await,
+            Step::WithdrawRights(actor, withdrawn) => {
+                let account = world.actors[actor].config.account;
                 let kept =
                     ["get", "create", "update", "delete"].into_iter().filter(|verb| ![*verb, "*"].contains(&withdrawn));
-                world
-                    .admin
-                    .set_policy(&kept.map(|verb| format!("p, provider, *, {verb}, *, allow\n")).collect::<String>());
+                let others = EVERY_RIGHT.lines().filter(|line| !line.contains(account)).map(str::to_owned);
+                let lines = kept.map(|verb| format!("p, {account}, *, {verb}, *, allow")).chain(others);
+                world.admin_of(actor).set_policy(&Vec::from_iter(lines).join("\n"));
             }
-            Step::ExpireToken => {
-                network.argocd.set_anonymous(true);
-                world.give_token(-1);
+            Step::ExpireToken(actor) => {
+                world.admin_of(actor).argocd.set_anonymous(true);
+                world.give_token(world.actors[actor].config, -1);
             }
             Step::Kill => world.kill_provider(),
             Step::AtWrite(later, mishap) => {
@@ -117,8 +122,11 @@ impl Run {
             Step::Heal => {
                 network.state.lock().faults =
                     Faults { denials_pass_for_absence: self.denials_pass_for_absence, ..Faults::default() };
-                world.admin.set_policy(EVERY_RIGHT);
-                world.give_token(0);
+                for admin in &world.admins {
+                    admin.set_policy(EVERY_RIGHT);
+                    admin.evict().await;
+                }
+                Config::ALL.into_iter().for_each(|config| world.give_token(config, 0));
             }
         }
     }
@@ -127,8 +135,14 @@ impl Run {
 /// Returns every write of the run.
 async fn run(seed: u64, denials_pass_for_absence: bool) -> Result<Vec<String>> {
     let mut random = fastrand::Rng::with_seed(seed);
-    // Few actors, so that many steps fall on each. Sometimes both are of one kind, and name one object.
-    let actors = ["a", "b"].map(|name| Actor { kind: random.choice(KINDS).unwrap(), namespaced: random.bool(), name });
+    // Few actors, so that many steps fall on each. Often both are of one kind, and then they may name one object.
+    let kinds = [random.choice(KINDS).unwrap(), random.choice(KINDS).unwrap()];
+    let mut actors = [(kinds[0], "a"), (kinds[usize::from(random.u32(..4) > 0)], "b")].map(|(kind, name)| Actor {
+        namespaced: random.bool(),
+        config: random.choice([Config::DEFAULT, Config::DEFAULT, Config::DEPUTY, Config::ABROAD]).unwrap(),
+        ..Actor::new(kind, name)
+    });
+    actors[1].intrudes = random.u32(..4) == 0;
     let world = World::new(seed, actors.to_vec()).await;
     world.network.state.lock().faults.denials_pass_for_absence = denials_pass_for_absence;
     let mut run = Run { world, log: Vec::new(), labelled_project: None, denials_pass_for_absence };
@@ -147,7 +161,7 @@ async fn run(seed: u64, denials_pass_for_absence: bool) -> Result<Vec<String>> {
     run.take(Step::Heal).await;
     run.world.settle(QUIET).await.with_context(|| format!("{actors:?} after {}", run.log.join(", ")))?;
     if let Some(uid) = &run.labelled_project {
-        ensure!(!run.world.admin.has_lost_label(uid).await, "another controller's label was removed");
+        ensure!(!run.world.admins[0].has_lost_label(uid).await, "another controller's label was removed");
     }
     Ok(run.world.writes())
 }

@@ -1,4 +1,4 @@
-//! One run: both servers, the provider under a supervisor, and the checks of what must hold.
+//! One run: Kubernetes, two Argo CDs, the provider under a supervisor, and the check that all has converged.
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
@@ -13,70 +13,68 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     admin::{Admin, Found},
-    cast::{self, Actor, Version},
-    kubernetes::{Kubernetes, Path},
+    cast::{self, Actor, Config, Version},
+    invariants::{Invariants, condition},
+    kubernetes::Kubernetes,
     network::Network,
 };
 
-pub const EVERY_RIGHT: &str = "g, provider, role:admin";
-const RECORD: &str = "argocd.crossplane.io/applied";
+pub const EVERY_RIGHT: &str = "g, provider, role:admin\ng, deputy, role:admin";
 
 pub struct World {
     pub network: Arc<Network>,
-    pub admin: Admin,
+    /// One for each Argo CD.
+    pub admins: [Admin; 2],
     pub actors: Vec<Actor>,
     /// What each resource that has not been deleted declares, by its index in `actors`.
     pub declared: BTreeMap<usize, Version>,
     pub credential: u32,
-    bystanders: String,
-    violations: Arc<Mutex<Vec<String>>>,
 }
 
 impl World {
     pub async fn new(seed: u64, actors: Vec<Actor>) -> Self {
         fastrand::seed(seed);
         clock::simulate_from(Options::repeatable().start);
-        let (argocd, kubernetes) = (Simulator::offline(), Arc::<Mutex<Kubernetes>>::default());
-        let (admin, violations) = (Admin::furnish(&argocd).await, Arc::<Mutex<Vec<String>>>::default());
-        let shared = (admin.clone(), actors.clone(), kubernetes.clone(), violations.clone());
-        let on_release = Box::new(move |path| {
-            let (admin, actors, kubernetes, violations) = shared.clone();
-            Box::pin(async move {
-                let violation = check_release(&admin, &actors, &kubernetes, &path).await;
-                violations.lock().extend(violation);
-            }) as _
-        });
+        let (servers, kubernetes) = ([Simulator::offline(), Simulator::offline()], Arc::<Mutex<Kubernetes>>::default());
+        let admins = [Admin::furnish(&servers[0]).await, Admin::furnish(&servers[1]).await];
+        let invariants = Invariants::new(admins.clone(), actors.clone(), kubernetes.clone()).await;
         let network =
-            Arc::new(Network { state: Mutex::default(), crashed: Default::default(), kubernetes, argocd, on_release });
-        let bystanders = admin.bystanders().await;
-        let mut world =
-            Self { network, admin, actors, declared: BTreeMap::new(), credential: 0, bystanders, violations };
+            Arc::new(Network { state: Mutex::default(), crashed: Default::default(), kubernetes, servers, invariants });
+        let mut world = Self { network, admins, actors, declared: BTreeMap::new(), credential: 0 };
 
-        world.network.argocd.add_account("provider", None);
-        world.admin.set_policy(EVERY_RIGHT);
-        world.give_token(0);
-        world.rotate_credential();
-        let credentials =
-            json!({"source": "Secret", "secretRef": {"namespace": cast::NAMESPACE, "name": "token", "key": "value"}});
-        let config = json!({"spec": {"serverAddr": "argocd.test", "credentials": credentials}});
-        for (group, plural) in
-            [("argocd.crossplane.io", "providerconfigs"), ("m.argocd.crossplane.io", "clusterproviderconfigs")]
-        {
-            if world.actors.iter().any(|actor| actor.namespaced == group.starts_with("m.")) {
-                world.network.kubernetes.lock().apply(&Path::new(group, plural, "", "default"), config.clone());
-            }
+        for config in Config::ALL {
+            world.network.servers[config.server].add_account(config.account, None);
+            world.admins[config.server].set_policy(EVERY_RIGHT);
+            world.give_token(config, 0);
         }
-        tokio::spawn(supervise(world.network.clone(), world.violations.clone()));
+        world.rotate_credential();
+        for Actor { config, namespaced, .. } in &world.actors {
+            world.network.kubernetes.lock().apply(&config.path(*namespaced), config.manifest());
+        }
+        tokio::spawn(supervise(world.network.clone()));
         world
+    }
+
+    pub fn admin_of(&self, actor: usize) -> &Admin {
+        &self.admins[self.actors[actor].config.server]
     }
 
     /// Applies a manifest, unless the resource is still being deleted.
     pub fn apply(&mut self, actor: usize, version: Version) {
         let (path, mut kubernetes) = (self.actors[actor].path(), self.network.kubernetes.lock());
+        let generation = |it: &Kubernetes| it.get(&path).map(|resource| resource["metadata"]["generation"].clone());
         if kubernetes.get(&path).is_none_or(|resource| resource["metadata"]["deletionTimestamp"].is_null()) {
+            let before = generation(&kubernetes);
             kubernetes.apply(&path, self.actors[actor].manifest(version));
             self.declared.insert(actor, version);
+            if generation(&kubernetes) != before {
+                self.network.invariants.declare(actor, version);
+            }
         }
+    }
+
+    pub fn resource(&self, actor: usize) -> Option<Value> {
+        self.network.kubernetes.lock().get(&self.actors[actor].path()).cloned()
     }
 
     pub fn delete(&mut self, actor: usize) {
@@ -84,9 +82,12 @@ impl World {
         self.declared.remove(&actor);
     }
 
-    /// Gives the provider a token that expires in so many seconds: with 0 never, and with less it has.
-    pub fn give_token(&self, expires_in: i64) {
-        self.set_secret("token", &self.network.argocd.mint_token("provider", expires_in));
+    /// Gives a config a token that expires in so many seconds: with 0 never, and with less it has.
+    pub fn give_token(&self, config: Config, expires_in: i64) {
+        self.set_secret(
+            &config.token_secret(),
+            &self.network.servers[config.server].mint_token(config.account, expires_in),
+        );
     }
 
     pub fn rotate_credential(&mut self) {
@@ -101,7 +102,7 @@ impl World {
 
     /// Whether the resource declares this place, and the provider has caught up with that.
     pub fn rests_at(&self, actor: usize, place: usize) -> bool {
-        let resource = self.network.kubernetes.lock().get(&self.actors[actor].path()).cloned().unwrap_or_default();
+        let resource = self.resource(actor).unwrap_or_default();
         self.declared.get(&actor).is_some_and(|version| version.place == place) && holds(&resource, "Synced")
     }
 
@@ -115,7 +116,7 @@ impl World {
         // The longest that the provider holds back is ten minutes, for a field that someone keeps changing.
         for pause in [12, 20, 40, 70, 70, 140, 300, 300] {
             sleep(Duration::from_secs(pause)).await;
-            self.check_safety().await?;
+            self.check_safety()?;
             state = self.check_converged().await;
             if state.is_ok() {
                 break;
@@ -127,47 +128,43 @@ impl World {
             let before = self.writes().len();
             sleep(quiet_for).await;
             if self.writes().len() == before {
-                self.check_safety().await?;
+                self.check_safety()?;
                 return self.check_converged().await.context("it did not stay converged");
             }
         }
         bail!("it did not go quiet: {:?}", self.writes().iter().rev().take(5).collect::<Vec<_>>())
     }
 
-    async fn check_safety(&self) -> Result<()> {
-        if let Some(violation) = self.violations.lock().first() {
-            bail!("{violation}");
-        }
-        let now = self.admin.bystanders().await;
-        ensure!(now == self.bystanders, "someone else's object was changed:\n{}\n{now}", self.bystanders);
-        Ok(())
+    pub fn check_safety(&self) -> Result<()> {
+        self.network.invariants.violation().map_or(Ok(()), |violation| bail!("{violation}"))
     }
 
     async fn check_converged(&self) -> Result<()> {
-        for kind in cast::KINDS.into_iter().filter(|kind| self.actors.iter().any(|actor| actor.kind == *kind)) {
+        for (first, leader) in self.actors.iter().enumerate() {
             let (mut expected, mut refused) = (Vec::new(), 0);
-            for (index, actor) in self.actors.iter().enumerate().filter(|(_, actor)| actor.kind == kind) {
-                let resource = self.network.kubernetes.lock().get(&actor.path()).cloned();
+            for (index, actor) in self.actors.iter().enumerate().filter(|(_, it)| it.shares_object_with(leader)) {
+                let resource = self.resource(index);
                 let Some(version) = self.declared.get(&index) else {
                     ensure!(resource.is_none(), "{actor:?} is still there: {}", json!(resource));
                     continue;
                 };
                 let resource = resource.context("a resource vanished")?;
-                if condition(&resource, "Synced")["message"]
-                    .as_str()
-                    .is_some_and(|it| it.contains("already belongs to"))
-                {
+                let says =
+                    |text| condition(&resource, "Synced")["message"].as_str().is_some_and(|it| it.contains(text));
+                if actor.intrudes {
+                    ensure!(says("exists already"), "{actor:?} is not refused: {resource}");
+                } else if says("already belongs to") {
                     refused += 1;
-                    continue;
+                } else {
+                    for r#type in ["Synced", "Ready"] {
+                        ensure!(holds(&resource, r#type), "{actor:?} is not {type}: {resource}");
+                    }
+                    expected.push(Found { version: *version, secret: self.expected_secret(actor)? });
                 }
-                for r#type in ["Synced", "Ready"] {
-                    ensure!(holds(&resource, r#type), "{actor:?} is not {type}: {resource}");
-                }
-                expected.push(Found { version: *version, secret: self.expected_secret(actor)? });
             }
-            ensure!(refused <= expected.len(), "a {kind:?} is refused for an owner that is not there");
-            let found = self.admin.find(kind).await;
-            ensure!(found == expected, "Argo CD has {kind:?} {found:?}, not {expected:?}");
+            ensure!(refused <= expected.len(), "a {:?} is refused for an owner that is not there", leader.kind);
+            let found = self.admin_of(first).find(leader.kind).await;
+            ensure!(leader.intrudes || found == expected, "Argo CD has {:?} {found:?}, not {expected:?}", leader.kind);
         }
         Ok(())
     }
@@ -198,30 +195,13 @@ impl World {
     }
 }
 
-fn condition<'a>(resource: &'a Value, r#type: &str) -> &'a Value {
-    let mut conditions = resource["status"]["conditions"].as_array().into_iter().flatten();
-    conditions.find(|condition| condition["type"] == r#type).unwrap_or(&Value::Null)
-}
-
 fn holds(resource: &Value, r#type: &str) -> bool {
     let found = condition(resource, r#type);
     found["status"] == "True" && found["observedGeneration"] == resource["metadata"]["generation"]
 }
 
-/// A resource may go only if its objects have, or if another resource owns them.
-async fn check_release(admin: &Admin, actors: &[Actor], kubernetes: &Mutex<Kubernetes>, path: &Path) -> Option<String> {
-    let actor = actors.iter().find(|actor| actor.path() == *path)?;
-    let owns = |other: &Actor| {
-        let record = kubernetes.lock().get(&other.path()).map(|it| it["metadata"]["annotations"][RECORD].to_string());
-        other.kind == actor.kind && record.is_some_and(|record| record.contains("ownedSince"))
-    };
-    let left = admin.find(actor.kind).await;
-    (!left.is_empty() && !actors.iter().any(owns))
-        .then(|| format!("{actor:?} was released while its object lives: {left:?}"))
-}
-
 /// Runs the provider, and starts it again a moment after each crash.
-async fn supervise(network: Arc<Network>, violations: Arc<Mutex<Vec<String>>>) {
+async fn supervise(network: Arc<Network>) {
     static FLAGS: std::sync::LazyLock<Flags> =
         std::sync::LazyLock::new(|| Flags::read(["provider", "--poll-state-metric=1000h"]).unwrap());
     loop {
@@ -233,7 +213,7 @@ async fn supervise(network: Arc<Network>, violations: Arc<Mutex<Vec<String>>>) {
         tokio::select! {
             biased;
             () = network.crashed.notified() => {}
-            ended = provider.run(&never) => return violations.lock().push(format!("the provider ended: {ended:?}")),
+            ended = provider.run(&never) => return network.invariants.report(format!("the provider ended: {ended:?}")),
         }
         drop(provider);
         sleep(Duration::from_millis(fastrand::u64(100..2000))).await;

@@ -10,20 +10,21 @@ pub const NOT_APPLIED: &str = "NotApplied";
 pub const CREATING: &str = "Creating";
 pub const PAUSED: &str = "ReconcilePaused";
 
-/// Whether the object lacks something that the manifest asks for. A renewal that falls due is not that, unless
-/// it carries an edit, since what is there still works.
-pub fn lags(resource: &Managed, found: &Assessment) -> bool {
-    !found.drift.is_empty() || found.renewal.is_some() && !was_applied(resource)
+/// Whether the object lacks something that the manifest asks for. A renewal that merely falls due is not that, since
+/// what is there still works. One that carries an edit is, and so is one of something that was never sent.
+pub fn lags(resource: &Managed, found: &Assessment, was_never_sent: bool) -> bool {
+    !found.drift.is_empty() || found.renewal.is_some() && (was_never_sent || !was_applied(resource))
 }
 
 /// The Ready of a pass that failed, or `None` if it stays as it was. `found` is what the pass itself concluded.
 pub fn after_failure(resource: &Managed, found: Option<Condition>, cause: &str) -> Option<Condition> {
     match found {
-        Some(ready) if [NOT_APPLIED, CREATING].contains(&ready.reason.as_str()) => Some(ready.because(cause)),
+        Some(ready) if awaits_write(&ready) => Some(ready.because(cause)),
         Some(ready) => Some(ready),
         None => {
-            let is_outdated = resource.status.conditions.get(READY).is_some() && !was_applied(resource);
-            is_outdated.then(|| Condition::new(READY, false, NOT_APPLIED).because(cause))
+            let outdated = resource.status.conditions.get(READY).filter(|_| !was_applied(resource))?;
+            let reason = if awaits_write(outdated) { &outdated.reason } else { NOT_APPLIED };
+            Some(Condition::new(READY, false, reason).because(cause))
         }
     }
 }
@@ -39,7 +40,11 @@ pub fn is_edited_in_pause(resource: &Managed) -> bool {
 
 /// Whether the stored status says that the server has taken the current generation.
 fn was_applied(resource: &Managed) -> bool {
-    resource.status.conditions.get(READY).is_some_and(|it| it.reason != NOT_APPLIED && is_current(resource, it))
+    resource.status.conditions.get(READY).is_some_and(|it| !awaits_write(it) && is_current(resource, it))
+}
+
+fn awaits_write(ready: &Condition) -> bool {
+    [NOT_APPLIED, CREATING].contains(&ready.reason.as_str())
 }
 
 fn is_current(resource: &Managed, condition: &Condition) -> bool {
@@ -75,9 +80,10 @@ mod tests {
     #[test]
     fn a_renewal_counts_only_while_it_carries_an_edit() {
         let renewal = Assessment { renewal: Some("credentials".into()), ..Assessment::default() };
-        assert!(!lags(&stored("Available", 2), &renewal));
-        assert!(lags(&stored("Available", 1), &renewal));
-        assert!(lags(&stored(NOT_APPLIED, 2), &renewal));
-        assert!(!lags(&stored(NOT_APPLIED, 2), &Assessment::default()));
+        assert!(!lags(&stored("Available", 2), &renewal, false));
+        assert!(lags(&stored("Available", 1), &renewal, false));
+        assert!(lags(&stored("Available", 2), &renewal, true));
+        assert!(lags(&stored(NOT_APPLIED, 2), &renewal, false) && lags(&stored(CREATING, 2), &renewal, false));
+        assert!(!lags(&stored(NOT_APPLIED, 2), &Assessment::default(), true));
     }
 }

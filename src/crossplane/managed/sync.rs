@@ -283,8 +283,9 @@ impl Sync<'_, '_> {
 
     fn report(&mut self, found: &Assessment) {
         let pass = &mut *self.pass;
+        let was_never_sent = self.record.fingerprint.is_none() && self.intent.fingerprint.is_some();
         match &found.not_ready {
-            _ if self.subject.policies.update && readiness::lags(&pass.resource, found) => {
+            _ if self.subject.policies.update && readiness::lags(&pass.resource, found, was_never_sent) => {
                 let why = found.hands_off.as_ref().map_or(String::new(), |why| format!(", but {why}"));
                 pass.set_ready(false, NOT_APPLIED, Some(&format!("would update {}{why}", differences(found))));
             }

@@ -201,6 +201,24 @@ impl Specimen {
 }
 
 impl Scene {
+    /// A specimen of each kind that this Argo CD has, all called `$name-it`, and what they need. Apply one at a time.
+    pub async fn one_of_each_kind(&self) -> Result<Vec<Specimen>> {
+        let name = self.expand("$name-it");
+        self.open_project("$name", &[&name]).await?;
+        self.argocd.account(&name, &[]).await?;
+        let place = |kind| match kind {
+            Kind::Cluster => "$server",
+            Kind::Token | Kind::AccountToken => "fixed",
+            Kind::RepositoryCredentials | Kind::WriteRepositoryCredentials => "https://$name.test/team",
+            Kind::RepositoryCertificate => "$name.test",
+            Kind::GpgKey => "7",
+            _ => "$name",
+        };
+        let is_served = |kind: &Kind| *kind != Kind::WriteRepositoryCredentials || self.argocd.at_least(3, 2);
+        let kinds = Kind::ALL.into_iter().filter(is_served);
+        Ok(kinds.map(|kind| Specimen::new(kind, &name, &self.expand(place(kind)))).collect())
+    }
+
     /// Makes by hand a project that allows every source and destination.
     pub async fn open_project(&self, name: &str, roles: &[&str]) -> Result<()> {
         let any = || Some("*".to_owned());

@@ -1,5 +1,6 @@
 //! Argo CD as its administrator sees and changes it, past the network and its faults.
 
+mod destinations;
 mod trust;
 
 use anyhow::Result;
@@ -14,10 +15,12 @@ use testbed::{
 use tonic::body::Body;
 use tower::ServiceExt;
 
-use crate::cast::{ACCOUNT, Kind, OURS, PROJECTS, REPOSITORIES, SERVERS, TOKEN_IDS, TOKEN_MINUTES, Version};
+pub use self::destinations::allowed_by_revision;
+use crate::cast::{
+    ACCOUNT, Kind, OURS, PROJECTS, REPOSITORIES, SERVERS, THEIR_REPOSITORY, THEIR_SERVER, THEIRS, TOKEN_IDS,
+    TOKEN_MINUTES, Version,
+};
 
-const THEIRS: &str = "theirs";
-const THEIR_SERVER: &str = "https://first.test/theirs";
 /// The revision of an object that was edited by hand.
 const TAMPERED: u32 = 999;
 
@@ -31,7 +34,7 @@ pub struct Found {
 
 #[derive(Clone)]
 pub struct Admin {
-    argocd: Simulator,
+    pub argocd: Simulator,
     token: String,
 }
 
@@ -62,7 +65,7 @@ impl Admin {
             .await;
         let repo = Some(message(
             "v1alpha1.Repository",
-            json!({"repo": REPOSITORIES[0].0, "project": "other", "password": THEIRS}),
+            json!({"repo": THEIR_REPOSITORY.0, "project": THEIR_REPOSITORY.1, "password": THEIRS}),
         ));
         for write in [false, true] {
             let request = RepoCreateRequest { repo: repo.clone(), ..Default::default() };
@@ -80,10 +83,15 @@ impl Admin {
                 ApplicationCreateRequest { application, ..Default::default() },
             )
             .await;
+        let spec = json!({"generators": [{"list": {"elementsYaml": "[]"}}], "template": {"metadata": {"name": "y"}, "spec": spec}});
+        let applicationset =
+            Some(message("v1alpha1.ApplicationSet", json!({"metadata": {"name": THEIRS}, "spec": spec})));
+        let request = ApplicationSetCreateRequest { applicationset, ..Default::default() };
+        admin.must("applicationset.ApplicationSetService/Create", request).await;
         admin
     }
 
-    /// Replaces the provider's policy lines.
+    /// Replaces the policy lines of the provider's accounts.
     pub fn set_policy(&self, lines: &str) {
         self.argocd.set_policy(&format!("g, root, role:admin\n{lines}"));
     }
@@ -97,9 +105,10 @@ impl Admin {
         let app =
             self.application(THEIRS).map(|app| (app.metadata.map(|it| (it.uid, it.deletion_timestamp)), app.spec));
         let cluster = self.argocd.stored_cluster(THEIR_SERVER).map(|it| (it.name, it.labels, it.config));
-        let repositories = [false, true].map(|write| self.repository(write, REPOSITORIES[0].0, "other"));
+        let set = self.set(THEIRS).await.map(|set| (set.metadata.map(|it| (it.uid, it.deletion_timestamp)), set.spec));
+        let repositories = [false, true].map(|write| self.repository(write, THEIR_REPOSITORY.0, THEIR_REPOSITORY.1));
         format!(
-            "{home:?} {app:?} {cluster:?} {repositories:?} {:?} {}",
+            "{home:?} {app:?} {set:?} {cluster:?} {repositories:?} {:?} {}",
             self.account_token(THEIRS).await,
             self.their_trust()
         )
@@ -122,11 +131,11 @@ impl Admin {
                     .map(|spec| found(usize::from(spec.project() == PROJECTS[1]), &mark(&spec), "")),
             ),
             Kind::ApplicationSet => Vec::from_iter(
-                self.set().await.and_then(|set| set.spec?.template?.spec).map(|spec| found(0, &mark(&spec), "")),
+                self.set(OURS).await.and_then(|set| set.spec?.template?.spec).map(|spec| found(0, &mark(&spec), "")),
             ),
-            Kind::Project => Vec::from_iter(
-                self.project(OURS).await.and_then(|it| it.spec).map(|spec| found(0, spec.description(), "")),
-            ),
+            Kind::Project => Vec::from_iter(self.project(OURS).await.and_then(|it| it.spec).map(|spec| {
+                found(0, Some(spec.description()).filter(|_| destinations::match_description(&spec)).unwrap_or(""), "")
+            })),
             Kind::Cluster => Vec::from_iter(SERVERS.iter().enumerate().filter_map(|(place, server)| {
                 let Cluster { labels, config, .. } = self.argocd.stored_cluster(server)?;
                 Some(found(place, labels.get("revision").map_or("", |mark| mark), config?.bearer_token()))
@@ -172,7 +181,7 @@ impl Admin {
                 self.may("application.ApplicationService/Update", request).await;
             }
             Kind::ApplicationSet => {
-                let Some(mut set) = self.set().await else { return };
+                let Some(mut set) = self.set(OURS).await else { return };
                 set.metadata.as_mut().unwrap().resource_version = None;
                 set.spec.as_mut().unwrap().template.as_mut().unwrap().spec.as_mut().unwrap().info.clear();
                 let request = ApplicationSetCreateRequest { applicationset: Some(set), upsert: true, dry_run: false };
@@ -279,10 +288,10 @@ impl Admin {
         self.call("project.ProjectService/Get", ProjectQuery { name: name.into() }).await.ok()
     }
 
-    async fn set(&self) -> Option<ApplicationSet> {
+    async fn set(&self, name: &str) -> Option<ApplicationSet> {
         self.call(
             "applicationset.ApplicationSetService/Get",
-            ApplicationSetGetQuery { name: OURS.into(), ..Default::default() },
+            ApplicationSetGetQuery { name: name.into(), ..Default::default() },
         )
         .await
         .ok()

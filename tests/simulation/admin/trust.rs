@@ -5,20 +5,15 @@ use testbed::{
     wire::{certificate::*, gpgkey::*, repocreds::*, v1alpha1::*},
 };
 
-use super::{Admin, TAMPERED, THEIRS};
-use crate::cast::{GPG_SEEDS, HOSTS, Kind, TEMPLATES};
+use super::{Admin, TAMPERED};
+use crate::cast::{GPG_SEEDS, HOSTS, Kind, TEMPLATES, THEIR_GPG_SEED, THEIR_HOSTS, THEIR_TEMPLATES, THEIRS};
 
-/// Whether it is for writing, and its URL. The first is broader than our second; a write template cannot be.
-const THEIR_TEMPLATES: [(bool, &str); 2] =
-    [(false, "https://templates.test/team/"), (true, "https://templates.test/first/theirs")];
-const THEIR_HOSTS: [&str; 2] = ["git.test.theirs", "[git.test]:2223"];
-const THEIR_GPG_SEED: u32 = 3;
 /// Those that a manifest may declare.
 const REVISIONS: std::ops::Range<u32> = 0..3;
 
 impl Admin {
     pub(super) async fn furnish_trust(&self) {
-        for (write, url) in THEIR_TEMPLATES {
+        for (write, url) in [false, true].into_iter().zip(THEIR_TEMPLATES) {
             let creds = Some(RepoCreds { url: Some(url.into()), password: Some(THEIRS.into()), ..Default::default() });
             self.must(&template_method("Create", write), RepoCredsCreateRequest { creds, upsert: false }).await;
         }
@@ -29,7 +24,8 @@ impl Admin {
     }
 
     pub(super) fn their_trust(&self) -> String {
-        let templates = THEIR_TEMPLATES.map(|(write, url)| self.argocd.stored_template(write, url));
+        let templates =
+            [false, true].map(|write| self.argocd.stored_template(write, THEIR_TEMPLATES[usize::from(write)]));
         let key = self.argocd.stored_gpg_key(&gpg_key_id(THEIR_GPG_SEED));
         format!("{templates:?} {:?} {key:?}", THEIR_HOSTS.map(|host| self.certificate(host)))
     }
