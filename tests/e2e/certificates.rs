@@ -85,10 +85,9 @@ async fn no_empty_field_or_pattern_selects_a_neighbour_and_an_adopted_entry_is_l
     argocd.add_certificate(host_key(&host, 1)).await?;
 
     let cases = [
-        ("", "https", "", "serverName is"),
-        ("https://a.$name.test/", "https", "", "with no scheme or path"),
-        ("a.$name.test", "ssh", "", "certSubType is"),
-        ("a.$name.test", "ssh", "*", "certSubType is"),
+        ("a.$name.test b.$name.test", "https", "", "serverName is"),
+        ("a.$name.test", "ssh", " ", "certSubType is"),
+        ("a.$name.test", "ssh", " *", "certSubType is"),
         ("a.$name.test", "ssh", "ssh-rsa", "Argo CD lacks the ssh-rsa key"),
         ("*.$name.test", "https", "", "Argo CD lacks the TLS certificate"),
         ("?.$name.test", "ssh", ED25519, "Argo CD lacks the ssh-ed25519 key"),

@@ -53,7 +53,7 @@ async fn a_config_names_each_thing_that_a_strict_ingress_wants_until_it_has_them
     let (config, closed) = (scene.config().await?, Port::reserve()?);
     for (change, reason, cause) in [
         (json!({"serverAddr": closed.to_string()}), "Unreachable", "the connection was refused; check the port"),
-        (json!({"serverAddr": format!("http://{}", scene.proxy.address())}), "InvalidConfig", "plainText"),
+        (json!({"serverAddr": format!("grpc://{}", scene.proxy.address())}), "InvalidConfig", "has a scheme other"),
         (
             json!({"serverAddr": format!("HTTPS://{}/", scene.proxy.address()), "insecure": false, "caSecretRef": key("ca.crt")}),
             "InvalidConfig",
@@ -61,8 +61,11 @@ async fn a_config_names_each_thing_that_a_strict_ingress_wants_until_it_has_them
         ),
         (json!({"caSecretRef": key("other-ca")}), "Unreachable", "signed by an unknown CA; give its CA in caSecretRef"),
         (json!({"caSecretRef": key("ca")}), "Unreachable", "it asked for a client certificate"),
-        (json!({"clientCertSecretRef": key("crt")}), "InvalidConfig", "set both or neither"),
-        (json!({"clientKeySecretRef": key("key")}), "Unreachable", "give its headers in headersSecretRef"),
+        (
+            json!({"clientCertSecretRef": key("crt"), "clientKeySecretRef": key("key")}),
+            "Unreachable",
+            "give its headers in headersSecretRef",
+        ),
         (json!({"headersSecretRef": key("headers")}), "Unreachable", "check serverAddr and grpcWebRootPath"),
     ] {
         config.patch(json!({"spec": change})).await?;

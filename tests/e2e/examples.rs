@@ -14,6 +14,8 @@ async fn every_example_turns_ready_and_leaves_nothing_behind() -> Result<()> {
     assert_eq!((applied.configs.len(), applied.resources.len()), (5, 2 * kinds));
     for resource in &applied.resources {
         resource.ready().await?;
+        let conditions = resource.get().await?["status"]["conditions"].take();
+        assert!(!conditions.to_string().contains("LikelyMistake"), "{resource} has a warning: {conditions:#}");
     }
     for config in &applied.configs {
         config.condition("Ready", "True", "").await?;

@@ -149,6 +149,10 @@ async fn each_field_of_an_application_set_arrives_under_its_own_name() -> Result
         spec["template"]["spec"]["project"] = "default".into();
         // A generator's template is the same message as the set's own, so one field of each will do.
         shorten_templates(&mut spec["generators"]);
+        for combining in ["matrix", "merge"] {
+            let inner = &mut spec["generators"][0][combining]["generators"];
+            *inner = json!([inner[0], inner[0]]);
+        }
         trial.apply(&spec, json!({})).await?;
         let shown = trial.scene.argocd.application_set(&trial.scene.name).await?.and_then(|it| it.spec);
         assert_same(&trial.stored_spec("ApplicationSet", shown).await?, &spec);

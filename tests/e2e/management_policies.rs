@@ -94,12 +94,11 @@ async fn only_late_initialize_lets_the_provider_fill_in_the_spec() -> Result<()>
 }
 
 #[tokio::test]
-async fn an_empty_or_invalid_set_holds_up_everything_until_it_is_corrected() -> Result<()> {
+async fn an_invalid_set_is_refused_and_an_empty_one_holds_up_everything() -> Result<()> {
     let scene = scene_without_polls(Scope::Cluster, &[]).await?;
-    for set in ["C", "CUD", "OUD", "ODL", "OUDL", "*O"] {
-        let resource = project(&scene, &name(set, "invalid"), set).await?;
-        resource.not_synced("is not a supported set").await?;
-        assert!(resource.event("CannotUseInvalidManagementPolicy").await?.warning);
+    for set in ["C", "D", "CUD", "OUD", "ODL", "OUDL", "*O"] {
+        let refusal = project(&scene, &name(set, "invalid"), set).await.err().context(set)?;
+        assert!(format!("{refusal:#}").contains("managementPolicies"), "{refusal:#}");
     }
     let resource = project(&scene, "$name", "").await?;
     resource.not_synced("ReconcilePaused").await?;
@@ -109,7 +108,6 @@ async fn an_empty_or_invalid_set_holds_up_everything_until_it_is_corrected() -> 
     project(&scene, "$name", "").await?.not_synced("ReconcilePaused").await?;
     resource.delete().await?;
     resource.not_synced("ReconcilePaused").await?;
-    project(&scene, "$name", "D").await?.not_synced("is not a supported set").await?;
     assert_eq!(scene.verbs_naming(""), ["Create"]);
 
     // An explicit Delete beats the deletion policy.
@@ -124,6 +122,7 @@ async fn with_policies_switched_off_only_the_deletion_policy_counts() -> Result<
     let scene = scene_without_polls(Scope::Cluster, &["--no-enable-management-policies"]).await?;
     let resource = project(&scene, "$name", "OC").await?;
     resource.not_synced("--enable-management-policies").await?;
+    assert!(resource.event("CannotUseInvalidManagementPolicy").await?.warning);
     assert_eq!(scene.verbs_naming(""), [""; 0]);
 
     project(&scene, "$name", "").await?.ready().await?;

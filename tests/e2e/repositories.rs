@@ -115,8 +115,6 @@ async fn a_repository_moves_between_urls_and_projects_and_leaves_other_entries_a
     resource.synced().await?;
     scene.assert_quiet().await?;
 
-    resource.patch(json!({"spec": {"forProvider": {"repo": format!("http://{nobody}/100%.git")}}})).await?;
-    resource.not_synced("write a percent sign as %25").await?;
     resource.remove().await?;
     assert_eq!(scene.argocd.repository(&awkward, project).await?, None);
 

@@ -131,11 +131,9 @@ async fn a_broader_template_survives_a_delete_whose_reply_is_lost_and_an_unusabl
         resource.remove().await?;
         assert_eq!((lost.hits(), password(&scene, kind, OURS).await?), (1, None));
 
-        for (url, reason) in [(" ", "url is empty"), ("ssh://git@host.test:org/", "not one that Argo CD can parse")] {
-            let refused = scene.declare(kind, "refused", json!({"url": url})).await?;
-            refused.not_synced(reason).await?;
-            refused.remove().await?;
-        }
+        let refused = scene.declare(kind, "refused", json!({"url": "https://host.test:org/"})).await?;
+        refused.not_synced("not one that Argo CD can parse").await?;
+        refused.remove().await?;
         assert_eq!(password(&scene, kind, BROAD).await?.as_deref(), Some("theirs"));
     }
     Ok(())

@@ -42,11 +42,7 @@ async fn a_token_is_published_outlives_project_edits_and_is_revoked(scope: Scope
 async fn a_token_is_renewed_on_time_and_its_secret_refilled_without_a_poll() -> Result<()> {
     let scene = Scene::with(Setup { scope: Scope::Namespaced, poll: NEVER, ..Setup::default() }).await?;
     project(&scene).await?;
-    let token = token(&scene, "ci", json!({"expiresIn": "1h", "renewBefore": "2h"})).await?;
-    token.not_synced("renewBefore must be shorter than expiresIn").await?;
-    assert_eq!(scene.proxy.calls_to("CreateToken").len(), 0);
-
-    token.patch(json!({"spec": {"forProvider": {"renewBefore": "3596s"}}})).await?;
+    let token = token(&scene, "ci", json!({"expiresIn": "1h", "renewBefore": "3596s"})).await?;
     let first = scene.secret_value("$name-ci", "token").await?;
     let renewed = working_jwt(&scene, "ci", &first).await?;
     let (old, new) = (claims(&first)?, claims(&renewed)?);

@@ -200,8 +200,8 @@ impl Resolver<'_> {
         Ok(results)
     }
 
-    /// A warning, if the field lacks what one of its references comes to. The target is not followed for this: a value
-    /// that is written down needs nothing more of it.
+    /// A warning, if the field lacks what one of its references comes to. The target is followed only until it has a
+    /// value to compare: a value that is written down needs nothing more of it.
     fn overridden(&self, holder: &Holder) -> Option<String> {
         let Reference { at, field, export, .. } = self.reference;
         let (written, ref_name) = (holder.get(*field)?, self.reference.ref_name());
@@ -209,10 +209,16 @@ impl Resolver<'_> {
         let mut exported = items(holder.get(&ref_name)?).into_iter().filter_map(|named| {
             let named = Named::deserialize(named).ok()?;
             let target = self.target(named.namespace.as_deref(), &named.name);
-            self.engine.index.read(&target, |entry| entry.profile.exports.get(export).map(Value::from))?
+            let read =
+                || self.engine.index.read(&target, |entry| entry.profile.exports.get(export).map(Value::from))?;
+            read().or_else(|| {
+                self.engine.dependencies.add(self.key, target.clone());
+                read()
+            })
         });
         let unused = exported.find(|value| !items(written).contains(value))?;
         let path = [&at[..], &[(*field).to_owned()]].concat().join(".");
+        let [written, unused] = [written, &unused].map(|value| without_logins(&value.to_string()));
         Some(format!(
             "{path} is {written}, which is used, though {ref_name} resolves to {unused}; remove one of the two, or \
              set the reference's policy.resolve to Always"
@@ -291,6 +297,15 @@ impl Resolver<'_> {
         }
         Ok(found.into_iter().map(|(value, chosen)| (chosen, value.into())).unzip())
     }
+}
+
+/// The text without the user name and password of any URL in it.
+fn without_logins(text: &str) -> String {
+    let parts = text.split("://").enumerate().map(|(index, part)| {
+        let authority = part.split(['/', '"']).next().filter(|_| index > 0).unwrap_or_default();
+        authority.rfind('@').map_or(part, |end| part.split_at(end + 1).1)
+    });
+    Vec::from_iter(parts).join("://")
 }
 
 fn parse<'a, T: Deserialize<'a>>(holder: &'a Holder, name: &str) -> Result<Option<T>> {

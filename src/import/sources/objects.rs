@@ -48,9 +48,14 @@ pub const SETS: Source = Source {
         async { session.client.list_each(applicationset_service::LIST, &Default::default(), sink).await }.boxed()
     },
     describe: |item, server| {
-        let found = Form { spec: "v1alpha1.ApplicationSetSpec", labels: "labels", namespace: "appsetNamespace" }
+        let mut found = Form { spec: "v1alpha1.ApplicationSetSpec", labels: "labels", namespace: "appsetNamespace" }
             .read(item, server)?;
-        Ok(Found { project: text(&found.for_provider, "/template/spec/project").to_owned(), ..found })
+        let project = text(&found.for_provider, "/template/spec/project").to_owned();
+        if project.contains("{{") {
+            found.only_observes = true;
+            found.notes.push("it only observes, since Argo CD's API refuses to write a set whose project is templated");
+        }
+        Ok(Found { project, ..found })
     },
 };
 
@@ -168,4 +173,20 @@ impl Form {
 
 fn text<'a>(value: &'a Value, pointer: &str) -> &'a str {
     value.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_set_whose_project_is_templated_only_observes() {
+        let only_observes = |project: &str| {
+            let set = json!({"metadata": {"name": "set"}, "spec": {"template": {"spec": {"project": project}}}});
+            let item = Shape::named("v1alpha1.ApplicationSet").from_json(&set).unwrap().encode_to_vec();
+            let server = Server { version: "v3.5.1".into(), namespace: String::new() };
+            (SETS.describe)(item.into(), &server).unwrap().only_observes
+        };
+        assert_eq!(["{{.team}}", "shop"].map(only_observes), [true, false]);
+    }
 }

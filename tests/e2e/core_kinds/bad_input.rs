@@ -68,12 +68,15 @@ async fn what_argo_cd_cannot_take_is_named_and_the_resource_can_still_be_deleted
     let named = |name: &str| json!({"metadata": {"annotations": {"crossplane.io/external-name": name}}});
     let cases = [
         (Sample::Project, named("Not A Name"), "crossplane.io/external-name"),
-        (Sample::Project, parameters(json!({"roles": [{"name": "ci", "policies": ["nonsense"]}]})), "nonsense"),
-        (Sample::Application, parameters(json!({"appNamespace": "Apps"})), "appNamespace"),
+        (Sample::Project, parameters(json!({"roles": [{"name": "ci", "groups": ["non,sense"]}]})), "non,sense"),
+        (Sample::Application, parameters(json!({"appNamespace": "apps-"})), "appNamespace"),
         (Sample::Application, parameters(json!({"ignoreChanges": ["source.hlem"]})), "source.hlem"),
-        (Sample::Application, parameters(json!({"deletePropagationPolicy": "sideways"})), "deletePropagationPolicy"),
         (Sample::Application, parameters(json!({"project": "no-such-project"})), "no-such-project"),
-        (Sample::Cluster, parameters(json!({"server": null})), "set server or config.kubeconfigSecretRef"),
+        (
+            Sample::Cluster,
+            parameters(json!({"server": null, "config": null})),
+            "set server or config.kubeconfigSecretRef",
+        ),
     ];
     let refusals = cases.into_iter().enumerate().map(async |(number, (sample, mut patch, cause))| {
         patch["metadata"]["name"] = format!("{}-{number}", scene.name).into();

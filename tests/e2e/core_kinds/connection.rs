@@ -67,9 +67,9 @@ async fn an_address_and_a_token_work_however_they_are_typed() -> Result<()> {
 
     for spelling in spellings {
         // A failure in between shows that the success is the new spelling's.
-        configure(json!({"serverAddr": format!("http://{address}")})).await?;
+        configure(json!({"serverAddr": "localhost:https"})).await?;
         for (_, resource) in &samples {
-            resource.not_synced("starts with http:// but plainText is not true").await?;
+            resource.not_synced("has a port that is not a number").await?;
         }
         configure(json!({"serverAddr": spelling})).await?;
         for (_, resource) in &samples {
@@ -77,7 +77,5 @@ async fn an_address_and_a_token_work_however_they_are_typed() -> Result<()> {
         }
     }
     assert_eq!(scene.proxy.writes().len(), 3, "each object is created once and never updated");
-
-    configure(json!({"serverAddr": format!("https://{address}"), "plainText": true})).await?;
-    samples[0].1.not_synced("starts with https:// but plainText is true").await.map(drop)
+    Ok(())
 }

@@ -237,9 +237,9 @@ fn validate_window(window: &SyncWindow) -> Result<(), Status> {
     let (kind, schedule, duration) = (window.kind(), window.schedule(), window.duration());
     if !matches!(kind, "allow" | "deny") {
         Err(Status::unknown(format!("kind '{kind}' mismatch: can only be allow or deny")))
-    } else if schedule.split_whitespace().count() != 5 {
-        Err(Status::unknown(format!("cannot parse schedule '{schedule}': expected exactly 5 fields")))
-    } else if duration.parse::<kube::core::Duration>().is_err() {
+    } else if !is_schedule(schedule) {
+        Err(Status::unknown(format!("cannot parse schedule '{schedule}'")))
+    } else if duration.is_empty() || duration.parse::<kube::core::Duration>().is_err() {
         Err(Status::unknown(format!("cannot parse duration '{duration}': time: invalid duration {duration:?}")))
     } else if window.applications.is_empty() && window.namespaces.is_empty() && window.clusters.is_empty() {
         let needs = "requires one of application, cluster or namespace";
@@ -247,4 +247,27 @@ fn validate_window(window: &SyncWindow) -> Result<(), Status> {
     } else {
         Ok(())
     }
+}
+
+fn is_schedule(schedule: &str) -> bool {
+    const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    const DAYS: [&str; 7] = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
+    let limits: [(usize, usize, &[&str]); 5] =
+        [(0, 59, &[]), (0, 23, &[]), (1, 31, &[]), (1, 12, &MONTHS), (0, 6, &DAYS)];
+    let has_zone = schedule.starts_with("TZ=") || schedule.starts_with("CRON_TZ=");
+    let fields = Vec::from_iter(schedule.split_whitespace().skip(has_zone.into()));
+    let is_sound = |(field, (least, most, names)): (&&str, (usize, usize, &[&str]))| {
+        let number = |text: &str| {
+            let named = names.iter().position(|name| name.eq_ignore_ascii_case(text)).map(|index| index + least);
+            named.or(text.parse().ok()).filter(|number| (least..=most).contains(number))
+        };
+        field.split(',').filter(|item| !item.is_empty()).all(|item| {
+            let (range, step) = item.split_once('/').unwrap_or((item, "1"));
+            let (from, to) = range.split_once('-').unwrap_or((range, range));
+            let is_range =
+                matches!(from, "*" | "?") || number(from).zip(number(to)).is_some_and(|(from, to)| from <= to);
+            is_range && step.parse::<usize>().is_ok_and(|step| step > 0)
+        })
+    };
+    fields.len() == limits.len() && fields.iter().zip(limits).all(is_sound)
 }
