@@ -75,6 +75,11 @@ impl Field {
         any([self.has_text(), sibling("Ref"), sibling("Selector")])
     }
 
+    /// For a string in base64, which CEL sees decoded.
+    pub fn has_bytes(&self) -> Cel {
+        Cel(format!("(size({}.orValue(b'')) > 0)", self.optional()))
+    }
+
     pub fn has_items(&self) -> Cel {
         Cel(format!("({} > 0)", self.count()))
     }

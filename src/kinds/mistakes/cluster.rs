@@ -20,7 +20,7 @@ pub fn rules() -> Vec<Rule> {
     let logins = LOGINS.into_iter().chain(["passwordSecretRef", "tlsClientConfig.keyDataSecretRef"]);
     let has_login = any(logins.map(|login| config.at(login).exists()));
     let is_remote = server.has_text() & !server.contains(IN_CLUSTER);
-    let has_authority = tls.at("caData").has_text() | tls.at("caDataSecretRef").exists();
+    let has_authority = tls.at("caData").has_bytes() | tls.at("caDataSecretRef").exists();
     vec![
         // A rule cannot see the external name. Without a login, the manifest is taken to look a cluster up by it.
         Rule::on(

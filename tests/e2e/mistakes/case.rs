@@ -63,17 +63,17 @@ impl Table {
     }
 
     pub fn mistakes(&self) -> Result<Vec<Case>> {
-        self.cases("mistake", include_str!("mistakes.yaml"))
+        self.cases("mistakes")
     }
 
     pub fn lookalikes(&self) -> Result<Vec<Case>> {
-        self.cases("lookalike", include_str!("lookalikes.yaml"))
+        self.cases("lookalikes")
     }
 
-    fn cases(&self, prefix: &str, rows: &str) -> Result<Vec<Case>> {
+    fn cases(&self, table: &str) -> Result<Vec<Case>> {
         let scene = &self.scene;
-        let sound: BTreeMap<String, Value> = read(&scene.expand(include_str!("sound.yaml")))?;
-        let mut rows: Vec<Row> = read(&scene.expand(rows))?;
+        let sound: BTreeMap<String, Value> = read(scene, "sound")?;
+        let mut rows: Vec<Row> = read(scene, table)?;
         rows.retain(|row| row.only.as_ref().is_none_or(|only| *only == format!("{:?}", scene.scope)));
         let case = |(number, row): (usize, Row)| {
             let spec = sound.get(&row.kind).with_context(|| format!("no sound {}", row.kind))?;
@@ -84,7 +84,7 @@ impl Table {
             if manifest["spec"].get("writeConnectionSecretToRef").is_some() {
                 merge(&mut manifest["spec"], self.connection_secret("$case"));
             }
-            let named = manifest.to_string().replace("$case", &format!("{}-{prefix}-{number}", scene.name));
+            let named = manifest.to_string().replace("$case", &format!("{}-{table}-{number}", scene.name));
             Ok(Case { what: row.what, manifest: serde_json::from_str(&named)?, outcome: row.outcome })
         };
         rows.into_iter().enumerate().map(case).collect()
@@ -110,8 +110,9 @@ impl Case {
     }
 }
 
-fn read<T: serde::de::DeserializeOwned>(yaml: &str) -> Result<T> {
-    Ok(serde_json::from_value(testbed::kubernetes::parse_manifests(yaml)?.remove(0))?)
+fn read<T: serde::de::DeserializeOwned>(scene: &Scene, table: &str) -> Result<T> {
+    let yaml = std::fs::read_to_string(format!("{}/tests/e2e/mistakes/{table}.yaml", env!("CARGO_MANIFEST_DIR")))?;
+    Ok(serde_json::from_value(testbed::kubernetes::parse_manifests(&scene.expand(&yaml))?.remove(0))?)
 }
 
 /// Runs `check` on all cases at once, and reports every one that fails. It says `None` of a case that is not its own.
