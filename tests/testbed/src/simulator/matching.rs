@@ -97,6 +97,23 @@ pub fn normal_url(url: &str) -> String {
     }
 }
 
+/// As [`normal_url`], with what Go's URL parser does to a glob: a port that is no number or a brace in the host empties
+/// it, and a brace in the path has the wildcards escaped along with it.
+pub fn parsed_url(url: &str) -> String {
+    let url = normal_url(url);
+    let host_start = url.find("://").map_or(0, |scheme| scheme + "://".len());
+    let (origin, path) = url.split_at(url[host_start..].find('/').map_or(url.len(), |slash| host_start + slash));
+    let host = origin[host_start..].rsplit('@').next().unwrap_or_default();
+    let has_bad_port = host.rsplit_once(':').is_some_and(|(_, port)| !port.bytes().all(|digit| digit.is_ascii_digit()));
+    if host_start > 0 && (has_bad_port || host.contains('{')) {
+        String::new()
+    } else if path.contains('{') {
+        origin.to_owned() + &path.replace('{', "%7B").replace('}', "%7D").replace('*', "%2A")
+    } else {
+        url
+    }
+}
+
 /// Undoes query escaping, which Argo CD does to some fields of gRPC requests too.
 pub fn unescape(value: &str) -> Result<String, Status> {
     let is_escape = |rest: &&str| rest.get(..2).is_some_and(|pair| pair.bytes().all(|digit| digit.is_ascii_hexdigit()));

@@ -29,6 +29,7 @@ use std::{
 use jiff::Timestamp;
 
 pub use self::{
+    project_rules::{permits_destination, permits_source},
     router::Service,
     surroundings::{Apply, ConfigMapId, Offline, Rendered, Surroundings},
 };

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 use tonic::Status;
 
 use super::{
-    matching::{glob, normal_url, path_glob},
+    matching::{glob, parsed_url, path_glob},
     rbac::PROJECT_SCOPED,
     state::State,
     store::{Key, Object, is_word},
@@ -56,18 +56,23 @@ fn matches(pattern: &str, value: &str, glob: fn(&str, &str) -> bool) -> bool {
     pattern.strip_prefix('!').map_or_else(|| pattern == "*" || glob(pattern, value), |denied| !glob(denied, value))
 }
 
+/// Whether Argo CD lets the project's Applications use the repository.
 pub fn permits_source(project: &AppProjectSpec, url: &str) -> bool {
-    let url = normal_url(url);
-    let is_match = |pattern: &String| matches(&normal_url(pattern), &url, path_glob);
+    let url = parsed_url(url);
+    let is_match = |pattern: &String| {
+        let (sign, pattern) = pattern.split_at(is_denial(pattern).into());
+        matches(&format!("{sign}{}", parsed_url(pattern)), &url, path_glob)
+    };
     project.source_repos.iter().any(is_match)
         && project.source_repos.iter().filter(|pattern| is_denial(pattern)).all(is_match)
 }
 
+/// Whether Argo CD lets the project's Applications deploy to that namespace of the cluster.
 pub fn permits_destination(project: &AppProject, cluster: &Cluster, namespace: &str) -> bool {
     let spec = project.spec.or_empty();
     let mut is_permitted = false;
     for entry in &spec.destinations {
-        let by_name = matches(entry.name(), cluster.name(), glob);
+        let by_name = !cluster.name().is_empty() && matches(entry.name(), cluster.name(), glob);
         let by_server = matches(entry.server(), cluster.server(), glob);
         let by_namespace = matches(entry.namespace(), namespace, glob);
         if (by_name || by_server) && by_namespace {

@@ -11,6 +11,7 @@ mod clusters;
 mod controller;
 mod fixture;
 mod paused_clock;
+mod project_matching;
 mod projects;
 mod repositories;
 mod templates;

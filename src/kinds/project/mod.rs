@@ -1,5 +1,7 @@
 //! Project: which repositories and destinations a team's Applications may use, and the team's roles.
 
+mod interim;
+
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
@@ -129,15 +131,8 @@ impl Kind<Connections> for Project {
             Err(error) if error.verdict() == Verdict::WouldStrandApplications => error,
             updated => return Ok(Live::written(updated?)),
         };
-        // The Applications cannot move until the Project allows their new place, nor it while they are in the old.
-        let current = OBJECT.decode(&live.object.bytes)?;
-        let interim = edit.message(&allowing_both(&edit.target, &mirror::to_json(&current)))?;
-        if !mirror::diff(&interim, &current).is_empty() {
-            session.update_project(&wanted.name, &interim).await?;
-        }
-        Err(Failure::new(format!(
-            "{refusal}; the Project allows its old and new sources and destinations until those Applications have moved"
-        )))
+        let meanwhile = enter_interim(cx, wanted, &edit, &live).await?;
+        Err(Failure::new(format!("{refusal}; {meanwhile}")))
     }
 
     async fn delete(cx: &Context<'_>, live: Self::Live) -> Result<Deletion> {
@@ -180,39 +175,52 @@ fn carry_tokens(target: &mut Value, live: &Value) {
     }
 }
 
-/// `target`, widened to allow whatever `current` does: the rules that allow of both, and those that deny in both.
-fn allowing_both(target: &Value, current: &Value) -> Value {
-    let denies = |rule: &Value| {
-        let negated = |value: &Value| value.as_str().is_some_and(|text| text.starts_with('!'));
-        negated(rule) || rule.as_object().is_some_and(|destination| destination.values().any(negated))
+/// Gives the Project the spec under which its Applications can move, if there is a safe one, and says how it stands.
+async fn enter_interim(cx: &Context<'_>, wanted: &Wanted, edit: &Edit, live: &Live<AppProject>) -> Result<String> {
+    const UNCHANGED: &str = "the Project stays as it is until those Applications have moved";
+    let current = OBJECT.decode(&live.object.bytes)?;
+    // Both through the message, so that equal entries are equal as JSON.
+    let [old, new] = [&current, &edit.message(&edit.target)?]
+        .map(|project| take(&mut mirror::to_json(project), "/spec").unwrap_or_default());
+    let interim = match interim::between(&old, &new) {
+        Ok(interim) => interim,
+        Err(fields) => {
+            let fields = fields.join(" and ");
+            return Ok(format!(
+                "{UNCHANGED}, since no value of {fields} is safe for both its old and its new sources and \
+                 destinations; change {fields} in a separate step"
+            ));
+        }
     };
-    // Through the message, so that equal rules are equal as JSON.
-    let mut widened = OBJECT.from_json(target).map_or_else(|_| target.clone(), |message| mirror::to_json(&message));
-    for list in ["/spec/sourceRepos", "/spec/destinations"] {
-        let (new, old) = (items(&widened, list), items(current, list));
-        let kept = new.iter().filter(|rule| !denies(rule) || old.contains(rule));
-        let both = kept.chain(old.iter().filter(|rule| !denies(rule) && !new.contains(rule))).cloned().collect();
-        put(&mut widened, list, both);
+    let mut project = edit.target.clone();
+    put(&mut project, "/spec", interim.spec);
+    let project = edit.message(&project)?;
+    if !mirror::diff(&project, &current).is_empty() {
+        match cx.connection.session.update_project(&wanted.name, &project).await {
+            Err(error)
+                if matches!(error.verdict(), Verdict::WouldStrandApplications | Verdict::Unknown)
+                    && error.code().is_some() =>
+            {
+                return Ok(format!(
+                    "{UNCHANGED}, since Argo CD also refuses a spec that joins the old and the new without allowing \
+                     what both forbid ({}); first declare a spec that allows both their old and their new place",
+                    error.message()
+                ));
+            }
+            updated => drop(updated?),
+        }
     }
-    widened
+    let allows = "the Project allows its old and new sources and destinations until those Applications have moved";
+    Ok(match &interim.in_the_way[..] {
+        [] => allows.to_owned(),
+        kept => format!(
+            "{allows}, but keeps {}, without which it might allow what both specs forbid; if that keeps them from \
+             moving, first declare a spec that allows both their old and their new place",
+            some_of(kept)
+        ),
+    })
 }
 
 fn items<'a>(object: &'a Value, list: &str) -> &'a [Value] {
     object.pointer(list).and_then(Value::as_array).map_or(&[], Vec::as_slice)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_interim_project_allows_both_and_is_its_own_interim() {
-        let old =
-            json!({"spec": {"sourceRepos": ["a", "!x", "!y"], "destinations": [{"server": "s", "namespace": "a"}]}});
-        let new = json!({"spec": {"sourceRepos": ["b", "!y", "!z"], "destinations": [{"server": "s", "namespace": "a", "name": ""}]}});
-        let interim = allowing_both(&new, &old);
-        assert_eq!(interim["spec"]["sourceRepos"], json!(["b", "!y", "a"]));
-        assert_eq!(interim["spec"]["destinations"], old["spec"]["destinations"]);
-        assert_eq!(allowing_both(&new, &interim), interim);
-    }
 }
