@@ -4,6 +4,7 @@
 
 mod account_tokens;
 mod alerts;
+mod app_readiness;
 mod application_sets;
 mod awkward_names;
 mod certificates;

@@ -127,6 +127,8 @@ impl Kind<Connections> for Application {
         moves: false,
     };
 
+    const HEALTH: Option<&'static crate::crossplane::kind::HealthField> = Some(&readiness::HEALTH);
+
     fn review(subject: &Subject) -> Result<Vec<String>> {
         mistakes::review(subject)
     }

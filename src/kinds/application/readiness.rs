@@ -2,10 +2,23 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Value, json};
 
-use crate::argocd::wire::v1alpha1::{
-    Application, ApplicationCondition, ApplicationSpec, ComparedTo, HydrateOperation, OperationState,
+use crate::{
+    argocd::wire::v1alpha1::{
+        Application, ApplicationCondition, ApplicationSource, ApplicationSourceHelm, ApplicationSpec,
+        ApplicationStatus, ComparedTo, HydrateOperation, OperationState, ResourceStatus, SourceHydrator,
+    },
+    crossplane::{kind::HealthField, shorten},
 };
+
+pub const HEALTH: HealthField = HealthField { pointer: "/health/status", alarming: &["Degraded", "Unknown"] };
+
+/// The states of a resource that is not healthy, in the order in which they explain an Application's health.
+const AILMENTS: [&str; 5] = ["Degraded", "Unknown", "Progressing", "Suspended", "Missing"];
+const RESOURCES_NAMED: usize = 3;
+/// In bytes. With these two limits the whole fits into an event.
+const RESOURCE_LIMIT: usize = 280;
 
 pub const NOT_COMPARED: &str = "waiting for Argo CD to compare the current spec";
 pub const NOT_HYDRATED: &str = "waiting for the source hydrator, which must be enabled, to render the current spec";
@@ -27,9 +40,10 @@ pub fn obstacle(app: &Application, wanted: Readiness) -> Option<String> {
     let sync = status.sync.as_ref();
     let in_sync = sync.is_some_and(|sync| sync.status() == "Synced");
     let (phase, outcome) = status.operation_state.as_ref().map(|it| (it.phase(), outcome_of(it))).unwrap_or_default();
-    let (health, ailment) = status.health.as_ref().map(|it| (it.status(), it.message())).unwrap_or_default();
-    let with_detail =
-        |state: String, detail: &str| if detail.is_empty() { state } else { format!("{state}: {detail}") };
+    let health = status.health.as_ref().map_or("", |health| health.status());
+    // A sync that waits for a broken resource can run for ever, and does not say what is wrong with it.
+    let with_damage =
+        |sync: String| if health == "Degraded" { format!("{sync}; {}", ill_health(status)) } else { sync };
 
     if let Some(error) = status.conditions.iter().find(|condition| condition.r#type().ends_with("Error")) {
         Some(with_detail(error.r#type().to_owned(), error.message()))
@@ -40,18 +54,45 @@ pub fn obstacle(app: &Application, wanted: Readiness) -> Option<String> {
     } else if !is_compared(app) {
         Some(NOT_COMPARED.to_owned())
     } else if matches!(phase, "Running" | "Terminating") {
-        Some(with_detail("a sync is running".to_owned(), outcome))
+        Some(with_damage(with_detail("a sync is running".to_owned(), outcome)))
     } else if app.operation.is_some() {
         Some("a sync is pending".to_owned())
     } else if matches!(phase, "Failed" | "Error") && !in_sync {
-        Some(with_detail("the last sync failed".to_owned(), outcome))
+        Some(with_damage(with_detail("the last sync failed".to_owned(), outcome)))
     } else if health != "Healthy" {
-        Some(with_detail(format!("health is {}", if health.is_empty() { "not known yet" } else { health }), ailment))
+        Some(ill_health(status))
     } else if wanted == Readiness::Synced && !in_sync {
         Some(format!("sync status is {}", sync.map_or("", |sync| sync.status())))
     } else {
         None
     }
+}
+
+fn with_detail(state: String, detail: &str) -> String {
+    if detail.is_empty() { state } else { format!("{state}: {detail}") }
+}
+
+/// The Application's health, and the resources that are most to blame for it.
+fn ill_health(status: &ApplicationStatus) -> String {
+    let (health, message) = status.health.as_ref().map(|it| (it.status(), it.message())).unwrap_or_default();
+    let ailing = AILMENTS.iter().flat_map(|&ailment| {
+        status.resources.iter().filter(move |it| it.health.as_ref().is_some_and(|health| health.status() == ailment))
+    });
+    let mut details = Vec::from_iter((!message.is_empty()).then(|| shorten(message, RESOURCE_LIMIT)));
+    details.extend(ailing.clone().take(RESOURCES_NAMED).map(ailment_of));
+    match ailing.count().saturating_sub(RESOURCES_NAMED) {
+        0 => {}
+        1 => details.push("1 more resource is not healthy".to_owned()),
+        more => details.push(format!("{more} more resources are not healthy")),
+    }
+    with_detail(format!("health is {}", if health.is_empty() { "not known yet" } else { health }), &details.join("; "))
+}
+
+fn ailment_of(resource: &ResourceStatus) -> String {
+    let (health, message) = resource.health.as_ref().map(|it| (it.status(), it.message())).unwrap_or_default();
+    let (kind, namespace, name) = (resource.kind(), resource.namespace(), resource.name());
+    let slash = if namespace.is_empty() { "" } else { "/" };
+    shorten(&with_detail(format!("{kind} {namespace}{slash}{name} is {health}"), message), RESOURCE_LIMIT)
 }
 
 /// During each retry Argo CD's message only counts the attempts, and the cause is left with the resource that failed.
@@ -78,21 +119,55 @@ fn hydration(app: &Application) -> Option<&HydrateOperation> {
 pub fn is_hydrated(app: &Application) -> bool {
     let Some(declared) = app.spec.as_ref().and_then(|spec| spec.source_hydrator.as_ref()) else { return true };
     let succeeded = app.status.as_ref().and_then(|it| it.source_hydrator.as_ref()?.last_successful_operation.as_ref());
-    succeeded.and_then(|run| run.source_hydrator.as_ref()) == Some(declared)
+    let comparable = |hydrator: &SourceHydrator| {
+        let mut hydrator = hydrator.clone();
+        let values = take_values(hydrator.dry_source.as_mut().and_then(|dry| dry.helm.as_mut()));
+        (hydrator, values)
+    };
+    let hydrated = succeeded.and_then(|run| run.source_hydrator.as_ref());
+    hydrated.is_some_and(|hydrated| comparable(hydrated) == comparable(declared))
 }
 
 fn is_comparison_of(compared: &ComparedTo, spec: &ApplicationSpec) -> bool {
     let same_source = match (&spec.source_hydrator, &compared.source) {
-        _ if !spec.sources.is_empty() => spec.sources == compared.sources,
+        _ if !spec.sources.is_empty() => are_alike(&spec.sources, &compared.sources),
         (Some(hydrator), Some(source)) => {
             let synced = hydrator.sync_source.clone().unwrap_or_default();
             let dry_url = hydrator.dry_source.as_ref().map_or("", |dry| dry.repo_url());
             let url = if synced.repo_url().is_empty() { dry_url } else { synced.repo_url() };
             (source.repo_url(), source.path(), source.target_revision()) == (url, synced.path(), synced.target_branch())
         }
-        _ => spec.source == compared.source,
+        _ => are_alike(spec.source.as_slice(), compared.source.as_slice()),
     };
     same_source && spec.destination == compared.destination && spec.ignore_differences == compared.ignore_differences
+}
+
+fn are_alike(declared: &[ApplicationSource], reported: &[ApplicationSource]) -> bool {
+    let comparable = |source: &ApplicationSource| {
+        let mut source = source.clone();
+        let values = take_values(source.helm.as_mut());
+        (source, values)
+    };
+    declared == reported || declared.iter().map(comparable).eq(reported.iter().map(comparable))
+}
+
+/// Takes `valuesObject` out, and returns as much of it as a status is sure to keep.
+fn take_values(helm: Option<&mut ApplicationSourceHelm>) -> Value {
+    let Some(values) = helm.and_then(|helm| helm.values_object.take()) else { return json!({}) };
+    serde_json::from_slice(values.raw()).map_or_else(|_| values.raw().into(), as_in_a_status)
+}
+
+/// Argo CD writes a status as a merge patch, in which a null removes its key, and computes that patch in floats.
+fn as_in_a_status(value: Value) -> Value {
+    match value {
+        Value::Number(number) => number.as_f64().into(),
+        Value::Array(items) => items.into_iter().map(as_in_a_status).collect(),
+        Value::Object(entries) => {
+            let kept = entries.into_iter().filter(|(_, value)| !value.is_null());
+            kept.map(|(key, value)| (key, as_in_a_status(value))).collect()
+        }
+        other => other,
+    }
 }
 
 pub fn is_syncing(app: &Application) -> bool {
@@ -106,8 +181,6 @@ pub fn deletion_error(app: &Application) -> Option<&ApplicationCondition> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
-
     use super::*;
     use crate::{crossplane::crd::with, mirror::Shape};
 
@@ -161,6 +234,52 @@ mod tests {
         assert_eq!(obstacle_after("Failed", "new").unwrap(), "the source hydrator failed: no access");
         assert_eq!(obstacle_after("Hydrated", "new"), None);
         assert_eq!(obstacle_with(json!({"spec": spec}), Readiness::Healthy), None);
+    }
+
+    #[test]
+    fn values_count_as_compared_in_the_form_that_a_status_gives_them() {
+        let source = |values: &Value| json!({"repoURL": "r", "path": "p", "helm": {"valuesObject": values}});
+        let declared = json!({"off": null, "id": 9007199254740993_i64, "list": [null, {"off": null}], "none": {}});
+        let reported = json!({"id": 9007199254740992_i64, "list": [null, {}], "none": {}});
+        for (reported, is_ready) in [
+            (reported.clone(), true),
+            (with(reported.clone(), json!({"off": false})), false),
+            (with(reported.clone(), json!({"id": 9007199254740994_i64})), false),
+            (with(reported.clone(), json!({"list": [{}]})), false),
+            (with(reported, json!({"none": []})), false),
+        ] {
+            let [single, several, hydrated] = [
+                |source| json!({"source": source}),
+                |source| json!({"sources": [source]}),
+                |source| json!({"sourceHydrator": {"drySource": source, "syncSource": {"path": "p"}}}),
+            ];
+            let (spec, seen) = (source(&declared), source(&reported));
+            let runs = json!({"currentOperation": {"phase": "Hydrated"}, "lastSuccessfulOperation": hydrated(&seen)});
+            for app in [
+                json!({"spec": single(&spec), "status": {"sync": {"comparedTo": single(&seen)}}}),
+                json!({"spec": several(&spec), "status": {"sync": {"comparedTo": several(&seen)}}}),
+                json!({"spec": hydrated(&spec), "status": {"sourceHydrator": runs}}),
+            ] {
+                assert_eq!(obstacle_with(app.clone(), Readiness::Healthy).is_none(), is_ready, "{app}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_worst_few_resources_are_named_in_a_message_that_fits_an_event() {
+        let resource = |name, health, message: &str| json!({"kind": "Pod", "namespace": "n", "name": name, "health": {"status": health, "message": message}});
+        let told = |resources: Value, phase| {
+            let state = json!({"phase": phase});
+            let status = json!({"health": {"status": "Degraded"}, "resources": resources, "operationState": state});
+            obstacle_with(json!({"status": status}), Readiness::Healthy).unwrap()
+        };
+        let node = json!({"kind": "Node", "name": "c", "health": {"status": "Degraded", "message": "no disk"}});
+        let few = json!([resource("a", "Healthy", ""), {"name": "plain"}, resource("b", "Progressing", ""), node]);
+        let expected = "health is Degraded: Node c is Degraded: no disk; Pod n/b is Progressing";
+        assert_eq!(told(few.clone(), "Succeeded"), expected);
+        assert_eq!(told(few, "Running"), format!("a sync is running; {expected}"));
+        let many = told(vec![resource("a", "Degraded", &"é".repeat(5000)); 500].into(), "Succeeded");
+        assert!(many.len() < 950 && many.ends_with("; 497 more resources are not healthy"), "{many}");
     }
 
     #[test]

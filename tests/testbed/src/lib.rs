@@ -6,6 +6,7 @@ pub mod argocd;
 pub mod container;
 pub mod crossplane;
 pub mod examples;
+pub mod health;
 pub mod keys;
 mod kind;
 pub mod kubernetes;

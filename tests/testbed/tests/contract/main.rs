@@ -13,6 +13,7 @@ mod fixture;
 mod paused_clock;
 mod project_matching;
 mod projects;
+mod reported_status;
 mod repositories;
 mod templates;
 mod tokens;

@@ -4,7 +4,11 @@ use std::{collections::BTreeMap, time::Duration};
 
 use k8s_openapi::api::core::v1::ConfigMap;
 
-use super::operation::{Automation, automation};
+use super::{
+    health,
+    operation::{Automation, automation},
+    status_patch,
+};
 use crate::{
     simulator::{
         Apply, ConfigMapId, NAMESPACE, Role, Simulator,
@@ -279,8 +283,8 @@ fn describe(
 ) {
     let (source, revision, revisions) = single_or_several(spec, &comparison.revisions);
     let compared_to = ComparedTo {
-        source,
-        sources: spec.sources.clone(),
+        source: source.map(status_patch::source),
+        sources: spec.sources.iter().cloned().map(status_patch::source).collect(),
         destination: spec.destination.clone(),
         ignore_differences: spec.ignore_differences.clone(),
     };
@@ -297,7 +301,7 @@ fn describe(
             namespace: text(&id.namespace),
             name: text(&id.name),
             status: text(comparison.status_of(resource.is_synced())),
-            health: (resource.live.is_none()).then(|| HealthStatus { status: text("Missing"), ..Default::default() }),
+            health: health::of_resource(resource.live.as_ref()),
             requires_pruning: Some(resource.desired.is_none()),
             ..Default::default()
         })
@@ -305,7 +309,8 @@ fn describe(
     let resources = &comparison.resources;
     let is_missing =
         release >= Release(3, 0) && !resources.is_empty() && resources.values().all(|resource| resource.live.is_none());
-    set_health(status, if is_missing { "Missing" } else { "Healthy" }, now);
+    let live = resources.values().filter_map(|resource| resource.live.as_ref());
+    set_health(status, if is_missing { "Missing" } else { health::worst(live) }, now);
     set_conditions(status, "ComparisonError", comparison.error.clone(), now);
     status.reconciled_at = Some(now);
     status.controller_namespace = text(NAMESPACE);

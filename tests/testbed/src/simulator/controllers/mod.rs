@@ -2,9 +2,11 @@
 
 mod application;
 mod generators;
+mod health;
 mod operation;
 mod set;
 mod sources;
+mod status_patch;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
