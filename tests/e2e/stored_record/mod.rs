@@ -2,6 +2,10 @@
 //!
 //! Never edit one to follow the code. If the format grows, add the new text beside the old.
 
+mod cast;
+mod released;
+mod upgrade;
+
 use std::time::{Duration, Instant};
 
 use crate::support::*;
@@ -77,11 +81,18 @@ const RECORDED: [(&str, &str); 6] = [
 
 /// The fingerprint of the Cluster's credentials, which follows its Secret's version.
 async fn fingerprint(scene: &Scene) -> Result<String> {
-    let metadata = scene.object("Secret", "$name-cluster").await?.get().await?["metadata"].take();
-    let [uid, version] = ["uid", "resourceVersion"].map(|name| metadata[name].as_str().unwrap_or_default());
-    let text = format!(r#"[["/config/bearerToken","{uid}/{version}/token"]]"#);
+    let version = secret_version(scene, "$name-cluster").await?;
+    Ok(digest(&format!(r#"[["/config/bearerToken","{version}/token"]]"#)))
+}
+
+async fn secret_version(scene: &Scene, name: &str) -> Result<String> {
+    let metadata = scene.object("Secret", name).await?.get().await?["metadata"].take();
+    Ok(["uid", "resourceVersion"].map(|name| metadata[name].as_str().unwrap_or_default()).join("/"))
+}
+
+fn digest(text: &str) -> String {
     let digest = aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, text.as_bytes());
-    Ok(digest.as_ref()[..8].iter().map(|byte| format!("{byte:02x}")).collect())
+    digest.as_ref()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[tokio::test]

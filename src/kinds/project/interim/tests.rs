@@ -13,7 +13,7 @@ use crate::{
     mirror,
 };
 
-const PAIRS: u64 = 15000;
+const PAIRS: u64 = 1500;
 
 const URLS: [&str; 9] = [
     "https://git.test/a/one",

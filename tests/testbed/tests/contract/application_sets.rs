@@ -62,6 +62,19 @@ async fn not_found_proves_a_set_absent_and_a_denial_proves_it_present() -> Resul
 }
 
 #[tokio::test]
+async fn a_generated_application_keeps_a_null_but_has_a_large_integer_rounded() -> Result<()> {
+    let argocd = Fixture::new().await?;
+    let values = |json: &'static str| Some(RawExtension { raw: Some(json.into()) });
+    let values_object = values(r#"{"id":9007199254740993,"off":null}"#);
+    let helm = Some(ApplicationSourceHelm { values_object, ..default() });
+    put(&argocd, set_of(&argocd, &["a"], |spec| source(template(spec)).helm = helm), false).await?;
+
+    let found = generated(&argocd, "a").await?.spec.and_then(|spec| spec.source?.helm?.values_object);
+    assert_eq!(found, values(r#"{"id":9007199254740992,"off":null}"#));
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_set_needs_known_generators_and_a_project_that_exists() -> Result<()> {
     let argocd = Fixture::new().await?;
     let attempt = async |edit: fn(&mut ApplicationSetSpec)| put(&argocd, set_of(&argocd, &["a"], edit), false).await;

@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::ConfigMap;
 use super::{
     health,
     operation::{Automation, automation},
-    status_patch,
+    values,
 };
 use crate::{
     simulator::{
@@ -283,8 +283,8 @@ fn describe(
 ) {
     let (source, revision, revisions) = single_or_several(spec, &comparison.revisions);
     let compared_to = ComparedTo {
-        source: source.map(status_patch::source),
-        sources: spec.sources.iter().cloned().map(status_patch::source).collect(),
+        source: source.map(values::reported),
+        sources: spec.sources.iter().cloned().map(values::reported).collect(),
         destination: spec.destination.clone(),
         ignore_differences: spec.ignore_differences.clone(),
     };

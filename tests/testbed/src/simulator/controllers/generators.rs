@@ -6,6 +6,7 @@ use prost::Message;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::values;
 use crate::{
     simulator::{
         application_rules::{CASCADE, normalize},
@@ -204,12 +205,14 @@ fn render(
     parameters: &Parameters,
 ) -> Result<ApplicationSetTemplate, String> {
     let missing = RefCell::new(None);
-    let rendered = map_text(template, &|field| {
+    let mut rendered = map_text(template, &|field| {
         substitute(field, parameters, &mut |tag| {
             missing.replace(Some(tag.trim().trim_start_matches('.').to_owned()));
             if spec.go_template() { "<no value>".into() } else { format!("{{{{{tag}}}}}") }
         })
     });
+    let sources = rendered.spec.iter_mut().flat_map(|spec| spec.source.iter_mut().chain(&mut spec.sources));
+    sources.for_each(values::render);
     let is_strict = spec.go_template() && spec.go_template_options.iter().any(|option| option == "missingkey=error");
     match missing.into_inner() {
         Some(key) if is_strict => Err(format!("failed to execute go template: map has no entry for key {key:?}")),

@@ -6,7 +6,7 @@ mod health;
 mod operation;
 mod set;
 mod sources;
-mod status_patch;
+mod values;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 

@@ -1,18 +1,28 @@
-//! What is left of a source in a status. The controller writes that as a merge patch, which it computes in floats.
+//! What the controllers leave of a source's `valuesObject` when they copy it.
 
 use serde_json::Value;
 
 use crate::wire::v1alpha1::ApplicationSource;
 
-pub fn source(mut source: ApplicationSource) -> ApplicationSource {
+/// The source in a status, which is written as a merge patch that is computed in floats.
+pub fn reported(mut source: ApplicationSource) -> ApplicationSource {
+    edit(&mut source, round);
+    edit(&mut source, drop_nulls);
+    source
+}
+
+/// A set's template is rendered in floats too.
+pub fn render(source: &mut ApplicationSource) {
+    edit(source, round);
+}
+
+fn edit(source: &mut ApplicationSource, change: fn(&mut Value)) {
     if let Some(object) = source.helm.as_mut().and_then(|helm| helm.values_object.as_mut())
         && let Ok(mut values) = serde_json::from_slice(object.raw())
     {
-        round(&mut values);
-        drop_nulls(&mut values);
+        change(&mut values);
         object.raw = Some(values.to_string().into());
     }
-    source
 }
 
 fn round(value: &mut Value) {
