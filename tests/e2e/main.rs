@@ -5,6 +5,7 @@
 mod account_tokens;
 mod adoption;
 mod alerts;
+mod app_readiness;
 mod application_sets;
 mod awkward_names;
 mod certificates;

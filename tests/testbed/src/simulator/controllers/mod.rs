@@ -2,9 +2,11 @@
 
 mod application;
 mod generators;
+mod health;
 mod operation;
 mod set;
 mod sources;
+mod values;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
