@@ -22,7 +22,7 @@ async fn every_resource_has_a_pass_at_the_new_address_while_the_old_one_hangs(sc
         project.ready().await?;
     }
     // A new token starts a health check, which then holds up the config's own passes.
-    let hanging = scene.proxy.on("version.VersionService").once().hold();
+    let hanging = scene.proxy.on("GetUserInfo").once().hold();
     scene.secret("$name", &[("token", &scene.argocd.token(&scene.name, 7200))]).await?;
     hanging.hit().await?;
 
@@ -32,8 +32,10 @@ async fn every_resource_has_a_pass_at_the_new_address_while_the_old_one_hangs(sc
     for project in &projects {
         project.until("the new address", |it| it["metadata"]["annotations"].to_string().contains(&address)).await?;
     }
+    let config = scene.config().await?;
+    assert_eq!(config.get().await?["status"]["conditions"][0]["observedGeneration"], 1, "the check has ended");
     hanging.lift();
-    scene.config().await?.condition("Ready", "True", "").await?;
+    config.condition("Ready", "True", "").await?;
     assert_eq!(other.writes().len(), 0);
     Ok(())
 }

@@ -127,7 +127,7 @@ async fn the_team_can_neither_take_nor_delete_an_application_that_it_did_not_mak
     let (theirs, by_hand) = (plant("$name-theirs", "default").await?, plant("$name-by-hand", &tenant.name).await?);
 
     for (attempt, target, project, config, refusal) in [
-        ("into-its-project", &theirs, &*tenant.name, &tenant.name, ""),
+        ("into-its-project", &theirs, &*tenant.name, &tenant.name, "create failed"),
         ("in-their-project", &theirs, "default", &tenant.name, "applications, get, default/"),
         ("by-their-config", &theirs, "default", &scene.name, "it is closed to the namespace"),
         ("made-by-hand", &by_hand, &tenant.name, &tenant.name, "adoption"),
