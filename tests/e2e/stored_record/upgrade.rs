@@ -26,9 +26,8 @@ async fn what_the_release_stored_is_taken_over_without_a_write_and_stays_owned(s
     await_pass(&scene, &specimens, "upgraded", json!({})).await?;
     assert_eq!(holdings(&scene, &specimens).await?, before);
 
-    // An edit that must not cost a resource its object goes here, as a merge patch of `forProvider`.
-    let edit = json!({});
-    await_pass(&scene, &specimens, "edited", edit).await?;
+    // What the release made is the resource's own, so a rule against adoption does not cost it its object.
+    await_pass(&scene, &specimens, "edited", json!({"adoption": "Never"})).await?;
 
     scene.passes(3).await?;
     assert_eq!(holdings(&scene, &specimens).await?, before);
