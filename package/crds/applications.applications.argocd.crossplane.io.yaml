@@ -92,6 +92,15 @@ spec:
               forProvider:
                 description: The external object as it should be.
                 properties:
+                  adoption:
+                    description: >-
+                      Whether to take over an object that this resource did not create. Never refuses
+                      it, and Always takes it. Unset, it is taken unless it is an Application or an
+                      ApplicationSet of another project whose external name you did not write.
+                    enum:
+                    - Never
+                    - Always
+                    type: string
                   annotations:
                     additionalProperties:
                       type: string
@@ -101,12 +110,14 @@ spec:
                     description: >-
                       The namespace of the Application, if not Argo CD's own. Changing it names
                       another Application.
+                    maxLength: 2048
                     type: string
                   deleteCascade:
                     description: Whether deleting the Application deletes its workloads. By default it does.
                     type: boolean
                   deletePropagationPolicy:
                     description: "How the workloads are deleted: foreground, the default, or background."
+                    maxLength: 2048
                     type: string
                   destination:
                     description: The cluster and namespace to deploy to.
@@ -1458,6 +1469,7 @@ spec:
                           type: object
                         name:
                           description: A name to show for the source.
+                          maxLength: 2048
                           type: string
                         path:
                           description: The directory to render. Not used with `chart`.
@@ -1677,6 +1689,7 @@ spec:
                   - LateInitialize
                   - "*"
                   type: string
+                maxItems: 64
                 type: array
               providerConfigRef:
                 default:
@@ -1726,6 +1739,245 @@ spec:
             required:
             - forProvider
             type: object
+            x-kubernetes-validations:
+            - message: source is missing; say what to deploy in source, sources or sourceHydrator
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies || 'Update' in self.managementPolicies) &&
+                !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !((self.?forProvider.?source.hasValue()
+                || (size(self.?forProvider.?sources.orValue([])) > 0) ||
+                self.?forProvider.?sourceHydrator.hasValue())))
+            - message: source is missing; say what to deploy in source, sources or sourceHydrator
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !((self.?forProvider.?source.hasValue() || (size(self.?forProvider.?sources.orValue([])) > 0) || self.?forProvider.?sourceHydrator.hasValue()))) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && !((oldSelf.?forProvider.?source.hasValue() || (size(oldSelf.?forProvider.?sources.orValue([])) > 0) || oldSelf.?forProvider.?sourceHydrator.hasValue()))"
+            - message: >-
+                destination names no cluster; set its server or its name, or a reference or
+                selector for one of them
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies || 'Update' in self.managementPolicies) &&
+                !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) &&
+                !((((self.?forProvider.?destination.?server.orValue('') != '') || self.?forProvider.?destination.?serverRef.hasValue() ||
+                self.?forProvider.?destination.?serverSelector.hasValue()) ||
+                ((self.?forProvider.?destination.?name.orValue('') != '') ||
+                self.?forProvider.?destination.?nameRef.hasValue() || self.?forProvider.?destination.?nameSelector.hasValue()))))
+            - message: >-
+                destination names no cluster; set its server or its name, or a reference or
+                selector for one of them
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !((((self.?forProvider.?destination.?server.orValue('') != '') || self.?forProvider.?destination.?serverRef.hasValue() || self.?forProvider.?destination.?serverSelector.hasValue()) || ((self.?forProvider.?destination.?name.orValue('') != '') || self.?forProvider.?destination.?nameRef.hasValue() || self.?forProvider.?destination.?nameSelector.hasValue())))) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && !((((oldSelf.?forProvider.?destination.?server.orValue('') != '') || oldSelf.?forProvider.?destination.?serverRef.hasValue() || oldSelf.?forProvider.?destination.?serverSelector.hasValue()) || ((oldSelf.?forProvider.?destination.?name.orValue('') != '') || oldSelf.?forProvider.?destination.?nameRef.hasValue() || oldSelf.?forProvider.?destination.?nameSelector.hasValue())))"
+            - message: destination names its cluster both by server and by name; remove one
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies || 'Update' in self.managementPolicies) &&
+                !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) &&
+                ((self.?forProvider.?destination.?server.orValue('') != '') || self.?forProvider.?destination.?serverRef.hasValue() ||
+                self.?forProvider.?destination.?serverSelector.hasValue()) &&
+                ((self.?forProvider.?destination.?name.orValue('') != '') ||
+                self.?forProvider.?destination.?nameRef.hasValue() || self.?forProvider.?destination.?nameSelector.hasValue()))
+            - message: destination names its cluster both by server and by name; remove one
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && ((self.?forProvider.?destination.?server.orValue('') != '') || self.?forProvider.?destination.?serverRef.hasValue() || self.?forProvider.?destination.?serverSelector.hasValue()) && ((self.?forProvider.?destination.?name.orValue('') != '') || self.?forProvider.?destination.?nameRef.hasValue() || self.?forProvider.?destination.?nameSelector.hasValue())) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && ((oldSelf.?forProvider.?destination.?server.orValue('') != '') || oldSelf.?forProvider.?destination.?serverRef.hasValue() || oldSelf.?forProvider.?destination.?serverSelector.hasValue()) && ((oldSelf.?forProvider.?destination.?name.orValue('') != '') || oldSelf.?forProvider.?destination.?nameRef.hasValue() || oldSelf.?forProvider.?destination.?nameSelector.hasValue())"
+            - message: sources[].name is not valid; an earlier source has that name, so rename one
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?sources[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && (self.?forProvider.?sources[?i].?name.orValue('') != '') && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(k, k < i && self.?forProvider.?sources[?k].?name.orValue('') == self.forProvider.sources[i].name), \"sources[%d].name is \\\"%s\\\"; an earlier source has that name, so rename one\".format([i, self.?forProvider.?sources[?i].?name.orValue('')]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?sources[?i].hasValue() && ('*' in
+                self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies)
+                && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) &&
+                (self.?forProvider.?sources[?i].?name.orValue('') != '') &&
+                [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(k, k < i &&
+                self.?forProvider.?sources[?k].?name.orValue('') == self.forProvider.sources[i].name)))
+            - message: sources[].name is not valid; an earlier source has that name, so rename one
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?sources[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && (self.?forProvider.?sources[?i].?name.orValue('') != '') && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(k, k < i && self.?forProvider.?sources[?k].?name.orValue('') == self.forProvider.sources[i].name), \"sources[%d].name is \\\"%s\\\"; an earlier source has that name, so rename one\".format([i, self.?forProvider.?sources[?i].?name.orValue('')]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?sources[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && (self.?forProvider.?sources[?i].?name.orValue('') != '') && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(k, k < i && self.?forProvider.?sources[?k].?name.orValue('') == self.forProvider.sources[i].name))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?sources[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && (oldSelf.?forProvider.?sources[?i].?name.orValue('') != '') && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(k, k < i && oldSelf.?forProvider.?sources[?k].?name.orValue('') == oldSelf.forProvider.sources[i].name))"
+            - message: >-
+                sourceHydrator.drySource.repoURL is missing; set it to the repository to render
+                from
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies || 'Update' in self.managementPolicies) &&
+                !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) &&
+                self.?forProvider.?sourceHydrator.hasValue() && !(((self.?forProvider.?sourceHydrator.?drySource.?repoURL.orValue('') !=
+                '') || self.?forProvider.?sourceHydrator.?drySource.?repoURLRef.hasValue() ||
+                self.?forProvider.?sourceHydrator.?drySource.?repoURLSelector.hasValue())))
+            - message: >-
+                sourceHydrator.drySource.repoURL is missing; set it to the repository to render
+                from
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?sourceHydrator.hasValue() && !(((self.?forProvider.?sourceHydrator.?drySource.?repoURL.orValue('') != '') || self.?forProvider.?sourceHydrator.?drySource.?repoURLRef.hasValue() || self.?forProvider.?sourceHydrator.?drySource.?repoURLSelector.hasValue()))) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && oldSelf.?forProvider.?sourceHydrator.hasValue() && !(((oldSelf.?forProvider.?sourceHydrator.?drySource.?repoURL.orValue('') != '') || oldSelf.?forProvider.?sourceHydrator.?drySource.?repoURLRef.hasValue() || oldSelf.?forProvider.?sourceHydrator.?drySource.?repoURLSelector.hasValue()))"
+            - message: >-
+                sourceHydrator.syncSource.targetBranch is missing; set it to the branch to
+                deploy from
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies || 'Update' in self.managementPolicies) &&
+                !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) &&
+                self.?forProvider.?sourceHydrator.hasValue() &&
+                !((self.?forProvider.?sourceHydrator.?syncSource.?targetBranch.orValue('') != '')))
+            - message: >-
+                sourceHydrator.syncSource.targetBranch is missing; set it to the branch to
+                deploy from
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?sourceHydrator.hasValue() && !((self.?forProvider.?sourceHydrator.?syncSource.?targetBranch.orValue('') != ''))) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && oldSelf.?forProvider.?sourceHydrator.hasValue() && !((oldSelf.?forProvider.?sourceHydrator.?syncSource.?targetBranch.orValue('') != ''))"
+            - message: source.repoURL is missing; set it, repoURLRef or repoURLSelector
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies || 'Update' in self.managementPolicies) &&
+                !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?source.hasValue() &&
+                !((size(self.?forProvider.?sources.orValue([])) > 0)) &&
+                !(self.?forProvider.?sourceHydrator.hasValue()) && !(((self.?forProvider.?source.?repoURL.orValue('') !=
+                '') || self.?forProvider.?source.?repoURLRef.hasValue() ||
+                self.?forProvider.?source.?repoURLSelector.hasValue())))
+            - message: source.repoURL is missing; set it, repoURLRef or repoURLSelector
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?source.hasValue() && !((size(self.?forProvider.?sources.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && !(((self.?forProvider.?source.?repoURL.orValue('') != '') || self.?forProvider.?source.?repoURLRef.hasValue() || self.?forProvider.?source.?repoURLSelector.hasValue()))) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && oldSelf.?forProvider.?source.hasValue() && !((size(oldSelf.?forProvider.?sources.orValue([])) > 0)) && !(oldSelf.?forProvider.?sourceHydrator.hasValue()) && !(((oldSelf.?forProvider.?source.?repoURL.orValue('') != '') || oldSelf.?forProvider.?source.?repoURLRef.hasValue() || oldSelf.?forProvider.?source.?repoURLSelector.hasValue()))"
+            - message: "source says nothing to deploy; set its path or chart, with path: . for the repository's root"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies || 'Update' in self.managementPolicies) &&
+                !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?source.hasValue() &&
+                !((size(self.?forProvider.?sources.orValue([])) > 0)) &&
+                !(self.?forProvider.?sourceHydrator.hasValue()) && !(((self.?forProvider.?source.?path.orValue('') != '')
+                || (self.?forProvider.?source.?chart.orValue('') != ''))))
+            - message: "source says nothing to deploy; set its path or chart, with path: . for the repository's root"
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?source.hasValue() && !((size(self.?forProvider.?sources.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && !(((self.?forProvider.?source.?path.orValue('') != '') || (self.?forProvider.?source.?chart.orValue('') != '')))) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && oldSelf.?forProvider.?source.hasValue() && !((size(oldSelf.?forProvider.?sources.orValue([])) > 0)) && !(oldSelf.?forProvider.?sourceHydrator.hasValue()) && !(((oldSelf.?forProvider.?source.?path.orValue('') != '') || (oldSelf.?forProvider.?source.?chart.orValue('') != '')))"
+            - message: >-
+                source.targetRevision is missing; set it to the chart's version, or to a range
+                such as 1.*
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies || 'Update' in self.managementPolicies) &&
+                !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?source.hasValue() &&
+                !((size(self.?forProvider.?sources.orValue([])) > 0)) &&
+                !(self.?forProvider.?sourceHydrator.hasValue()) && (self.?forProvider.?source.?chart.orValue('') != '')
+                && !((self.?forProvider.?source.?targetRevision.orValue('') != '')))
+            - message: >-
+                source.targetRevision is missing; set it to the chart's version, or to a range
+                such as 1.*
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?source.hasValue() && !((size(self.?forProvider.?sources.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && (self.?forProvider.?source.?chart.orValue('') != '') && !((self.?forProvider.?source.?targetRevision.orValue('') != ''))) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && oldSelf.?forProvider.?source.hasValue() && !((size(oldSelf.?forProvider.?sources.orValue([])) > 0)) && !(oldSelf.?forProvider.?sourceHydrator.hasValue()) && (oldSelf.?forProvider.?source.?chart.orValue('') != '') && !((oldSelf.?forProvider.?source.?targetRevision.orValue('') != ''))"
+            - message: >-
+                source has settings for several tools; keep one of helm, kustomize, directory
+                and plugin
+              optionalOldSelf: true
+              rule: "oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?source.hasValue() && !((size(self.?forProvider.?sources.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && !(!self.?forProvider.?validate.orValue(true)) && ((self.?forProvider.?source.?path.orValue('') != '') || (self.?forProvider.?source.?chart.orValue('') != '')) && (((((self.?forProvider.?source.?helm.?releaseName.orValue('') != '') || (self.?forProvider.?source.?helm.?values.orValue('') != '')) || ((size(self.?forProvider.?source.?helm.?valueFiles.orValue([])) > 0) || (size(self.?forProvider.?source.?helm.?parameters.orValue([])) > 0))) ? 1 : 0) + ((((self.?forProvider.?source.?kustomize.?namePrefix.orValue('') != '') || (self.?forProvider.?source.?kustomize.?nameSuffix.orValue('') != '')) || ((size(self.?forProvider.?source.?kustomize.?images.orValue([])) > 0) || (size(self.?forProvider.?source.?kustomize.?patches.orValue([])) > 0))) ? 1 : 0) + (self.?forProvider.?source.?directory.?recurse.orValue(false) ? 1 : 0) + (self.?forProvider.?source.?plugin.hasValue() ? 1 : 0) > 1))"
+            - message: >-
+                source has settings for several tools; keep one of helm, kustomize, directory
+                and plugin
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?source.hasValue() && !((size(self.?forProvider.?sources.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && !(!self.?forProvider.?validate.orValue(true)) && ((self.?forProvider.?source.?path.orValue('') != '') || (self.?forProvider.?source.?chart.orValue('') != '')) && (((((self.?forProvider.?source.?helm.?releaseName.orValue('') != '') || (self.?forProvider.?source.?helm.?values.orValue('') != '')) || ((size(self.?forProvider.?source.?helm.?valueFiles.orValue([])) > 0) || (size(self.?forProvider.?source.?helm.?parameters.orValue([])) > 0))) ? 1 : 0) + ((((self.?forProvider.?source.?kustomize.?namePrefix.orValue('') != '') || (self.?forProvider.?source.?kustomize.?nameSuffix.orValue('') != '')) || ((size(self.?forProvider.?source.?kustomize.?images.orValue([])) > 0) || (size(self.?forProvider.?source.?kustomize.?patches.orValue([])) > 0))) ? 1 : 0) + (self.?forProvider.?source.?directory.?recurse.orValue(false) ? 1 : 0) + (self.?forProvider.?source.?plugin.hasValue() ? 1 : 0) > 1)) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && oldSelf.?forProvider.?source.hasValue() && !((size(oldSelf.?forProvider.?sources.orValue([])) > 0)) && !(oldSelf.?forProvider.?sourceHydrator.hasValue()) && !(!oldSelf.?forProvider.?validate.orValue(true)) && ((oldSelf.?forProvider.?source.?path.orValue('') != '') || (oldSelf.?forProvider.?source.?chart.orValue('') != '')) && (((((oldSelf.?forProvider.?source.?helm.?releaseName.orValue('') != '') || (oldSelf.?forProvider.?source.?helm.?values.orValue('') != '')) || ((size(oldSelf.?forProvider.?source.?helm.?valueFiles.orValue([])) > 0) || (size(oldSelf.?forProvider.?source.?helm.?parameters.orValue([])) > 0))) ? 1 : 0) + ((((oldSelf.?forProvider.?source.?kustomize.?namePrefix.orValue('') != '') || (oldSelf.?forProvider.?source.?kustomize.?nameSuffix.orValue('') != '')) || ((size(oldSelf.?forProvider.?source.?kustomize.?images.orValue([])) > 0) || (size(oldSelf.?forProvider.?source.?kustomize.?patches.orValue([])) > 0))) ? 1 : 0) + (oldSelf.?forProvider.?source.?directory.?recurse.orValue(false) ? 1 : 0) + (oldSelf.?forProvider.?source.?plugin.hasValue() ? 1 : 0) > 1)"
+            - message: sources[].repoURL is missing; set it, repoURLRef or repoURLSelector
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?sources[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && !(((self.?forProvider.?sources[?i].?repoURL.orValue('') != '') || self.?forProvider.?sources[?i].?repoURLRef.hasValue() || self.?forProvider.?sources[?i].?repoURLSelector.hasValue())), \"sources[%d].repoURL is missing; set it, repoURLRef or repoURLSelector\".format([i]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?sources[?i].hasValue() && ('*' in
+                self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies)
+                && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) &&
+                !(self.?forProvider.?sourceHydrator.hasValue()) &&
+                !(((self.?forProvider.?sources[?i].?repoURL.orValue('') != '') || self.?forProvider.?sources[?i].?repoURLRef.hasValue() ||
+                self.?forProvider.?sources[?i].?repoURLSelector.hasValue()))))
+            - message: sources[].repoURL is missing; set it, repoURLRef or repoURLSelector
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?sources[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && !(((self.?forProvider.?sources[?i].?repoURL.orValue('') != '') || self.?forProvider.?sources[?i].?repoURLRef.hasValue() || self.?forProvider.?sources[?i].?repoURLSelector.hasValue())), \"sources[%d].repoURL is missing; set it, repoURLRef or repoURLSelector\".format([i]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?sources[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && !(((self.?forProvider.?sources[?i].?repoURL.orValue('') != '') || self.?forProvider.?sources[?i].?repoURLRef.hasValue() || self.?forProvider.?sources[?i].?repoURLSelector.hasValue())))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?sources[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(oldSelf.?forProvider.?sourceHydrator.hasValue()) && !(((oldSelf.?forProvider.?sources[?i].?repoURL.orValue('') != '') || oldSelf.?forProvider.?sources[?i].?repoURLRef.hasValue() || oldSelf.?forProvider.?sources[?i].?repoURLSelector.hasValue())))"
+            - message: "sources[] says nothing to deploy; set its path or chart or ref, with path: . for the repository's root"
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?sources[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && !(((self.?forProvider.?sources[?i].?path.orValue('') != '') || (self.?forProvider.?sources[?i].?chart.orValue('') != '') || (self.?forProvider.?sources[?i].?ref.orValue('') != ''))), \"sources[%d] says nothing to deploy; set its path or chart or ref, with path: . for the repository's root\".format([i]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?sources[?i].hasValue() && ('*' in
+                self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies)
+                && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) &&
+                !(self.?forProvider.?sourceHydrator.hasValue()) &&
+                !(((self.?forProvider.?sources[?i].?path.orValue('') != '') || (self.?forProvider.?sources[?i].?chart.orValue('') != '') ||
+                (self.?forProvider.?sources[?i].?ref.orValue('') != '')))))
+            - message: "sources[] says nothing to deploy; set its path or chart or ref, with path: . for the repository's root"
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?sources[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && !(((self.?forProvider.?sources[?i].?path.orValue('') != '') || (self.?forProvider.?sources[?i].?chart.orValue('') != '') || (self.?forProvider.?sources[?i].?ref.orValue('') != ''))), \"sources[%d] says nothing to deploy; set its path or chart or ref, with path: . for the repository's root\".format([i]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?sources[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && !(((self.?forProvider.?sources[?i].?path.orValue('') != '') || (self.?forProvider.?sources[?i].?chart.orValue('') != '') || (self.?forProvider.?sources[?i].?ref.orValue('') != ''))))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?sources[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(oldSelf.?forProvider.?sourceHydrator.hasValue()) && !(((oldSelf.?forProvider.?sources[?i].?path.orValue('') != '') || (oldSelf.?forProvider.?sources[?i].?chart.orValue('') != '') || (oldSelf.?forProvider.?sources[?i].?ref.orValue('') != ''))))"
+            - message: >-
+                sources[].targetRevision is missing; set it to the chart's version, or to a
+                range such as 1.*
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?sources[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && (self.?forProvider.?sources[?i].?chart.orValue('') != '') && !((self.?forProvider.?sources[?i].?targetRevision.orValue('') != '')), \"sources[%d].targetRevision is missing; set it to the chart's version, or to a range such as 1.*\".format([i]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?sources[?i].hasValue() && ('*' in
+                self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies)
+                && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) &&
+                !(self.?forProvider.?sourceHydrator.hasValue()) &&
+                (self.?forProvider.?sources[?i].?chart.orValue('') != '') && !((self.?forProvider.?sources[?i].?targetRevision.orValue('') !=
+                ''))))
+            - message: >-
+                sources[].targetRevision is missing; set it to the chart's version, or to a
+                range such as 1.*
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?sources[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && (self.?forProvider.?sources[?i].?chart.orValue('') != '') && !((self.?forProvider.?sources[?i].?targetRevision.orValue('') != '')), \"sources[%d].targetRevision is missing; set it to the chart's version, or to a range such as 1.*\".format([i]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?sources[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && (self.?forProvider.?sources[?i].?chart.orValue('') != '') && !((self.?forProvider.?sources[?i].?targetRevision.orValue('') != '')))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?sources[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(oldSelf.?forProvider.?sourceHydrator.hasValue()) && (oldSelf.?forProvider.?sources[?i].?chart.orValue('') != '') && !((oldSelf.?forProvider.?sources[?i].?targetRevision.orValue('') != '')))"
+            - message: >-
+                sources[] has settings for several tools; keep one of helm, kustomize,
+                directory and plugin
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?sources[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && !(!self.?forProvider.?validate.orValue(true)) && ((self.?forProvider.?sources[?i].?path.orValue('') != '') || (self.?forProvider.?sources[?i].?chart.orValue('') != '')) && (((((self.?forProvider.?sources[?i].?helm.?releaseName.orValue('') != '') || (self.?forProvider.?sources[?i].?helm.?values.orValue('') != '')) || ((size(self.?forProvider.?sources[?i].?helm.?valueFiles.orValue([])) > 0) || (size(self.?forProvider.?sources[?i].?helm.?parameters.orValue([])) > 0))) ? 1 : 0) + ((((self.?forProvider.?sources[?i].?kustomize.?namePrefix.orValue('') != '') || (self.?forProvider.?sources[?i].?kustomize.?nameSuffix.orValue('') != '')) || ((size(self.?forProvider.?sources[?i].?kustomize.?images.orValue([])) > 0) || (size(self.?forProvider.?sources[?i].?kustomize.?patches.orValue([])) > 0))) ? 1 : 0) + (self.?forProvider.?sources[?i].?directory.?recurse.orValue(false) ? 1 : 0) + (self.?forProvider.?sources[?i].?plugin.hasValue() ? 1 : 0) > 1), \"sources[%d] has settings for several tools; keep one of helm, kustomize, directory and plugin\".format([i]))[0]"
+              optionalOldSelf: true
+              rule: "oldSelf.hasValue() || !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?sources[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && !(!self.?forProvider.?validate.orValue(true)) && ((self.?forProvider.?sources[?i].?path.orValue('') != '') || (self.?forProvider.?sources[?i].?chart.orValue('') != '')) && (((((self.?forProvider.?sources[?i].?helm.?releaseName.orValue('') != '') || (self.?forProvider.?sources[?i].?helm.?values.orValue('') != '')) || ((size(self.?forProvider.?sources[?i].?helm.?valueFiles.orValue([])) > 0) || (size(self.?forProvider.?sources[?i].?helm.?parameters.orValue([])) > 0))) ? 1 : 0) + ((((self.?forProvider.?sources[?i].?kustomize.?namePrefix.orValue('') != '') || (self.?forProvider.?sources[?i].?kustomize.?nameSuffix.orValue('') != '')) || ((size(self.?forProvider.?sources[?i].?kustomize.?images.orValue([])) > 0) || (size(self.?forProvider.?sources[?i].?kustomize.?patches.orValue([])) > 0))) ? 1 : 0) + (self.?forProvider.?sources[?i].?directory.?recurse.orValue(false) ? 1 : 0) + (self.?forProvider.?sources[?i].?plugin.hasValue() ? 1 : 0) > 1)))"
+            - message: >-
+                sources[] has settings for several tools; keep one of helm, kustomize,
+                directory and plugin
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?sources[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && !(!self.?forProvider.?validate.orValue(true)) && ((self.?forProvider.?sources[?i].?path.orValue('') != '') || (self.?forProvider.?sources[?i].?chart.orValue('') != '')) && (((((self.?forProvider.?sources[?i].?helm.?releaseName.orValue('') != '') || (self.?forProvider.?sources[?i].?helm.?values.orValue('') != '')) || ((size(self.?forProvider.?sources[?i].?helm.?valueFiles.orValue([])) > 0) || (size(self.?forProvider.?sources[?i].?helm.?parameters.orValue([])) > 0))) ? 1 : 0) + ((((self.?forProvider.?sources[?i].?kustomize.?namePrefix.orValue('') != '') || (self.?forProvider.?sources[?i].?kustomize.?nameSuffix.orValue('') != '')) || ((size(self.?forProvider.?sources[?i].?kustomize.?images.orValue([])) > 0) || (size(self.?forProvider.?sources[?i].?kustomize.?patches.orValue([])) > 0))) ? 1 : 0) + (self.?forProvider.?sources[?i].?directory.?recurse.orValue(false) ? 1 : 0) + (self.?forProvider.?sources[?i].?plugin.hasValue() ? 1 : 0) > 1), \"sources[%d] has settings for several tools; keep one of helm, kustomize, directory and plugin\".format([i]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?sources[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(self.?forProvider.?sourceHydrator.hasValue()) && !(!self.?forProvider.?validate.orValue(true)) && ((self.?forProvider.?sources[?i].?path.orValue('') != '') || (self.?forProvider.?sources[?i].?chart.orValue('') != '')) && (((((self.?forProvider.?sources[?i].?helm.?releaseName.orValue('') != '') || (self.?forProvider.?sources[?i].?helm.?values.orValue('') != '')) || ((size(self.?forProvider.?sources[?i].?helm.?valueFiles.orValue([])) > 0) || (size(self.?forProvider.?sources[?i].?helm.?parameters.orValue([])) > 0))) ? 1 : 0) + ((((self.?forProvider.?sources[?i].?kustomize.?namePrefix.orValue('') != '') || (self.?forProvider.?sources[?i].?kustomize.?nameSuffix.orValue('') != '')) || ((size(self.?forProvider.?sources[?i].?kustomize.?images.orValue([])) > 0) || (size(self.?forProvider.?sources[?i].?kustomize.?patches.orValue([])) > 0))) ? 1 : 0) + (self.?forProvider.?sources[?i].?directory.?recurse.orValue(false) ? 1 : 0) + (self.?forProvider.?sources[?i].?plugin.hasValue() ? 1 : 0) > 1))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?sources[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && !(oldSelf.?forProvider.?sourceHydrator.hasValue()) && !(!oldSelf.?forProvider.?validate.orValue(true)) && ((oldSelf.?forProvider.?sources[?i].?path.orValue('') != '') || (oldSelf.?forProvider.?sources[?i].?chart.orValue('') != '')) && (((((oldSelf.?forProvider.?sources[?i].?helm.?releaseName.orValue('') != '') || (oldSelf.?forProvider.?sources[?i].?helm.?values.orValue('') != '')) || ((size(oldSelf.?forProvider.?sources[?i].?helm.?valueFiles.orValue([])) > 0) || (size(oldSelf.?forProvider.?sources[?i].?helm.?parameters.orValue([])) > 0))) ? 1 : 0) + ((((oldSelf.?forProvider.?sources[?i].?kustomize.?namePrefix.orValue('') != '') || (oldSelf.?forProvider.?sources[?i].?kustomize.?nameSuffix.orValue('') != '')) || ((size(oldSelf.?forProvider.?sources[?i].?kustomize.?images.orValue([])) > 0) || (size(oldSelf.?forProvider.?sources[?i].?kustomize.?patches.orValue([])) > 0))) ? 1 : 0) + (oldSelf.?forProvider.?sources[?i].?directory.?recurse.orValue(false) ? 1 : 0) + (oldSelf.?forProvider.?sources[?i].?plugin.hasValue() ? 1 : 0) > 1))"
+            - message: appNamespace is not valid; use lower-case letters, digits and hyphens
+              messageExpression: "\"appNamespace is \\\"%s\\\"; use lower-case letters, digits and hyphens\".format([self.?forProvider.?appNamespace.orValue('')])"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(self.?forProvider.?appNamespace.hasValue() &&
+                self.forProvider.appNamespace.matches(r'[^-.a-z0-9\s]'))
+            - message: appNamespace is not valid; use lower-case letters, digits and hyphens
+              messageExpression: "\"appNamespace is \\\"%s\\\"; use lower-case letters, digits and hyphens\".format([self.?forProvider.?appNamespace.orValue('')])"
+              rule: "!(self.?forProvider.?appNamespace.hasValue() && self.forProvider.appNamespace.matches(r'[^-.a-z0-9\\s]')) || oldSelf.?forProvider.?appNamespace.hasValue() && oldSelf.forProvider.appNamespace.matches(r'[^-.a-z0-9\\s]')"
+            - message: deletePropagationPolicy is not valid; write foreground or background
+              messageExpression: "\"deletePropagationPolicy is \\\"%s\\\"; write foreground or background\".format([self.?forProvider.?deletePropagationPolicy.orValue('')])"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(self.?forProvider.?deletePropagationPolicy.hasValue()
+                && !(self.?forProvider.?deletePropagationPolicy.hasValue() &&
+                self.forProvider.deletePropagationPolicy.matches(r'(?i)^\s*(foreground|background)?\s*$')))
+            - message: deletePropagationPolicy is not valid; write foreground or background
+              messageExpression: "\"deletePropagationPolicy is \\\"%s\\\"; write foreground or background\".format([self.?forProvider.?deletePropagationPolicy.orValue('')])"
+              rule: "!(self.?forProvider.?deletePropagationPolicy.hasValue() && !(self.?forProvider.?deletePropagationPolicy.hasValue() && self.forProvider.deletePropagationPolicy.matches(r'(?i)^\\s*(foreground|background)?\\s*$'))) || oldSelf.?forProvider.?deletePropagationPolicy.hasValue() && !(oldSelf.?forProvider.?deletePropagationPolicy.hasValue() && oldSelf.forProvider.deletePropagationPolicy.matches(r'(?i)^\\s*(foreground|background)?\\s*$'))"
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies) && (('Observe' in
+                self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in
+                self.managementPolicies)))
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              rule: "!(('*' in self.managementPolicies) && (('Observe' in self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies))) || ('*' in oldSelf.managementPolicies) && (('Observe' in oldSelf.managementPolicies) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies))"
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize'
+                in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in
+                self.managementPolicies)))
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              rule: "!(('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in self.managementPolicies))) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Observe' in oldSelf.managementPolicies))"
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Delete' in self.managementPolicies) && ('Update' in
+                self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*'
+                in self.managementPolicies || 'Create' in self.managementPolicies)))
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              rule: "!(('Delete' in self.managementPolicies) && ('Update' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Create' in self.managementPolicies))) || ('Delete' in oldSelf.managementPolicies) && ('Update' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies))"
           status:
             description: The observed state.
             properties:

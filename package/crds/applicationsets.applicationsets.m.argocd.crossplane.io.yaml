@@ -67,6 +67,15 @@ spec:
               forProvider:
                 description: The external object as it should be.
                 properties:
+                  adoption:
+                    description: >-
+                      Whether to take over an object that this resource did not create. Never refuses
+                      it, and Always takes it. Unset, it is taken unless it is an Application or an
+                      ApplicationSet of another project whose external name you did not write.
+                    enum:
+                    - Never
+                    - Always
+                    type: string
                   annotations:
                     additionalProperties:
                       type: string
@@ -81,6 +90,7 @@ spec:
                     description: >-
                       The namespace of the ApplicationSet, if not Argo CD's own. Changing it names
                       another set.
+                    maxLength: 2048
                     type: string
                   finalizers:
                     description: Finalizers of the Argo CD object. Those that others add are left alone.
@@ -28010,6 +28020,7 @@ spec:
                     properties:
                       applicationsSync:
                         description: "The changes allowed: `create-only`, `create-update`, `create-delete` or `sync` (all). Argo CD can be configured to ignore this."
+                        maxLength: 2048
                         type: string
                       preserveResourcesOnDeletion:
                         description: Leave an Application's resources in the cluster when the Application is deleted.
@@ -28252,6 +28263,7 @@ spec:
                             description: >-
                               The Argo CD project whose rules apply. For an Application, empty means
                               `default`.
+                            maxLength: 2048
                             type: string
                           projectRef:
                             description: Names the Project resource to take project from.
@@ -29629,6 +29641,7 @@ spec:
                   - LateInitialize
                   - "*"
                   type: string
+                maxItems: 64
                 type: array
               providerConfigRef:
                 default:
@@ -29638,6 +29651,7 @@ spec:
                 properties:
                   kind:
                     description: ProviderConfig, in this namespace, or ClusterProviderConfig.
+                    maxLength: 2048
                     type: string
                   name:
                     description: Its name.
@@ -29658,6 +29672,172 @@ spec:
             required:
             - forProvider
             type: object
+            x-kubernetes-validations:
+            - message: generators is missing; add one, such as list, clusters or git
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies || 'Update' in self.managementPolicies) &&
+                !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) &&
+                !((size(self.?forProvider.?generators.orValue([])) > 0)))
+            - message: generators is missing; add one, such as list, clusters or git
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !((size(self.?forProvider.?generators.orValue([])) > 0))) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && !((size(oldSelf.?forProvider.?generators.orValue([])) > 0))"
+            - message: "generators[] is of no kind; give it one, such as list or git, or clusters: {} for every cluster"
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?generators[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !((self.?forProvider.?generators[?i].?list.hasValue() || self.?forProvider.?generators[?i].?clusters.hasValue() || self.?forProvider.?generators[?i].?git.hasValue() || self.?forProvider.?generators[?i].?scmProvider.hasValue() || self.?forProvider.?generators[?i].?clusterDecisionResource.hasValue() || self.?forProvider.?generators[?i].?pullRequest.hasValue() || self.?forProvider.?generators[?i].?matrix.hasValue() || self.?forProvider.?generators[?i].?merge.hasValue() || self.?forProvider.?generators[?i].?plugin.hasValue())), \"generators[%d] is of no kind; give it one, such as list or git, or clusters: {} for every cluster\".format([i]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?generators[?i].hasValue() && ('*' in
+                self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) &&
+                !((self.?forProvider.?generators[?i].?list.hasValue() ||
+                self.?forProvider.?generators[?i].?clusters.hasValue() || self.?forProvider.?generators[?i].?git.hasValue() ||
+                self.?forProvider.?generators[?i].?scmProvider.hasValue() ||
+                self.?forProvider.?generators[?i].?clusterDecisionResource.hasValue() ||
+                self.?forProvider.?generators[?i].?pullRequest.hasValue() || self.?forProvider.?generators[?i].?matrix.hasValue()
+                || self.?forProvider.?generators[?i].?merge.hasValue() ||
+                self.?forProvider.?generators[?i].?plugin.hasValue()))))
+            - message: "generators[] is of no kind; give it one, such as list or git, or clusters: {} for every cluster"
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?generators[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !((self.?forProvider.?generators[?i].?list.hasValue() || self.?forProvider.?generators[?i].?clusters.hasValue() || self.?forProvider.?generators[?i].?git.hasValue() || self.?forProvider.?generators[?i].?scmProvider.hasValue() || self.?forProvider.?generators[?i].?clusterDecisionResource.hasValue() || self.?forProvider.?generators[?i].?pullRequest.hasValue() || self.?forProvider.?generators[?i].?matrix.hasValue() || self.?forProvider.?generators[?i].?merge.hasValue() || self.?forProvider.?generators[?i].?plugin.hasValue())), \"generators[%d] is of no kind; give it one, such as list or git, or clusters: {} for every cluster\".format([i]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?generators[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && !((self.?forProvider.?generators[?i].?list.hasValue() || self.?forProvider.?generators[?i].?clusters.hasValue() || self.?forProvider.?generators[?i].?git.hasValue() || self.?forProvider.?generators[?i].?scmProvider.hasValue() || self.?forProvider.?generators[?i].?clusterDecisionResource.hasValue() || self.?forProvider.?generators[?i].?pullRequest.hasValue() || self.?forProvider.?generators[?i].?matrix.hasValue() || self.?forProvider.?generators[?i].?merge.hasValue() || self.?forProvider.?generators[?i].?plugin.hasValue())))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?generators[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && !((oldSelf.?forProvider.?generators[?i].?list.hasValue() || oldSelf.?forProvider.?generators[?i].?clusters.hasValue() || oldSelf.?forProvider.?generators[?i].?git.hasValue() || oldSelf.?forProvider.?generators[?i].?scmProvider.hasValue() || oldSelf.?forProvider.?generators[?i].?clusterDecisionResource.hasValue() || oldSelf.?forProvider.?generators[?i].?pullRequest.hasValue() || oldSelf.?forProvider.?generators[?i].?matrix.hasValue() || oldSelf.?forProvider.?generators[?i].?merge.hasValue() || oldSelf.?forProvider.?generators[?i].?plugin.hasValue())))"
+            - message: generators[].git looks for nothing; list its directories or its files
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?generators[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?generators[?i].?git.hasValue() && !((size(self.?forProvider.?generators[?i].?git.?directories.orValue([])) > 0)) && !((size(self.?forProvider.?generators[?i].?git.?files.orValue([])) > 0)), \"generators[%d].git looks for nothing; list its directories or its files\".format([i]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?generators[?i].hasValue() && ('*' in
+                self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) &&
+                self.?forProvider.?generators[?i].?git.hasValue() &&
+                !((size(self.?forProvider.?generators[?i].?git.?directories.orValue([])) > 0)) &&
+                !((size(self.?forProvider.?generators[?i].?git.?files.orValue([])) > 0))))
+            - message: generators[].git looks for nothing; list its directories or its files
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?generators[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?generators[?i].?git.hasValue() && !((size(self.?forProvider.?generators[?i].?git.?directories.orValue([])) > 0)) && !((size(self.?forProvider.?generators[?i].?git.?files.orValue([])) > 0)), \"generators[%d].git looks for nothing; list its directories or its files\".format([i]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?generators[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?generators[?i].?git.hasValue() && !((size(self.?forProvider.?generators[?i].?git.?directories.orValue([])) > 0)) && !((size(self.?forProvider.?generators[?i].?git.?files.orValue([])) > 0)))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?generators[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && oldSelf.?forProvider.?generators[?i].?git.hasValue() && !((size(oldSelf.?forProvider.?generators[?i].?git.?directories.orValue([])) > 0)) && !((size(oldSelf.?forProvider.?generators[?i].?git.?files.orValue([])) > 0)))"
+            - message: >-
+                generators[].matrix needs exactly two generators; to combine three, make one of
+                the two another matrix
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?generators[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?generators[?i].?matrix.hasValue() && size(self.?forProvider.?generators[?i].?matrix.?generators.orValue([])) != 2, \"generators[%d].matrix needs exactly two generators; to combine three, make one of the two another matrix\".format([i]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?generators[?i].hasValue() && ('*' in
+                self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) &&
+                self.?forProvider.?generators[?i].?matrix.hasValue() &&
+                size(self.?forProvider.?generators[?i].?matrix.?generators.orValue([])) != 2))
+            - message: >-
+                generators[].matrix needs exactly two generators; to combine three, make one of
+                the two another matrix
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?generators[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?generators[?i].?matrix.hasValue() && size(self.?forProvider.?generators[?i].?matrix.?generators.orValue([])) != 2, \"generators[%d].matrix needs exactly two generators; to combine three, make one of the two another matrix\".format([i]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?generators[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?generators[?i].?matrix.hasValue() && size(self.?forProvider.?generators[?i].?matrix.?generators.orValue([])) != 2)) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?generators[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && oldSelf.?forProvider.?generators[?i].?matrix.hasValue() && size(oldSelf.?forProvider.?generators[?i].?matrix.?generators.orValue([])) != 2)"
+            - message: >-
+                generators[].merge has nothing to merge; give it two or more generators, and
+                the mergeKeys that pair their items
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?generators[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?generators[?i].?merge.hasValue() && (size(self.?forProvider.?generators[?i].?merge.?generators.orValue([])) < 2 || !((size(self.?forProvider.?generators[?i].?merge.?mergeKeys.orValue([])) > 0))), \"generators[%d].merge has nothing to merge; give it two or more generators, and the mergeKeys that pair their items\".format([i]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?generators[?i].hasValue() && ('*' in
+                self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) &&
+                self.?forProvider.?generators[?i].?merge.hasValue() &&
+                (size(self.?forProvider.?generators[?i].?merge.?generators.orValue([])) < 2 ||
+                !((size(self.?forProvider.?generators[?i].?merge.?mergeKeys.orValue([])) > 0)))))
+            - message: >-
+                generators[].merge has nothing to merge; give it two or more generators, and
+                the mergeKeys that pair their items
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?generators[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?generators[?i].?merge.hasValue() && (size(self.?forProvider.?generators[?i].?merge.?generators.orValue([])) < 2 || !((size(self.?forProvider.?generators[?i].?merge.?mergeKeys.orValue([])) > 0))), \"generators[%d].merge has nothing to merge; give it two or more generators, and the mergeKeys that pair their items\".format([i]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?generators[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && self.?forProvider.?generators[?i].?merge.hasValue() && (size(self.?forProvider.?generators[?i].?merge.?generators.orValue([])) < 2 || !((size(self.?forProvider.?generators[?i].?merge.?mergeKeys.orValue([])) > 0))))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?generators[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && oldSelf.?forProvider.?generators[?i].?merge.hasValue() && (size(oldSelf.?forProvider.?generators[?i].?merge.?generators.orValue([])) < 2 || !((size(oldSelf.?forProvider.?generators[?i].?merge.?mergeKeys.orValue([])) > 0))))"
+            - message: >-
+                syncPolicy.applicationsSync is not valid; write create-only, create-update,
+                create-delete or sync
+              messageExpression: "\"syncPolicy.applicationsSync is \\\"%s\\\"; write create-only, create-update, create-delete or sync\".format([self.?forProvider.?syncPolicy.?applicationsSync.orValue('')])"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies || 'Update' in self.managementPolicies) &&
+                !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) &&
+                (self.?forProvider.?syncPolicy.?applicationsSync.orValue('') != '') &&
+                !((self.?forProvider.?syncPolicy.?applicationsSync.orValue('') in ["create-only", "create-update", "create-delete", "sync"])))
+            - message: >-
+                syncPolicy.applicationsSync is not valid; write create-only, create-update,
+                create-delete or sync
+              messageExpression: "\"syncPolicy.applicationsSync is \\\"%s\\\"; write create-only, create-update, create-delete or sync\".format([self.?forProvider.?syncPolicy.?applicationsSync.orValue('')])"
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((size(self.?forProvider.?ignoreChanges.orValue([])) > 0)) && (self.?forProvider.?syncPolicy.?applicationsSync.orValue('') != '') && !((self.?forProvider.?syncPolicy.?applicationsSync.orValue('') in [\"create-only\", \"create-update\", \"create-delete\", \"sync\"]))) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((size(oldSelf.?forProvider.?ignoreChanges.orValue([])) > 0)) && (oldSelf.?forProvider.?syncPolicy.?applicationsSync.orValue('') != '') && !((oldSelf.?forProvider.?syncPolicy.?applicationsSync.orValue('') in [\"create-only\", \"create-update\", \"create-delete\", \"sync\"]))"
+            - message: >-
+                template.spec.project is not valid; Argo CD's API refuses a set whose project
+                is templated. Name one project, or have a Composition make the ApplicationSet as a
+                Kubernetes object instead
+              messageExpression: "\"template.spec.project is \\\"%s\\\"; Argo CD's API refuses a set whose project is templated. Name one project, or have a Composition make the ApplicationSet as a Kubernetes object instead\".format([self.?forProvider.?template.?spec.?project.orValue('')])"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies || 'Update' in self.managementPolicies) &&
+                self.?forProvider.?template.?spec.?project.hasValue() &&
+                self.forProvider.template.spec.project.contains("{{"))
+            - message: >-
+                template.spec.project is not valid; Argo CD's API refuses a set whose project
+                is templated. Name one project, or have a Composition make the ApplicationSet as a
+                Kubernetes object instead
+              messageExpression: "\"template.spec.project is \\\"%s\\\"; Argo CD's API refuses a set whose project is templated. Name one project, or have a Composition make the ApplicationSet as a Kubernetes object instead\".format([self.?forProvider.?template.?spec.?project.orValue('')])"
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && self.?forProvider.?template.?spec.?project.hasValue() && self.forProvider.template.spec.project.contains(\"{{\")) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && oldSelf.?forProvider.?template.?spec.?project.hasValue() && oldSelf.forProvider.template.spec.project.contains(\"{{\")"
+            - message: appsetNamespace is not valid; use lower-case letters, digits and hyphens
+              messageExpression: "\"appsetNamespace is \\\"%s\\\"; use lower-case letters, digits and hyphens\".format([self.?forProvider.?appsetNamespace.orValue('')])"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(self.?forProvider.?appsetNamespace.hasValue() &&
+                self.forProvider.appsetNamespace.matches(r'[^-.a-z0-9\s]'))
+            - message: appsetNamespace is not valid; use lower-case letters, digits and hyphens
+              messageExpression: "\"appsetNamespace is \\\"%s\\\"; use lower-case letters, digits and hyphens\".format([self.?forProvider.?appsetNamespace.orValue('')])"
+              rule: "!(self.?forProvider.?appsetNamespace.hasValue() && self.forProvider.appsetNamespace.matches(r'[^-.a-z0-9\\s]')) || oldSelf.?forProvider.?appsetNamespace.hasValue() && oldSelf.forProvider.appsetNamespace.matches(r'[^-.a-z0-9\\s]')"
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies) && (('Observe' in
+                self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in
+                self.managementPolicies)))
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              rule: "!(('*' in self.managementPolicies) && (('Observe' in self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies))) || ('*' in oldSelf.managementPolicies) && (('Observe' in oldSelf.managementPolicies) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies))"
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize'
+                in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in
+                self.managementPolicies)))
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              rule: "!(('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in self.managementPolicies))) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Observe' in oldSelf.managementPolicies))"
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Delete' in self.managementPolicies) && ('Update' in
+                self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*'
+                in self.managementPolicies || 'Create' in self.managementPolicies)))
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              rule: "!(('Delete' in self.managementPolicies) && ('Update' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Create' in self.managementPolicies))) || ('Delete' in oldSelf.managementPolicies) && ('Update' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies))"
+            - message: >-
+                providerConfigRef.kind is not valid; write ProviderConfig or
+                ClusterProviderConfig
+              messageExpression: "\"providerConfigRef.kind is \\\"%s\\\"; write ProviderConfig or ClusterProviderConfig\".format([self.?providerConfigRef.?kind.orValue('')])"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(!((self.?providerConfigRef.?kind.orValue('') in
+                ["ProviderConfig", "ClusterProviderConfig"])))
+            - message: >-
+                providerConfigRef.kind is not valid; write ProviderConfig or
+                ClusterProviderConfig
+              messageExpression: "\"providerConfigRef.kind is \\\"%s\\\"; write ProviderConfig or ClusterProviderConfig\".format([self.?providerConfigRef.?kind.orValue('')])"
+              rule: "!(!((self.?providerConfigRef.?kind.orValue('') in [\"ProviderConfig\", \"ClusterProviderConfig\"]))) || !((oldSelf.?providerConfigRef.?kind.orValue('') in [\"ProviderConfig\", \"ClusterProviderConfig\"]))"
           status:
             description: The observed state.
             properties:

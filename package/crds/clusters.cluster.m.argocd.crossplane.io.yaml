@@ -67,6 +67,15 @@ spec:
               forProvider:
                 description: The external object as it should be.
                 properties:
+                  adoption:
+                    description: >-
+                      Whether to take over an object that this resource did not create. Never refuses
+                      it, and Always takes it. Unset, it is taken unless it is an Application or an
+                      ApplicationSet of another project whose external name you did not write.
+                    enum:
+                    - Never
+                    - Always
+                    type: string
                   annotations:
                     additionalProperties:
                       type: string
@@ -365,6 +374,7 @@ spec:
                   - LateInitialize
                   - "*"
                   type: string
+                maxItems: 64
                 type: array
               providerConfigRef:
                 default:
@@ -374,6 +384,7 @@ spec:
                 properties:
                   kind:
                     description: ProviderConfig, in this namespace, or ClusterProviderConfig.
+                    maxLength: 2048
                     type: string
                   name:
                     description: Its name.
@@ -394,6 +405,83 @@ spec:
             required:
             - forProvider
             type: object
+            x-kubernetes-validations:
+            - message: >-
+                server is missing; set it or config.kubeconfigSecretRef. To find a registered
+                cluster by its external name instead, set managementPolicies to [Observe, Update]
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies) && (self.?forProvider.?config.?awsAuthConfig.hasValue() ||
+                self.?forProvider.?config.?execProviderConfig.hasValue() ||
+                self.?forProvider.?config.?bearerTokenSecretRef.hasValue() ||
+                self.?forProvider.?config.?passwordSecretRef.hasValue() ||
+                self.?forProvider.?config.?tlsClientConfig.?keyDataSecretRef.hasValue()) && !((self.?forProvider.?server.orValue('') != '')) &&
+                !(self.?forProvider.?config.?kubeconfigSecretRef.hasValue()))
+            - message: >-
+                server is missing; set it or config.kubeconfigSecretRef. To find a registered
+                cluster by its external name instead, set managementPolicies to [Observe, Update]
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies) && (self.?forProvider.?config.?awsAuthConfig.hasValue() || self.?forProvider.?config.?execProviderConfig.hasValue() || self.?forProvider.?config.?bearerTokenSecretRef.hasValue() || self.?forProvider.?config.?passwordSecretRef.hasValue() || self.?forProvider.?config.?tlsClientConfig.?keyDataSecretRef.hasValue()) && !((self.?forProvider.?server.orValue('') != '')) && !(self.?forProvider.?config.?kubeconfigSecretRef.hasValue())) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies) && (oldSelf.?forProvider.?config.?awsAuthConfig.hasValue() || oldSelf.?forProvider.?config.?execProviderConfig.hasValue() || oldSelf.?forProvider.?config.?bearerTokenSecretRef.hasValue() || oldSelf.?forProvider.?config.?passwordSecretRef.hasValue() || oldSelf.?forProvider.?config.?tlsClientConfig.?keyDataSecretRef.hasValue()) && !((oldSelf.?forProvider.?server.orValue('') != '')) && !(oldSelf.?forProvider.?config.?kubeconfigSecretRef.hasValue())"
+            - message: "config.tlsClientConfig has both insecure: true and a certificate authority, which Kubernetes' client refuses; remove one"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies || 'Update' in self.managementPolicies) &&
+                (self.?forProvider.?server.orValue('') != '') && !(self.?forProvider.?server.hasValue() &&
+                self.forProvider.server.contains("https://kubernetes.default.svc")) &&
+                !(self.?forProvider.?config.?kubeconfigSecretRef.hasValue()) &&
+                self.?forProvider.?config.?tlsClientConfig.?insecure.orValue(false) &&
+                ((size(self.?forProvider.?config.?tlsClientConfig.?caData.orValue(b'')) > 0) ||
+                self.?forProvider.?config.?tlsClientConfig.?caDataSecretRef.hasValue()))
+            - message: "config.tlsClientConfig has both insecure: true and a certificate authority, which Kubernetes' client refuses; remove one"
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && (self.?forProvider.?server.orValue('') != '') && !(self.?forProvider.?server.hasValue() && self.forProvider.server.contains(\"https://kubernetes.default.svc\")) && !(self.?forProvider.?config.?kubeconfigSecretRef.hasValue()) && self.?forProvider.?config.?tlsClientConfig.?insecure.orValue(false) && ((size(self.?forProvider.?config.?tlsClientConfig.?caData.orValue(b'')) > 0) || self.?forProvider.?config.?tlsClientConfig.?caDataSecretRef.hasValue())) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && (oldSelf.?forProvider.?server.orValue('') != '') && !(oldSelf.?forProvider.?server.hasValue() && oldSelf.forProvider.server.contains(\"https://kubernetes.default.svc\")) && !(oldSelf.?forProvider.?config.?kubeconfigSecretRef.hasValue()) && oldSelf.?forProvider.?config.?tlsClientConfig.?insecure.orValue(false) && ((size(oldSelf.?forProvider.?config.?tlsClientConfig.?caData.orValue(b'')) > 0) || oldSelf.?forProvider.?config.?tlsClientConfig.?caDataSecretRef.hasValue())"
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies) && (('Observe' in
+                self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in
+                self.managementPolicies)))
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              rule: "!(('*' in self.managementPolicies) && (('Observe' in self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies))) || ('*' in oldSelf.managementPolicies) && (('Observe' in oldSelf.managementPolicies) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies))"
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize'
+                in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in
+                self.managementPolicies)))
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              rule: "!(('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in self.managementPolicies))) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Observe' in oldSelf.managementPolicies))"
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Delete' in self.managementPolicies) && ('Update' in
+                self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*'
+                in self.managementPolicies || 'Create' in self.managementPolicies)))
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              rule: "!(('Delete' in self.managementPolicies) && ('Update' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Create' in self.managementPolicies))) || ('Delete' in oldSelf.managementPolicies) && ('Update' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies))"
+            - message: >-
+                providerConfigRef.kind is not valid; write ProviderConfig or
+                ClusterProviderConfig
+              messageExpression: "\"providerConfigRef.kind is \\\"%s\\\"; write ProviderConfig or ClusterProviderConfig\".format([self.?providerConfigRef.?kind.orValue('')])"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(!((self.?providerConfigRef.?kind.orValue('') in
+                ["ProviderConfig", "ClusterProviderConfig"])))
+            - message: >-
+                providerConfigRef.kind is not valid; write ProviderConfig or
+                ClusterProviderConfig
+              messageExpression: "\"providerConfigRef.kind is \\\"%s\\\"; write ProviderConfig or ClusterProviderConfig\".format([self.?providerConfigRef.?kind.orValue('')])"
+              rule: "!(!((self.?providerConfigRef.?kind.orValue('') in [\"ProviderConfig\", \"ClusterProviderConfig\"]))) || !((oldSelf.?providerConfigRef.?kind.orValue('') in [\"ProviderConfig\", \"ClusterProviderConfig\"]))"
           status:
             description: The observed state.
             properties:

@@ -61,6 +61,15 @@ spec:
               forProvider:
                 description: The external object as it should be.
                 properties:
+                  adoption:
+                    description: >-
+                      Whether to take over an object that this resource did not create. Never refuses
+                      it, and Always takes it. Unset, it is taken unless it is an Application or an
+                      ApplicationSet of another project whose external name you did not write.
+                    enum:
+                    - Never
+                    - Always
+                    type: string
                   keyData:
                     description: One public key, as gpg --armor --export prints it.
                     type: string
@@ -82,6 +91,7 @@ spec:
                   - LateInitialize
                   - "*"
                   type: string
+                maxItems: 64
                 type: array
               providerConfigRef:
                 default:
@@ -91,6 +101,7 @@ spec:
                 properties:
                   kind:
                     description: ProviderConfig, in this namespace, or ClusterProviderConfig.
+                    maxLength: 2048
                     type: string
                   name:
                     description: Its name.
@@ -111,6 +122,61 @@ spec:
             required:
             - forProvider
             type: object
+            x-kubernetes-validations:
+            - message: keyData holds no public key; give what gpg --armor --export prints
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(!(self.?forProvider.?keyData.hasValue() &&
+                self.forProvider.keyData.contains("-----BEGIN PGP PUBLIC KEY BLOCK-----")))
+            - message: keyData holds no public key; give what gpg --armor --export prints
+              rule: "!(!(self.?forProvider.?keyData.hasValue() && self.forProvider.keyData.contains(\"-----BEGIN PGP PUBLIC KEY BLOCK-----\"))) || !(oldSelf.?forProvider.?keyData.hasValue() && oldSelf.forProvider.keyData.contains(\"-----BEGIN PGP PUBLIC KEY BLOCK-----\"))"
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies) && (('Observe' in
+                self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in
+                self.managementPolicies)))
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              rule: "!(('*' in self.managementPolicies) && (('Observe' in self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies))) || ('*' in oldSelf.managementPolicies) && (('Observe' in oldSelf.managementPolicies) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies))"
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize'
+                in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in
+                self.managementPolicies)))
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              rule: "!(('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in self.managementPolicies))) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Observe' in oldSelf.managementPolicies))"
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Delete' in self.managementPolicies) && ('Update' in
+                self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*'
+                in self.managementPolicies || 'Create' in self.managementPolicies)))
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              rule: "!(('Delete' in self.managementPolicies) && ('Update' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Create' in self.managementPolicies))) || ('Delete' in oldSelf.managementPolicies) && ('Update' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies))"
+            - message: >-
+                providerConfigRef.kind is not valid; write ProviderConfig or
+                ClusterProviderConfig
+              messageExpression: "\"providerConfigRef.kind is \\\"%s\\\"; write ProviderConfig or ClusterProviderConfig\".format([self.?providerConfigRef.?kind.orValue('')])"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(!((self.?providerConfigRef.?kind.orValue('') in
+                ["ProviderConfig", "ClusterProviderConfig"])))
+            - message: >-
+                providerConfigRef.kind is not valid; write ProviderConfig or
+                ClusterProviderConfig
+              messageExpression: "\"providerConfigRef.kind is \\\"%s\\\"; write ProviderConfig or ClusterProviderConfig\".format([self.?providerConfigRef.?kind.orValue('')])"
+              rule: "!(!((self.?providerConfigRef.?kind.orValue('') in [\"ProviderConfig\", \"ClusterProviderConfig\"]))) || !((oldSelf.?providerConfigRef.?kind.orValue('') in [\"ProviderConfig\", \"ClusterProviderConfig\"]))"
           status:
             description: The observed state.
             properties:

@@ -55,6 +55,15 @@ spec:
               forProvider:
                 description: The external object as it should be.
                 properties:
+                  adoption:
+                    description: >-
+                      Whether to take over an object that this resource did not create. Never refuses
+                      it, and Always takes it. Unset, it is taken unless it is an Application or an
+                      ApplicationSet of another project whose external name you did not write.
+                    enum:
+                    - Never
+                    - Always
+                    type: string
                   annotations:
                     additionalProperties:
                       type: string
@@ -361,12 +370,14 @@ spec:
                           type: array
                         name:
                           description: The role's name. Policies refer to it as `proj:PROJECT:NAME`.
+                          maxLength: 2048
                           type: string
                         policies:
                           description: >-
                             Rules of the form `p, proj:PROJECT:ROLE, RESOURCE, ACTION, PROJECT/OBJECT,
                             allow`.
                           items:
+                            maxLength: 2048
                             type: string
                           type: array
                       type: object
@@ -429,6 +440,7 @@ spec:
                       Globs for the repositories that Applications may use. A leading `!` forbids the
                       matches.
                     items:
+                      maxLength: 2048
                       type: string
                     type: array
                   sourceReposRefs:
@@ -528,9 +540,11 @@ spec:
                           type: string
                         duration:
                           description: How long it stays open, such as `1h30m`.
+                          maxLength: 2048
                           type: string
                         kind:
                           description: "`allow` or `deny`. A deny window wins where they overlap."
+                          maxLength: 2048
                           type: string
                         manualSync:
                           description: Let manual syncs through when the window would block them.
@@ -542,6 +556,7 @@ spec:
                           type: array
                         schedule:
                           description: When the window opens, as a cron expression.
+                          maxLength: 2048
                           type: string
                         syncOverrun:
                           description: >-
@@ -569,6 +584,7 @@ spec:
                   - LateInitialize
                   - "*"
                   type: string
+                maxItems: 64
                 type: array
               providerConfigRef:
                 default:
@@ -578,6 +594,7 @@ spec:
                 properties:
                   kind:
                     description: ProviderConfig, in this namespace, or ClusterProviderConfig.
+                    maxLength: 2048
                     type: string
                   name:
                     description: Its name.
@@ -598,6 +615,199 @@ spec:
             required:
             - forProvider
             type: object
+            x-kubernetes-validations:
+            - message: sourceRepos[] repeats an earlier item; list each repository once
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?sourceRepos[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && (self.?forProvider.?sourceRepos[?i].orValue('') != '') && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(k, k < i && self.?forProvider.?sourceRepos[?k].orValue('') == self.forProvider.sourceRepos[i]), \"sourceRepos[%d] repeats an earlier item; list each repository once\".format([i]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?sourceRepos[?i].hasValue() && ('*' in
+                self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies) && (self.?forProvider.?sourceRepos[?i].orValue('') != '') &&
+                [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(k, k < i &&
+                self.?forProvider.?sourceRepos[?k].orValue('') == self.forProvider.sourceRepos[i])))
+            - message: sourceRepos[] repeats an earlier item; list each repository once
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?sourceRepos[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && (self.?forProvider.?sourceRepos[?i].orValue('') != '') && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(k, k < i && self.?forProvider.?sourceRepos[?k].orValue('') == self.forProvider.sourceRepos[i]), \"sourceRepos[%d] repeats an earlier item; list each repository once\".format([i]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?sourceRepos[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && (self.?forProvider.?sourceRepos[?i].orValue('') != '') && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(k, k < i && self.?forProvider.?sourceRepos[?k].orValue('') == self.forProvider.sourceRepos[i]))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?sourceRepos[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && (oldSelf.?forProvider.?sourceRepos[?i].orValue('') != '') && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(k, k < i && oldSelf.?forProvider.?sourceRepos[?k].orValue('') == oldSelf.forProvider.sourceRepos[i]))"
+            - message: roles[].name is not valid; use letters and digits, with - or _ only between them
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?roles[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(self.?forProvider.?roles[?i].?name.hasValue() && self.forProvider.roles[i].name.matches(r'^[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?$')), \"roles[%d].name is \\\"%s\\\"; use letters and digits, with - or _ only between them\".format([i, self.?forProvider.?roles[?i].?name.orValue('')]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?roles[?i].hasValue() && ('*' in self.managementPolicies
+                || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies)
+                && !(self.?forProvider.?roles[?i].?name.hasValue() &&
+                self.forProvider.roles[i].name.matches(r'^[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?$'))))
+            - message: roles[].name is not valid; use letters and digits, with - or _ only between them
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?roles[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(self.?forProvider.?roles[?i].?name.hasValue() && self.forProvider.roles[i].name.matches(r'^[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?$')), \"roles[%d].name is \\\"%s\\\"; use letters and digits, with - or _ only between them\".format([i, self.?forProvider.?roles[?i].?name.orValue('')]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?roles[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(self.?forProvider.?roles[?i].?name.hasValue() && self.forProvider.roles[i].name.matches(r'^[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?$')))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?roles[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !(oldSelf.?forProvider.?roles[?i].?name.hasValue() && oldSelf.forProvider.roles[i].name.matches(r'^[a-zA-Z0-9]([-_a-zA-Z0-9]*[a-zA-Z0-9])?$')))"
+            - message: >-
+                roles[].name is not valid; an earlier role has that name, so merge the two or
+                rename one
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?roles[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && (self.?forProvider.?roles[?i].?name.orValue('') != '') && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(k, k < i && self.?forProvider.?roles[?k].?name.orValue('') == self.forProvider.roles[i].name), \"roles[%d].name is \\\"%s\\\"; an earlier role has that name, so merge the two or rename one\".format([i, self.?forProvider.?roles[?i].?name.orValue('')]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?roles[?i].hasValue() && ('*' in self.managementPolicies
+                || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies)
+                && (self.?forProvider.?roles[?i].?name.orValue('') != '') &&
+                [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(k, k < i &&
+                self.?forProvider.?roles[?k].?name.orValue('') == self.forProvider.roles[i].name)))
+            - message: >-
+                roles[].name is not valid; an earlier role has that name, so merge the two or
+                rename one
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?roles[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && (self.?forProvider.?roles[?i].?name.orValue('') != '') && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(k, k < i && self.?forProvider.?roles[?k].?name.orValue('') == self.forProvider.roles[i].name), \"roles[%d].name is \\\"%s\\\"; an earlier role has that name, so merge the two or rename one\".format([i, self.?forProvider.?roles[?i].?name.orValue('')]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?roles[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && (self.?forProvider.?roles[?i].?name.orValue('') != '') && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(k, k < i && self.?forProvider.?roles[?k].?name.orValue('') == self.forProvider.roles[i].name))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?roles[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && (oldSelf.?forProvider.?roles[?i].?name.orValue('') != '') && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(k, k < i && oldSelf.?forProvider.?roles[?k].?name.orValue('') == oldSelf.forProvider.roles[i].name))"
+            - message: >-
+                roles[].policies[] is not valid; write six parts, as in "p, proj:PROJECT:ROLE,
+                applications, get, PROJECT/*, allow"
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(j, self.?forProvider.?roles[?i].?policies[?j].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(self.?forProvider.?roles[?i].?policies[?j].hasValue() && self.forProvider.roles[i].policies[j].matches(r'^ *p *(,[^,]*){4}, *(allow|deny) *$')), \"roles[%d].policies[%d] is \\\"%s\\\"; write six parts, as in \\\"p, proj:PROJECT:ROLE, applications, get, PROJECT/*, allow\\\"\".format([i, j, self.?forProvider.?roles[?i].?policies[?j].orValue('')]))).filter(m, size(m) > 0)[0][0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?roles[?i].hasValue() &&
+                [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(j,
+                self.?forProvider.?roles[?i].?policies[?j].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies ||
+                'Update' in self.managementPolicies) &&
+                !(self.?forProvider.?roles[?i].?policies[?j].hasValue() && self.forProvider.roles[i].policies[j].matches(r'^ *p
+                *(,[^,]*){4}, *(allow|deny) *$')))))
+            - message: >-
+                roles[].policies[] is not valid; write six parts, as in "p, proj:PROJECT:ROLE,
+                applications, get, PROJECT/*, allow"
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(j, self.?forProvider.?roles[?i].?policies[?j].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(self.?forProvider.?roles[?i].?policies[?j].hasValue() && self.forProvider.roles[i].policies[j].matches(r'^ *p *(,[^,]*){4}, *(allow|deny) *$')), \"roles[%d].policies[%d] is \\\"%s\\\"; write six parts, as in \\\"p, proj:PROJECT:ROLE, applications, get, PROJECT/*, allow\\\"\".format([i, j, self.?forProvider.?roles[?i].?policies[?j].orValue('')]))).filter(m, size(m) > 0)[0][0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?roles[?i].hasValue() && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(j, self.?forProvider.?roles[?i].?policies[?j].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(self.?forProvider.?roles[?i].?policies[?j].hasValue() && self.forProvider.roles[i].policies[j].matches(r'^ *p *(,[^,]*){4}, *(allow|deny) *$'))))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?roles[?i].hasValue() && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(j, oldSelf.?forProvider.?roles[?i].?policies[?j].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !(oldSelf.?forProvider.?roles[?i].?policies[?j].hasValue() && oldSelf.forProvider.roles[i].policies[j].matches(r'^ *p *(,[^,]*){4}, *(allow|deny) *$'))))"
+            - message: >-
+                roles[].policies[] is not valid; write its second part as proj:PROJECT:ROLE,
+                with the name of the role that lists it
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(j, self.?forProvider.?roles[?i].?policies[?j].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && self.?forProvider.?roles[?i].?name.hasValue() && self.forProvider.roles[i].policies[j].replace(' ', '').split(',')[?1].hasValue() && !self.forProvider.roles[i].policies[j].replace(' ', '').split(',')[?1].value().endsWith(':' + self.forProvider.roles[i].name), \"roles[%d].policies[%d] is \\\"%s\\\"; write its second part as proj:PROJECT:ROLE, with the name of the role that lists it\".format([i, j, self.?forProvider.?roles[?i].?policies[?j].orValue('')]))).filter(m, size(m) > 0)[0][0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?roles[?i].hasValue() &&
+                [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(j,
+                self.?forProvider.?roles[?i].?policies[?j].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies ||
+                'Update' in self.managementPolicies) &&
+                self.?forProvider.?roles[?i].?name.hasValue() && self.forProvider.roles[i].policies[j].replace(' ',
+                '').split(',')[?1].hasValue() && !self.forProvider.roles[i].policies[j].replace(' ',
+                '').split(',')[?1].value().endsWith(':' + self.forProvider.roles[i].name))))
+            - message: >-
+                roles[].policies[] is not valid; write its second part as proj:PROJECT:ROLE,
+                with the name of the role that lists it
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(j, self.?forProvider.?roles[?i].?policies[?j].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && self.?forProvider.?roles[?i].?name.hasValue() && self.forProvider.roles[i].policies[j].replace(' ', '').split(',')[?1].hasValue() && !self.forProvider.roles[i].policies[j].replace(' ', '').split(',')[?1].value().endsWith(':' + self.forProvider.roles[i].name), \"roles[%d].policies[%d] is \\\"%s\\\"; write its second part as proj:PROJECT:ROLE, with the name of the role that lists it\".format([i, j, self.?forProvider.?roles[?i].?policies[?j].orValue('')]))).filter(m, size(m) > 0)[0][0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?roles[?i].hasValue() && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(j, self.?forProvider.?roles[?i].?policies[?j].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && self.?forProvider.?roles[?i].?name.hasValue() && self.forProvider.roles[i].policies[j].replace(' ', '').split(',')[?1].hasValue() && !self.forProvider.roles[i].policies[j].replace(' ', '').split(',')[?1].value().endsWith(':' + self.forProvider.roles[i].name)))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?roles[?i].hasValue() && [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(j, oldSelf.?forProvider.?roles[?i].?policies[?j].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && oldSelf.?forProvider.?roles[?i].?name.hasValue() && oldSelf.forProvider.roles[i].policies[j].replace(' ', '').split(',')[?1].hasValue() && !oldSelf.forProvider.roles[i].policies[j].replace(' ', '').split(',')[?1].value().endsWith(':' + oldSelf.forProvider.roles[i].name)))"
+            - message: syncWindows[].kind is not valid; write allow or deny
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((self.?forProvider.?syncWindows[?i].?kind.orValue('') in [\"allow\", \"deny\"])), \"syncWindows[%d].kind is \\\"%s\\\"; write allow or deny\".format([i, self.?forProvider.?syncWindows[?i].?kind.orValue('')]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in
+                self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies) && !((self.?forProvider.?syncWindows[?i].?kind.orValue('') in ["allow",
+                "deny"]))))
+            - message: syncWindows[].kind is not valid; write allow or deny
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((self.?forProvider.?syncWindows[?i].?kind.orValue('') in [\"allow\", \"deny\"])), \"syncWindows[%d].kind is \\\"%s\\\"; write allow or deny\".format([i, self.?forProvider.?syncWindows[?i].?kind.orValue('')]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !((self.?forProvider.?syncWindows[?i].?kind.orValue('') in [\"allow\", \"deny\"])))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?syncWindows[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !((oldSelf.?forProvider.?syncWindows[?i].?kind.orValue('') in [\"allow\", \"deny\"])))"
+            - message: "syncWindows[].schedule is not valid; write five fields, as in \"0 22 * * 1-5\": minute 0-59, hour 0-23, day 1-31, month 1-12, and weekday 0-6 from Sunday"
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(self.?forProvider.?syncWindows[?i].?schedule.hasValue() && self.forProvider.syncWindows[i].schedule.matches(r'^((CRON_)?TZ=[^ ]* )?(?i)[\\s\\pZ]*(,|([*?]\\B(-\\w*)?|\\+?0*([1-5]?\\d)(-\\+?0*([1-5]?\\d))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]+(,|([*?]\\B(-\\w*)?|\\+?0*(1?\\d|2[0-3])(-\\+?0*(1?\\d|2[0-3]))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]+(,|([*?]\\B(-\\w*)?|\\+?0*([1-9]|[12]\\d|3[01])(-\\+?0*([1-9]|[12]\\d|3[01]))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]+(,|([*?]\\B(-\\w*)?|\\+?0*([1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-\\+?0*([1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]+(,|([*?]\\B(-\\w*)?|\\+?0*([0-6]|sun|mon|tue|wed|thu|fri|sat)(-\\+?0*([0-6]|sun|mon|tue|wed|thu|fri|sat))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]*$')), \"syncWindows[%d].schedule is \\\"%s\\\"; write five fields, as in \\\"0 22 * * 1-5\\\": minute 0-59, hour 0-23, day 1-31, month 1-12, and weekday 0-6 from Sunday\".format([i, self.?forProvider.?syncWindows[?i].?schedule.orValue('')]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in
+                self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies) && !(self.?forProvider.?syncWindows[?i].?schedule.hasValue() &&
+                self.forProvider.syncWindows[i].schedule.matches(r'^((CRON_)?TZ=[^ ]*
+                )?(?i)[\s\pZ]*(,|([*?]\B(-\w*)?|\+?0*([1-5]?\d)(-\+?0*([1-5]?\d))?\b)(/\+?0*[1-9]\d*\b)?)+[\s\pZ]+(,|([*?]\B(-\w*)?|\+?0*(1?\d|2[0-3])(-\+?0*(1?\d|2[0-3]))?\b)(/\+?0*[1-9]\d*\b)?)+[\s\pZ]+(,|([*?]\B(-\w*)?|\+?0*([1-9]|[12]\d|3[01])(-\+?0*([1-9]|[12]\d|3[01]))?\b)(/\+?0*[1-9]\d*\b)?)+[\s\pZ]+(,|([*?]\B(-\w*)?|\+?0*([1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-\+?0*([1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?\b)(/\+?0*[1-9]\d*\b)?)+[\s\pZ]+(,|([*?]\B(-\w*)?|\+?0*([0-6]|sun|mon|tue|wed|thu|fri|sat)(-\+?0*([0-6]|sun|mon|tue|wed|thu|fri|sat))?\b)(/\+?0*[1-9]\d*\b)?)+[\s\pZ]*$'))))
+            - message: "syncWindows[].schedule is not valid; write five fields, as in \"0 22 * * 1-5\": minute 0-59, hour 0-23, day 1-31, month 1-12, and weekday 0-6 from Sunday"
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(self.?forProvider.?syncWindows[?i].?schedule.hasValue() && self.forProvider.syncWindows[i].schedule.matches(r'^((CRON_)?TZ=[^ ]* )?(?i)[\\s\\pZ]*(,|([*?]\\B(-\\w*)?|\\+?0*([1-5]?\\d)(-\\+?0*([1-5]?\\d))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]+(,|([*?]\\B(-\\w*)?|\\+?0*(1?\\d|2[0-3])(-\\+?0*(1?\\d|2[0-3]))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]+(,|([*?]\\B(-\\w*)?|\\+?0*([1-9]|[12]\\d|3[01])(-\\+?0*([1-9]|[12]\\d|3[01]))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]+(,|([*?]\\B(-\\w*)?|\\+?0*([1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-\\+?0*([1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]+(,|([*?]\\B(-\\w*)?|\\+?0*([0-6]|sun|mon|tue|wed|thu|fri|sat)(-\\+?0*([0-6]|sun|mon|tue|wed|thu|fri|sat))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]*$')), \"syncWindows[%d].schedule is \\\"%s\\\"; write five fields, as in \\\"0 22 * * 1-5\\\": minute 0-59, hour 0-23, day 1-31, month 1-12, and weekday 0-6 from Sunday\".format([i, self.?forProvider.?syncWindows[?i].?schedule.orValue('')]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(self.?forProvider.?syncWindows[?i].?schedule.hasValue() && self.forProvider.syncWindows[i].schedule.matches(r'^((CRON_)?TZ=[^ ]* )?(?i)[\\s\\pZ]*(,|([*?]\\B(-\\w*)?|\\+?0*([1-5]?\\d)(-\\+?0*([1-5]?\\d))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]+(,|([*?]\\B(-\\w*)?|\\+?0*(1?\\d|2[0-3])(-\\+?0*(1?\\d|2[0-3]))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]+(,|([*?]\\B(-\\w*)?|\\+?0*([1-9]|[12]\\d|3[01])(-\\+?0*([1-9]|[12]\\d|3[01]))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]+(,|([*?]\\B(-\\w*)?|\\+?0*([1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-\\+?0*([1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]+(,|([*?]\\B(-\\w*)?|\\+?0*([0-6]|sun|mon|tue|wed|thu|fri|sat)(-\\+?0*([0-6]|sun|mon|tue|wed|thu|fri|sat))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]*$')))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?syncWindows[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !(oldSelf.?forProvider.?syncWindows[?i].?schedule.hasValue() && oldSelf.forProvider.syncWindows[i].schedule.matches(r'^((CRON_)?TZ=[^ ]* )?(?i)[\\s\\pZ]*(,|([*?]\\B(-\\w*)?|\\+?0*([1-5]?\\d)(-\\+?0*([1-5]?\\d))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]+(,|([*?]\\B(-\\w*)?|\\+?0*(1?\\d|2[0-3])(-\\+?0*(1?\\d|2[0-3]))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]+(,|([*?]\\B(-\\w*)?|\\+?0*([1-9]|[12]\\d|3[01])(-\\+?0*([1-9]|[12]\\d|3[01]))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]+(,|([*?]\\B(-\\w*)?|\\+?0*([1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-\\+?0*([1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]+(,|([*?]\\B(-\\w*)?|\\+?0*([0-6]|sun|mon|tue|wed|thu|fri|sat)(-\\+?0*([0-6]|sun|mon|tue|wed|thu|fri|sat))?\\b)(/\\+?0*[1-9]\\d*\\b)?)+[\\s\\pZ]*$')))"
+            - message: >-
+                syncWindows[].schedule is not valid; a range cannot wrap around, so split it,
+                as in 22-23,0-6 or sat,sun
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && self.?forProvider.?syncWindows[?i].?schedule.hasValue() && self.forProvider.syncWindows[i].schedule.matches(r'(?i)(^|[\\s,])([1-9]\\d-0?\\d|[1-6]-0|[2-6]-1|(mon|tue|wed|thu|fri|sat)-sun|(tue|wed|thu|fri|sat)-mon)\\b'), \"syncWindows[%d].schedule is \\\"%s\\\"; a range cannot wrap around, so split it, as in 22-23,0-6 or sat,sun\".format([i, self.?forProvider.?syncWindows[?i].?schedule.orValue('')]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in
+                self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies) && self.?forProvider.?syncWindows[?i].?schedule.hasValue() &&
+                self.forProvider.syncWindows[i].schedule.matches(r'(?i)(^|[\s,])([1-9]\d-0?\d|[1-6]-0|[2-6]-1|(mon|tue|wed|thu|fri|sat)-sun|(tue|wed|thu|fri|sat)-mon)\b')))
+            - message: >-
+                syncWindows[].schedule is not valid; a range cannot wrap around, so split it,
+                as in 22-23,0-6 or sat,sun
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && self.?forProvider.?syncWindows[?i].?schedule.hasValue() && self.forProvider.syncWindows[i].schedule.matches(r'(?i)(^|[\\s,])([1-9]\\d-0?\\d|[1-6]-0|[2-6]-1|(mon|tue|wed|thu|fri|sat)-sun|(tue|wed|thu|fri|sat)-mon)\\b'), \"syncWindows[%d].schedule is \\\"%s\\\"; a range cannot wrap around, so split it, as in 22-23,0-6 or sat,sun\".format([i, self.?forProvider.?syncWindows[?i].?schedule.orValue('')]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && self.?forProvider.?syncWindows[?i].?schedule.hasValue() && self.forProvider.syncWindows[i].schedule.matches(r'(?i)(^|[\\s,])([1-9]\\d-0?\\d|[1-6]-0|[2-6]-1|(mon|tue|wed|thu|fri|sat)-sun|(tue|wed|thu|fri|sat)-mon)\\b'))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?syncWindows[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && oldSelf.?forProvider.?syncWindows[?i].?schedule.hasValue() && oldSelf.forProvider.syncWindows[i].schedule.matches(r'(?i)(^|[\\s,])([1-9]\\d-0?\\d|[1-6]-0|[2-6]-1|(mon|tue|wed|thu|fri|sat)-sun|(tue|wed|thu|fri|sat)-mon)\\b'))"
+            - message: syncWindows[].duration is not valid; write it in h, m or s, as in 48h or 1h30m
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(self.?forProvider.?syncWindows[?i].?duration.hasValue() && self.forProvider.syncWindows[i].duration.matches(r'^[-+]?(0|((\\d+\\.?\\d*|\\.\\d+)(ns|us|µs|μs|ms|s|m|h))+)$')), \"syncWindows[%d].duration is \\\"%s\\\"; write it in h, m or s, as in 48h or 1h30m\".format([i, self.?forProvider.?syncWindows[?i].?duration.orValue('')]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in
+                self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies) && !(self.?forProvider.?syncWindows[?i].?duration.hasValue() &&
+                self.forProvider.syncWindows[i].duration.matches(r'^[-+]?(0|((\d+\.?\d*|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$'))))
+            - message: syncWindows[].duration is not valid; write it in h, m or s, as in 48h or 1h30m
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(self.?forProvider.?syncWindows[?i].?duration.hasValue() && self.forProvider.syncWindows[i].duration.matches(r'^[-+]?(0|((\\d+\\.?\\d*|\\.\\d+)(ns|us|µs|μs|ms|s|m|h))+)$')), \"syncWindows[%d].duration is \\\"%s\\\"; write it in h, m or s, as in 48h or 1h30m\".format([i, self.?forProvider.?syncWindows[?i].?duration.orValue('')]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(self.?forProvider.?syncWindows[?i].?duration.hasValue() && self.forProvider.syncWindows[i].duration.matches(r'^[-+]?(0|((\\d+\\.?\\d*|\\.\\d+)(ns|us|µs|μs|ms|s|m|h))+)$')))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?syncWindows[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !(oldSelf.?forProvider.?syncWindows[?i].?duration.hasValue() && oldSelf.forProvider.syncWindows[i].duration.matches(r'^[-+]?(0|((\\d+\\.?\\d*|\\.\\d+)(ns|us|µs|μs|ms|s|m|h))+)$')))"
+            - message: "syncWindows[] applies to nothing; list its applications, namespaces or clusters, as in applications: [\"*\"]"
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(((size(self.?forProvider.?syncWindows[?i].?applications.orValue([])) > 0) || (size(self.?forProvider.?syncWindows[?i].?namespaces.orValue([])) > 0) || (size(self.?forProvider.?syncWindows[?i].?clusters.orValue([])) > 0))), \"syncWindows[%d] applies to nothing; list its applications, namespaces or clusters, as in applications: [\\\"*\\\"]\".format([i]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in
+                self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies) && !(((size(self.?forProvider.?syncWindows[?i].?applications.orValue([])) >
+                0) || (size(self.?forProvider.?syncWindows[?i].?namespaces.orValue([])) > 0) ||
+                (size(self.?forProvider.?syncWindows[?i].?clusters.orValue([])) > 0)))))
+            - message: "syncWindows[] applies to nothing; list its applications, namespaces or clusters, as in applications: [\"*\"]"
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(((size(self.?forProvider.?syncWindows[?i].?applications.orValue([])) > 0) || (size(self.?forProvider.?syncWindows[?i].?namespaces.orValue([])) > 0) || (size(self.?forProvider.?syncWindows[?i].?clusters.orValue([])) > 0))), \"syncWindows[%d] applies to nothing; list its applications, namespaces or clusters, as in applications: [\\\"*\\\"]\".format([i]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?syncWindows[?i].hasValue() && ('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(((size(self.?forProvider.?syncWindows[?i].?applications.orValue([])) > 0) || (size(self.?forProvider.?syncWindows[?i].?namespaces.orValue([])) > 0) || (size(self.?forProvider.?syncWindows[?i].?clusters.orValue([])) > 0))))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?syncWindows[?i].hasValue() && ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !(((size(oldSelf.?forProvider.?syncWindows[?i].?applications.orValue([])) > 0) || (size(oldSelf.?forProvider.?syncWindows[?i].?namespaces.orValue([])) > 0) || (size(oldSelf.?forProvider.?syncWindows[?i].?clusters.orValue([])) > 0))))"
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies) && (('Observe' in
+                self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in
+                self.managementPolicies)))
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              rule: "!(('*' in self.managementPolicies) && (('Observe' in self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies))) || ('*' in oldSelf.managementPolicies) && (('Observe' in oldSelf.managementPolicies) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies))"
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize'
+                in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in
+                self.managementPolicies)))
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              rule: "!(('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in self.managementPolicies))) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Observe' in oldSelf.managementPolicies))"
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Delete' in self.managementPolicies) && ('Update' in
+                self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*'
+                in self.managementPolicies || 'Create' in self.managementPolicies)))
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              rule: "!(('Delete' in self.managementPolicies) && ('Update' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Create' in self.managementPolicies))) || ('Delete' in oldSelf.managementPolicies) && ('Update' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies))"
+            - message: >-
+                providerConfigRef.kind is not valid; write ProviderConfig or
+                ClusterProviderConfig
+              messageExpression: "\"providerConfigRef.kind is \\\"%s\\\"; write ProviderConfig or ClusterProviderConfig\".format([self.?providerConfigRef.?kind.orValue('')])"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(!((self.?providerConfigRef.?kind.orValue('') in
+                ["ProviderConfig", "ClusterProviderConfig"])))
+            - message: >-
+                providerConfigRef.kind is not valid; write ProviderConfig or
+                ClusterProviderConfig
+              messageExpression: "\"providerConfigRef.kind is \\\"%s\\\"; write ProviderConfig or ClusterProviderConfig\".format([self.?providerConfigRef.?kind.orValue('')])"
+              rule: "!(!((self.?providerConfigRef.?kind.orValue('') in [\"ProviderConfig\", \"ClusterProviderConfig\"]))) || !((oldSelf.?providerConfigRef.?kind.orValue('') in [\"ProviderConfig\", \"ClusterProviderConfig\"]))"
           status:
             description: The observed state.
             properties:

@@ -52,8 +52,15 @@ spec:
           metadata:
             type: object
           spec:
-            description: The address, the transport and the credentials.
+            description: >-
+              The address, the transport, the credentials, and the rules for the resources
+              that use them.
             properties:
+              adoption:
+                description: "`Never` keeps every resource that uses this config from taking over an object that it did not create, whatever its own `adoption` says. What a resource already owns stays its own. Without the field, each resource decides."
+                enum:
+                - Never
+                type: string
               caSecretRef:
                 description: The certificate authorities to trust instead of the system's, in PEM.
                 properties:
@@ -208,11 +215,59 @@ spec:
                 type: boolean
               serverAddr:
                 description: The host of Argo CD's API server, with a port unless that is 443.
+                maxLength: 2048
                 type: string
             required:
             - serverAddr
             - credentials
             type: object
+            x-kubernetes-validations:
+            - message: >-
+                serverAddr starts with http://, but plainText is not true; set it, or use
+                https://
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(self.?serverAddr.hasValue() &&
+                self.serverAddr.matches(r'(?i)^\s*http://') && !(self.?plainText.orValue(false)))
+            - message: >-
+                serverAddr starts with http://, but plainText is not true; set it, or use
+                https://
+              rule: "!(self.?serverAddr.hasValue() && self.serverAddr.matches(r'(?i)^\\s*http://') && !(self.?plainText.orValue(false))) || oldSelf.?serverAddr.hasValue() && oldSelf.serverAddr.matches(r'(?i)^\\s*http://') && !(oldSelf.?plainText.orValue(false))"
+            - message: serverAddr starts with https://, but plainText is true; remove one of the two
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(self.?serverAddr.hasValue() &&
+                self.serverAddr.matches(r'(?i)^\s*https://') && self.?plainText.orValue(false))
+            - message: serverAddr starts with https://, but plainText is true; remove one of the two
+              rule: "!(self.?serverAddr.hasValue() && self.serverAddr.matches(r'(?i)^\\s*https://') && self.?plainText.orValue(false)) || oldSelf.?serverAddr.hasValue() && oldSelf.serverAddr.matches(r'(?i)^\\s*https://') && oldSelf.?plainText.orValue(false)"
+            - message: serverAddr has a path; write host:port, and put the path in grpcWebRootPath
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(self.?serverAddr.hasValue() &&
+                self.serverAddr.matches(r'[^:/]/+[^/\s]'))
+            - message: serverAddr has a path; write host:port, and put the path in grpcWebRootPath
+              rule: "!(self.?serverAddr.hasValue() && self.serverAddr.matches(r'[^:/]/+[^/\\s]')) || oldSelf.?serverAddr.hasValue() && oldSelf.serverAddr.matches(r'[^:/]/+[^/\\s]')"
+            - message: clientKeySecretRef is missing; set it beside clientCertSecretRef
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(self.?clientCertSecretRef.hasValue() &&
+                !(self.?clientKeySecretRef.hasValue()))
+            - message: clientKeySecretRef is missing; set it beside clientCertSecretRef
+              rule: "!(self.?clientCertSecretRef.hasValue() && !(self.?clientKeySecretRef.hasValue())) || oldSelf.?clientCertSecretRef.hasValue() && !(oldSelf.?clientKeySecretRef.hasValue())"
+            - message: clientCertSecretRef is missing; set it beside clientKeySecretRef
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(self.?clientKeySecretRef.hasValue() &&
+                !(self.?clientCertSecretRef.hasValue()))
+            - message: clientCertSecretRef is missing; set it beside clientKeySecretRef
+              rule: "!(self.?clientKeySecretRef.hasValue() && !(self.?clientCertSecretRef.hasValue())) || oldSelf.?clientKeySecretRef.hasValue() && !(oldSelf.?clientCertSecretRef.hasValue())"
+            - message: credentials.secretRef is missing; set it, since credentials.source is Secret
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !((self.?credentials.?source.orValue('') in ["Secret"])
+                && !(self.?credentials.?secretRef.hasValue()))
+            - message: credentials.secretRef is missing; set it, since credentials.source is Secret
+              rule: "!((self.?credentials.?source.orValue('') in [\"Secret\"]) && !(self.?credentials.?secretRef.hasValue())) || (oldSelf.?credentials.?source.orValue('') in [\"Secret\"]) && !(oldSelf.?credentials.?secretRef.hasValue())"
           status:
             description: The config's health, and its users.
             properties:
@@ -258,7 +313,7 @@ spec:
                 description: The version of Argo CD.
                 type: string
               users:
-                description: How many resources name this config.
+                description: How many resources name this config and may use it.
                 format: int64
                 type: integer
             type: object

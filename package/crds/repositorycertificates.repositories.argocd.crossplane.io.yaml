@@ -72,6 +72,15 @@ spec:
               forProvider:
                 description: The external object as it should be.
                 properties:
+                  adoption:
+                    description: >-
+                      Whether to take over an object that this resource did not create. Never refuses
+                      it, and Always takes it. Unset, it is taken unless it is an Application or an
+                      ApplicationSet of another project whose external name you did not write.
+                    enum:
+                    - Never
+                    - Always
+                    type: string
                   certData:
                     description: >-
                       For https, certificates in PEM. For ssh, the host key, bare or as ssh-keyscan
@@ -98,6 +107,7 @@ spec:
                     description: >-
                       For ssh, the key's algorithm, such as ssh-ed25519. A host may have a key of
                       each. Ignored for https.
+                    maxLength: 2048
                     type: string
                   certType:
                     description: https for TLS certificates, or ssh for a host key.
@@ -109,6 +119,7 @@ spec:
                     description: >-
                       The host's name as repositories' URLs spell it. For SSH on another port than
                       22, write [host]:port.
+                    maxLength: 2048
                     type: string
                 required:
                 - serverName
@@ -129,6 +140,7 @@ spec:
                   - LateInitialize
                   - "*"
                   type: string
+                maxItems: 64
                 type: array
               providerConfigRef:
                 default:
@@ -178,6 +190,69 @@ spec:
             required:
             - forProvider
             type: object
+            x-kubernetes-validations:
+            - message: >-
+                serverName is not a host's name; write it as git.example.com, with no scheme or
+                path
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !((!(self.?forProvider.?serverName.hasValue() &&
+                self.forProvider.serverName.matches(r'\S')) || self.?forProvider.?serverName.hasValue()
+                && self.forProvider.serverName.matches(r'://|/\s*$')))
+            - message: >-
+                serverName is not a host's name; write it as git.example.com, with no scheme or
+                path
+              rule: "!((!(self.?forProvider.?serverName.hasValue() && self.forProvider.serverName.matches(r'\\S')) || self.?forProvider.?serverName.hasValue() && self.forProvider.serverName.matches(r'://|/\\s*$'))) || (!(oldSelf.?forProvider.?serverName.hasValue() && oldSelf.forProvider.serverName.matches(r'\\S')) || oldSelf.?forProvider.?serverName.hasValue() && oldSelf.forProvider.serverName.matches(r'://|/\\s*$'))"
+            - message: certSubType is not valid; for ssh, name the key's algorithm, such as ssh-ed25519
+              messageExpression: "\"certSubType is \\\"%s\\\"; for ssh, name the key's algorithm, such as ssh-ed25519\".format([self.?forProvider.?certSubType.orValue('')])"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !((self.?forProvider.?certType.orValue('') in ["ssh"]) &&
+                (self.?forProvider.?certSubType.orValue('') in ["", "*"]))
+            - message: certSubType is not valid; for ssh, name the key's algorithm, such as ssh-ed25519
+              messageExpression: "\"certSubType is \\\"%s\\\"; for ssh, name the key's algorithm, such as ssh-ed25519\".format([self.?forProvider.?certSubType.orValue('')])"
+              rule: "!((self.?forProvider.?certType.orValue('') in [\"ssh\"]) && (self.?forProvider.?certSubType.orValue('') in [\"\", \"*\"])) || (oldSelf.?forProvider.?certType.orValue('') in [\"ssh\"]) && (oldSelf.?forProvider.?certSubType.orValue('') in [\"\", \"*\"])"
+            - message: certData is set beside certDataSecretRef; remove one of the two
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(self.?forProvider.?certData.hasValue() &&
+                self.?forProvider.?certDataSecretRef.hasValue())
+            - message: certData is set beside certDataSecretRef; remove one of the two
+              rule: "!(self.?forProvider.?certData.hasValue() && self.?forProvider.?certDataSecretRef.hasValue()) || oldSelf.?forProvider.?certData.hasValue() && oldSelf.?forProvider.?certDataSecretRef.hasValue()"
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies) && (('Observe' in
+                self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in
+                self.managementPolicies)))
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              rule: "!(('*' in self.managementPolicies) && (('Observe' in self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies))) || ('*' in oldSelf.managementPolicies) && (('Observe' in oldSelf.managementPolicies) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies))"
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize'
+                in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in
+                self.managementPolicies)))
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              rule: "!(('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in self.managementPolicies))) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Observe' in oldSelf.managementPolicies))"
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Delete' in self.managementPolicies) && ('Update' in
+                self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*'
+                in self.managementPolicies || 'Create' in self.managementPolicies)))
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              rule: "!(('Delete' in self.managementPolicies) && ('Update' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Create' in self.managementPolicies))) || ('Delete' in oldSelf.managementPolicies) && ('Update' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies))"
           status:
             description: The observed state.
             properties:

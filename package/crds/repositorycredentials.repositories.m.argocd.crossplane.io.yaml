@@ -55,6 +55,15 @@ spec:
               forProvider:
                 description: The external object as it should be.
                 properties:
+                  adoption:
+                    description: >-
+                      Whether to take over an object that this resource did not create. Never refuses
+                      it, and Always takes it. Unset, it is taken unless it is an Application or an
+                      ApplicationSet of another project whose external name you did not write.
+                    enum:
+                    - Never
+                    - Always
+                    type: string
                   azureActiveDirectoryEndpoint:
                     description: Where the service principal signs in. Defaults to Azure's public cloud.
                     type: string
@@ -230,6 +239,7 @@ spec:
                     type: string
                   url:
                     description: The start of the URLs of the repositories that it is for.
+                    maxLength: 2048
                     type: string
                   useAzureWorkloadIdentity:
                     description: Authenticate with Argo CD's own Azure workload identity.
@@ -255,6 +265,7 @@ spec:
                   - LateInitialize
                   - "*"
                   type: string
+                maxItems: 64
                 type: array
               providerConfigRef:
                 default:
@@ -264,6 +275,7 @@ spec:
                 properties:
                   kind:
                     description: ProviderConfig, in this namespace, or ClusterProviderConfig.
+                    maxLength: 2048
                     type: string
                   name:
                     description: Its name.
@@ -284,6 +296,81 @@ spec:
             required:
             - forProvider
             type: object
+            x-kubernetes-validations:
+            - message: url is empty; set it to a URL
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(!(self.?forProvider.?url.hasValue() &&
+                self.forProvider.url.matches(r'\S')))
+            - message: url is empty; set it to a URL
+              rule: "!(!(self.?forProvider.?url.hasValue() && self.forProvider.url.matches(r'\\S'))) || !(oldSelf.?forProvider.?url.hasValue() && oldSelf.forProvider.url.matches(r'\\S'))"
+            - message: url has a % that two hex digits do not follow; write a percent sign as %25
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(self.?forProvider.?url.hasValue() &&
+                self.forProvider.url.matches(r'%([^[:xdigit:]]|.[^[:xdigit:]]|.?$)'))
+            - message: url has a % that two hex digits do not follow; write a percent sign as %25
+              rule: "!(self.?forProvider.?url.hasValue() && self.forProvider.url.matches(r'%([^[:xdigit:]]|.[^[:xdigit:]]|.?$)')) || oldSelf.?forProvider.?url.hasValue() && oldSelf.forProvider.url.matches(r'%([^[:xdigit:]]|.[^[:xdigit:]]|.?$)')"
+            - message: >-
+                url has a path where ssh:// takes a port; write ssh://git@host/path or
+                git@host:path
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies || 'Update' in self.managementPolicies) &&
+                self.?forProvider.?url.hasValue() &&
+                self.forProvider.url.matches(r'^ssh://[^/\[]*:\d*[^\d/@][^/@]*(/|$)'))
+            - message: >-
+                url has a path where ssh:// takes a port; write ssh://git@host/path or
+                git@host:path
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && self.?forProvider.?url.hasValue() && self.forProvider.url.matches(r'^ssh://[^/\\[]*:\\d*[^\\d/@][^/@]*(/|$)')) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && oldSelf.?forProvider.?url.hasValue() && oldSelf.forProvider.url.matches(r'^ssh://[^/\\[]*:\\d*[^\\d/@][^/@]*(/|$)')"
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies) && (('Observe' in
+                self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in
+                self.managementPolicies)))
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              rule: "!(('*' in self.managementPolicies) && (('Observe' in self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies))) || ('*' in oldSelf.managementPolicies) && (('Observe' in oldSelf.managementPolicies) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies))"
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize'
+                in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in
+                self.managementPolicies)))
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              rule: "!(('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in self.managementPolicies))) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Observe' in oldSelf.managementPolicies))"
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Delete' in self.managementPolicies) && ('Update' in
+                self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*'
+                in self.managementPolicies || 'Create' in self.managementPolicies)))
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              rule: "!(('Delete' in self.managementPolicies) && ('Update' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Create' in self.managementPolicies))) || ('Delete' in oldSelf.managementPolicies) && ('Update' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies))"
+            - message: >-
+                providerConfigRef.kind is not valid; write ProviderConfig or
+                ClusterProviderConfig
+              messageExpression: "\"providerConfigRef.kind is \\\"%s\\\"; write ProviderConfig or ClusterProviderConfig\".format([self.?providerConfigRef.?kind.orValue('')])"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(!((self.?providerConfigRef.?kind.orValue('') in
+                ["ProviderConfig", "ClusterProviderConfig"])))
+            - message: >-
+                providerConfigRef.kind is not valid; write ProviderConfig or
+                ClusterProviderConfig
+              messageExpression: "\"providerConfigRef.kind is \\\"%s\\\"; write ProviderConfig or ClusterProviderConfig\".format([self.?providerConfigRef.?kind.orValue('')])"
+              rule: "!(!((self.?providerConfigRef.?kind.orValue('') in [\"ProviderConfig\", \"ClusterProviderConfig\"]))) || !((oldSelf.?providerConfigRef.?kind.orValue('') in [\"ProviderConfig\", \"ClusterProviderConfig\"]))"
           status:
             description: The observed state.
             properties:

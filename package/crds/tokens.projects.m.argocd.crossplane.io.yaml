@@ -63,6 +63,15 @@ spec:
               forProvider:
                 description: The external object as it should be.
                 properties:
+                  adoption:
+                    description: >-
+                      Whether to take over an object that this resource did not create. Never refuses
+                      it, and Always takes it. Unset, it is taken unless it is an Application or an
+                      ApplicationSet of another project whose external name you did not write.
+                    enum:
+                    - Never
+                    - Always
+                    type: string
                   description:
                     description: A note for people. Argo CD does not keep it.
                     type: string
@@ -151,10 +160,12 @@ spec:
                     type: object
                   renewAfter:
                     description: Renews a JWT that has reached this age. Ignored without an expiry.
+                    maxLength: 2048
                     pattern: ^([0-9]+)(s|m|h|d)$
                     type: string
                   renewBefore:
                     description: Renews a JWT that has this little time left. Ignored without an expiry.
+                    maxLength: 2048
                     pattern: ^([0-9]+)(s|m|h|d)$
                     type: string
                   role:
@@ -178,6 +189,7 @@ spec:
                   - LateInitialize
                   - "*"
                   type: string
+                maxItems: 64
                 type: array
               providerConfigRef:
                 default:
@@ -187,6 +199,7 @@ spec:
                 properties:
                   kind:
                     description: ProviderConfig, in this namespace, or ClusterProviderConfig.
+                    maxLength: 2048
                     type: string
                   name:
                     description: Its name.
@@ -207,6 +220,89 @@ spec:
             required:
             - forProvider
             type: object
+            x-kubernetes-validations:
+            - message: project is missing; set it, projectRef or projectSelector
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(!(((self.?forProvider.?project.orValue('') != '') ||
+                self.?forProvider.?projectRef.hasValue() ||
+                self.?forProvider.?projectSelector.hasValue())))
+            - message: project is missing; set it, projectRef or projectSelector
+              rule: "!(!(((self.?forProvider.?project.orValue('') != '') || self.?forProvider.?projectRef.hasValue() || self.?forProvider.?projectSelector.hasValue()))) || !(((oldSelf.?forProvider.?project.orValue('') != '') || oldSelf.?forProvider.?projectRef.hasValue() || oldSelf.?forProvider.?projectSelector.hasValue()))"
+            - message: role is empty; set it to the name of one of the project's roles
+              optionalOldSelf: true
+              rule: oldSelf.hasValue() || !(!((self.?forProvider.?role.orValue('') != '')))
+            - message: role is empty; set it to the name of one of the project's roles
+              rule: "!(!((self.?forProvider.?role.orValue('') != ''))) || !((oldSelf.?forProvider.?role.orValue('') != ''))"
+            - message: >-
+                renewBefore is not valid; make it shorter than expiresIn, or every new JWT is
+                due at once
+              messageExpression: "\"renewBefore is \\\"%s\\\"; make it shorter than expiresIn, or every new JWT is due at once\".format([self.?forProvider.?renewBefore.orValue('')])"
+              optionalOldSelf: true
+              rule: "oldSelf.hasValue() || !(size(self.?forProvider.?expiresIn.orValue('')) <= 11 && self.?forProvider.?expiresIn.hasValue() && self.forProvider.expiresIn.matches(r'^0*[1-9]') && self.?forProvider.?renewBefore.hasValue() && self.forProvider.renewBefore.matches(r'^0*[1-9]\\d{0,9}[smhd]$') && int(self.forProvider.renewBefore.substring(0, size(self.forProvider.renewBefore) - 1)) * {'s': 1, 'm': 60, 'h': 3600, 'd': 86400}[self.forProvider.renewBefore.charAt(size(self.forProvider.renewBefore) - 1)] >= int(self.forProvider.expiresIn.substring(0, size(self.forProvider.expiresIn) - 1)) * {'s': 1, 'm': 60, 'h': 3600, 'd': 86400}[self.forProvider.expiresIn.charAt(size(self.forProvider.expiresIn) - 1)])"
+            - message: >-
+                renewBefore is not valid; make it shorter than expiresIn, or every new JWT is
+                due at once
+              messageExpression: "\"renewBefore is \\\"%s\\\"; make it shorter than expiresIn, or every new JWT is due at once\".format([self.?forProvider.?renewBefore.orValue('')])"
+              rule: "!(size(self.?forProvider.?expiresIn.orValue('')) <= 11 && self.?forProvider.?expiresIn.hasValue() && self.forProvider.expiresIn.matches(r'^0*[1-9]') && self.?forProvider.?renewBefore.hasValue() && self.forProvider.renewBefore.matches(r'^0*[1-9]\\d{0,9}[smhd]$') && int(self.forProvider.renewBefore.substring(0, size(self.forProvider.renewBefore) - 1)) * {'s': 1, 'm': 60, 'h': 3600, 'd': 86400}[self.forProvider.renewBefore.charAt(size(self.forProvider.renewBefore) - 1)] >= int(self.forProvider.expiresIn.substring(0, size(self.forProvider.expiresIn) - 1)) * {'s': 1, 'm': 60, 'h': 3600, 'd': 86400}[self.forProvider.expiresIn.charAt(size(self.forProvider.expiresIn) - 1)]) || size(oldSelf.?forProvider.?expiresIn.orValue('')) <= 11 && oldSelf.?forProvider.?expiresIn.hasValue() && oldSelf.forProvider.expiresIn.matches(r'^0*[1-9]') && oldSelf.?forProvider.?renewBefore.hasValue() && oldSelf.forProvider.renewBefore.matches(r'^0*[1-9]\\d{0,9}[smhd]$') && int(oldSelf.forProvider.renewBefore.substring(0, size(oldSelf.forProvider.renewBefore) - 1)) * {'s': 1, 'm': 60, 'h': 3600, 'd': 86400}[oldSelf.forProvider.renewBefore.charAt(size(oldSelf.forProvider.renewBefore) - 1)] >= int(oldSelf.forProvider.expiresIn.substring(0, size(oldSelf.forProvider.expiresIn) - 1)) * {'s': 1, 'm': 60, 'h': 3600, 'd': 86400}[oldSelf.forProvider.expiresIn.charAt(size(oldSelf.forProvider.expiresIn) - 1)]"
+            - message: renewAfter is not valid; make it longer than 0, or every new JWT is due at once
+              messageExpression: "\"renewAfter is \\\"%s\\\"; make it longer than 0, or every new JWT is due at once\".format([self.?forProvider.?renewAfter.orValue('')])"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(size(self.?forProvider.?expiresIn.orValue('')) <= 11 &&
+                self.?forProvider.?expiresIn.hasValue() &&
+                self.forProvider.expiresIn.matches(r'^0*[1-9]') && self.?forProvider.?renewAfter.hasValue() &&
+                self.forProvider.renewAfter.matches(r'^0+[smhd]$'))
+            - message: renewAfter is not valid; make it longer than 0, or every new JWT is due at once
+              messageExpression: "\"renewAfter is \\\"%s\\\"; make it longer than 0, or every new JWT is due at once\".format([self.?forProvider.?renewAfter.orValue('')])"
+              rule: "!(size(self.?forProvider.?expiresIn.orValue('')) <= 11 && self.?forProvider.?expiresIn.hasValue() && self.forProvider.expiresIn.matches(r'^0*[1-9]') && self.?forProvider.?renewAfter.hasValue() && self.forProvider.renewAfter.matches(r'^0+[smhd]$')) || size(oldSelf.?forProvider.?expiresIn.orValue('')) <= 11 && oldSelf.?forProvider.?expiresIn.hasValue() && oldSelf.forProvider.expiresIn.matches(r'^0*[1-9]') && oldSelf.?forProvider.?renewAfter.hasValue() && oldSelf.forProvider.renewAfter.matches(r'^0+[smhd]$')"
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies) && (('Observe' in
+                self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in
+                self.managementPolicies)))
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              rule: "!(('*' in self.managementPolicies) && (('Observe' in self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies))) || ('*' in oldSelf.managementPolicies) && (('Observe' in oldSelf.managementPolicies) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies))"
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize'
+                in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in
+                self.managementPolicies)))
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              rule: "!(('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in self.managementPolicies))) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Observe' in oldSelf.managementPolicies))"
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Delete' in self.managementPolicies) && ('Update' in
+                self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*'
+                in self.managementPolicies || 'Create' in self.managementPolicies)))
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              rule: "!(('Delete' in self.managementPolicies) && ('Update' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Create' in self.managementPolicies))) || ('Delete' in oldSelf.managementPolicies) && ('Update' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies))"
+            - message: >-
+                providerConfigRef.kind is not valid; write ProviderConfig or
+                ClusterProviderConfig
+              messageExpression: "\"providerConfigRef.kind is \\\"%s\\\"; write ProviderConfig or ClusterProviderConfig\".format([self.?providerConfigRef.?kind.orValue('')])"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(!((self.?providerConfigRef.?kind.orValue('') in
+                ["ProviderConfig", "ClusterProviderConfig"])))
+            - message: >-
+                providerConfigRef.kind is not valid; write ProviderConfig or
+                ClusterProviderConfig
+              messageExpression: "\"providerConfigRef.kind is \\\"%s\\\"; write ProviderConfig or ClusterProviderConfig\".format([self.?providerConfigRef.?kind.orValue('')])"
+              rule: "!(!((self.?providerConfigRef.?kind.orValue('') in [\"ProviderConfig\", \"ClusterProviderConfig\"]))) || !((oldSelf.?providerConfigRef.?kind.orValue('') in [\"ProviderConfig\", \"ClusterProviderConfig\"]))"
           status:
             description: The observed state.
             properties:

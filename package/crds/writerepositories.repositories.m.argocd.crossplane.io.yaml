@@ -55,6 +55,15 @@ spec:
               forProvider:
                 description: The external object as it should be.
                 properties:
+                  adoption:
+                    description: >-
+                      Whether to take over an object that this resource did not create. Never refuses
+                      it, and Always takes it. Unset, it is taken unless it is an Application or an
+                      ApplicationSet of another project whose external name you did not write.
+                    enum:
+                    - Never
+                    - Always
+                    type: string
                   azureActiveDirectoryEndpoint:
                     description: Where the service principal signs in. Defaults to Azure's public cloud.
                     type: string
@@ -269,6 +278,7 @@ spec:
                     type: string
                   repo:
                     description: The repository's URL.
+                    maxLength: 2048
                     type: string
                   sshPrivateKeyRef:
                     description: The private key for SSH, in PEM.
@@ -320,6 +330,7 @@ spec:
                     type: object
                   type:
                     description: "`git` (the default), `helm` or `oci`."
+                    maxLength: 2048
                     type: string
                   useAzureWorkloadIdentity:
                     description: Authenticate with Argo CD's own Azure workload identity.
@@ -350,6 +361,7 @@ spec:
                   - LateInitialize
                   - "*"
                   type: string
+                maxItems: 64
                 type: array
               providerConfigRef:
                 default:
@@ -359,6 +371,7 @@ spec:
                 properties:
                   kind:
                     description: ProviderConfig, in this namespace, or ClusterProviderConfig.
+                    maxLength: 2048
                     type: string
                   name:
                     description: Its name.
@@ -379,6 +392,108 @@ spec:
             required:
             - forProvider
             type: object
+            x-kubernetes-validations:
+            - message: repo is empty; set it to a URL
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(!(self.?forProvider.?repo.hasValue() &&
+                self.forProvider.repo.matches(r'\S')))
+            - message: repo is empty; set it to a URL
+              rule: "!(!(self.?forProvider.?repo.hasValue() && self.forProvider.repo.matches(r'\\S'))) || !(oldSelf.?forProvider.?repo.hasValue() && oldSelf.forProvider.repo.matches(r'\\S'))"
+            - message: repo has a % that two hex digits do not follow; write a percent sign as %25
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(self.?forProvider.?repo.hasValue() &&
+                self.forProvider.repo.matches(r'%([^[:xdigit:]]|.[^[:xdigit:]]|.?$)'))
+            - message: repo has a % that two hex digits do not follow; write a percent sign as %25
+              rule: "!(self.?forProvider.?repo.hasValue() && self.forProvider.repo.matches(r'%([^[:xdigit:]]|.[^[:xdigit:]]|.?$)')) || oldSelf.?forProvider.?repo.hasValue() && oldSelf.forProvider.repo.matches(r'%([^[:xdigit:]]|.[^[:xdigit:]]|.?$)')"
+            - message: >-
+                repo has a path where ssh:// takes a port; write ssh://git@host/path or
+                git@host:path
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies || 'Update' in self.managementPolicies) &&
+                self.?forProvider.?repo.hasValue() &&
+                self.forProvider.repo.matches(r'^ssh://[^/\[]*:\d*[^\d/@][^/@]*(/|$)'))
+            - message: >-
+                repo has a path where ssh:// takes a port; write ssh://git@host/path or
+                git@host:path
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && self.?forProvider.?repo.hasValue() && self.forProvider.repo.matches(r'^ssh://[^/\\[]*:\\d*[^\\d/@][^/@]*(/|$)')) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && oldSelf.?forProvider.?repo.hasValue() && oldSelf.forProvider.repo.matches(r'^ssh://[^/\\[]*:\\d*[^\\d/@][^/@]*(/|$)')"
+            - message: type is not valid; write git, helm or oci
+              messageExpression: "\"type is \\\"%s\\\"; write git, helm or oci\".format([self.?forProvider.?type.orValue('')])"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies || 'Update' in self.managementPolicies) &&
+                !(((self.?forProvider.?project.orValue('') != '') || self.?forProvider.?projectRef.hasValue() ||
+                self.?forProvider.?projectSelector.hasValue())) &&
+                !((self.?forProvider.?type.orValue('') in ["", "git", "helm", "oci"])))
+            - message: type is not valid; write git, helm or oci
+              messageExpression: "\"type is \\\"%s\\\"; write git, helm or oci\".format([self.?forProvider.?type.orValue('')])"
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(((self.?forProvider.?project.orValue('') != '') || self.?forProvider.?projectRef.hasValue() || self.?forProvider.?projectSelector.hasValue())) && !((self.?forProvider.?type.orValue('') in [\"\", \"git\", \"helm\", \"oci\"]))) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !(((oldSelf.?forProvider.?project.orValue('') != '') || oldSelf.?forProvider.?projectRef.hasValue() || oldSelf.?forProvider.?projectSelector.hasValue())) && !((oldSelf.?forProvider.?type.orValue('') in [\"\", \"git\", \"helm\", \"oci\"]))"
+            - message: >-
+                repo has a scheme, which Argo CD refuses with enableOCI; write it as
+                registry.example.com/charts
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies || 'Create' in
+                self.managementPolicies || 'Update' in self.managementPolicies) &&
+                !(((self.?forProvider.?project.orValue('') != '') || self.?forProvider.?projectRef.hasValue() ||
+                self.?forProvider.?projectSelector.hasValue())) && (self.?forProvider.?type.orValue('')
+                in ["helm"]) && self.?forProvider.?enableOCI.orValue(false) &&
+                self.?forProvider.?repo.hasValue() && self.forProvider.repo.matches(r'^\w+://[^/]'))
+            - message: >-
+                repo has a scheme, which Argo CD refuses with enableOCI; write it as
+                registry.example.com/charts
+              rule: "!(('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) && !(((self.?forProvider.?project.orValue('') != '') || self.?forProvider.?projectRef.hasValue() || self.?forProvider.?projectSelector.hasValue())) && (self.?forProvider.?type.orValue('') in [\"helm\"]) && self.?forProvider.?enableOCI.orValue(false) && self.?forProvider.?repo.hasValue() && self.forProvider.repo.matches(r'^\\w+://[^/]')) || ('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies) && !(((oldSelf.?forProvider.?project.orValue('') != '') || oldSelf.?forProvider.?projectRef.hasValue() || oldSelf.?forProvider.?projectSelector.hasValue())) && (oldSelf.?forProvider.?type.orValue('') in [\"helm\"]) && oldSelf.?forProvider.?enableOCI.orValue(false) && oldSelf.?forProvider.?repo.hasValue() && oldSelf.forProvider.repo.matches(r'^\\w+://[^/]')"
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('*' in self.managementPolicies) && (('Observe' in
+                self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in
+                self.managementPolicies)))
+            - message: >-
+                managementPolicies has "*" beside other policies; write "*" alone, or list the
+                policies without it
+              rule: "!(('*' in self.managementPolicies) && (('Observe' in self.managementPolicies) || ('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies))) || ('*' in oldSelf.managementPolicies) && (('Observe' in oldSelf.managementPolicies) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies))"
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Create' in self.managementPolicies || 'Update' in
+                self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize'
+                in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in
+                self.managementPolicies)))
+            - message: managementPolicies lacks Observe, which every other policy needs; add it
+              rule: "!(('Create' in self.managementPolicies || 'Update' in self.managementPolicies || 'Delete' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Observe' in self.managementPolicies))) || ('Create' in oldSelf.managementPolicies || 'Update' in oldSelf.managementPolicies || 'Delete' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Observe' in oldSelf.managementPolicies))"
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(('Delete' in self.managementPolicies) && ('Update' in
+                self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*'
+                in self.managementPolicies || 'Create' in self.managementPolicies)))
+            - message: >-
+                managementPolicies has Delete with Update or LateInitialize, which Crossplane
+                supports only beside Create; add Create, or remove Delete
+              rule: "!(('Delete' in self.managementPolicies) && ('Update' in self.managementPolicies || 'LateInitialize' in self.managementPolicies) && !(('*' in self.managementPolicies || 'Create' in self.managementPolicies))) || ('Delete' in oldSelf.managementPolicies) && ('Update' in oldSelf.managementPolicies || 'LateInitialize' in oldSelf.managementPolicies) && !(('*' in oldSelf.managementPolicies || 'Create' in oldSelf.managementPolicies))"
+            - message: >-
+                providerConfigRef.kind is not valid; write ProviderConfig or
+                ClusterProviderConfig
+              messageExpression: "\"providerConfigRef.kind is \\\"%s\\\"; write ProviderConfig or ClusterProviderConfig\".format([self.?providerConfigRef.?kind.orValue('')])"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(!((self.?providerConfigRef.?kind.orValue('') in
+                ["ProviderConfig", "ClusterProviderConfig"])))
+            - message: >-
+                providerConfigRef.kind is not valid; write ProviderConfig or
+                ClusterProviderConfig
+              messageExpression: "\"providerConfigRef.kind is \\\"%s\\\"; write ProviderConfig or ClusterProviderConfig\".format([self.?providerConfigRef.?kind.orValue('')])"
+              rule: "!(!((self.?providerConfigRef.?kind.orValue('') in [\"ProviderConfig\", \"ClusterProviderConfig\"]))) || !((oldSelf.?providerConfigRef.?kind.orValue('') in [\"ProviderConfig\", \"ClusterProviderConfig\"]))"
           status:
             description: The observed state.
             properties:
