@@ -61,8 +61,7 @@ spec:
                   adoption:
                     description: >-
                       Whether to take over an object that this resource did not create. Never refuses
-                      it, and Always takes it. Unset, it is taken unless it is an Application or an
-                      ApplicationSet of another project whose external name you did not write.
+                      it, and Always takes it. Unset, it is taken.
                     enum:
                     - Never
                     - Always

@@ -49,6 +49,8 @@ impl Error {
             Some(Code::InvalidArgument) if says("no operation is in progress") => Verdict::NoOperation,
             Some(Code::Unknown) if says("repository not found for url") => Verdict::OnlyInOtherProjects,
             Some(Code::Unknown) if message.starts_with("no such key") => Verdict::NotFound,
+            // The cluster is stored by then.
+            Some(_) if says("error setting cluster info in cache") => Verdict::Unanswered,
             Some(Code::Aborted) => Verdict::Conflict,
             Some(Code::Unimplemented) => Verdict::Unimplemented,
             Some(Code::Unavailable | Code::DeadlineExceeded | Code::Cancelled) => Verdict::Unanswered,
@@ -99,6 +101,11 @@ mod tests {
         let no_crd = "the server could not find the requested resource (get appprojects.argoproj.io x)";
         assert_eq!(verdict(Code::NotFound, no_crd), Verdict::Unknown);
         assert_eq!(verdict(Code::Internal, r#"appprojects.argoproj.io "x" not found"#), Verdict::Unknown);
+    }
+
+    #[test]
+    fn a_failure_after_a_cluster_was_stored_is_no_refusal() {
+        assert_eq!(verdict(Code::Unknown, "error setting cluster info in cache: EOF"), Verdict::Unanswered);
     }
 
     #[test]

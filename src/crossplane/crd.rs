@@ -113,9 +113,8 @@ pub fn definition(api: &ApiType, categories: [&str; 3], columns: &[&Column], mut
 
 /// The CRD of one scope of a managed kind.
 pub fn managed(kind: &Definition, api: &ApiType, category: &str) -> Result<Value> {
-    let common =
-        json!({"description": "The external object as it should be.", "properties": {"adoption": adoption_schema()}});
-    let mut for_provider = with((kind.for_provider)()?, common);
+    let for_provider = with(json!({"properties": {"adoption": adoption_schema()}}), (kind.for_provider)()?);
+    let mut for_provider = with(for_provider, json!({"description": "The external object as it should be."}));
     for reference in (kind.references)()? {
         add_reference(&mut for_provider, &reference, api.namespaced);
     }

@@ -7,18 +7,18 @@ use serde_json::Value;
 use super::{
     Context,
     config::{Connection, Connections, Sighted},
-    declaration::{Declaration, Edit, Metadata, take},
+    declaration::{Declaration, Edit, take},
     ignore::Ignored,
     mistakes, schema,
     translate::{Live, observation},
     types,
-    whole_spec::{app_name, declare, in_project, split_status},
+    whole_spec::{app_name, declare, for_provider, in_project, split_status},
 };
 use crate::{
     argocd::{Standing, applications::AppName, wire::v1alpha1 as wire},
     crossplane::{
         Result,
-        crd::{Column, schema_of, with},
+        crd::Column,
         kind::{Assessment, Definition, Deletion, Intent, Kind, Marks, Observation},
         managed::Subject,
     },
@@ -64,7 +64,7 @@ impl Kind<Connections> for ApplicationSet {
     const DEFINITION: &'static Definition = &Definition {
         types: types!("applicationsets", "ApplicationSet", "applicationsets"),
         description: "An Argo CD application set. Its whole spec is as declared here, but for the paths in ignoreChanges.",
-        for_provider: || Ok(with(schema::mirrored::<Parameters>(SPEC)?, schema_of::<Metadata>())),
+        for_provider: || for_provider::<Parameters>(SPEC),
         at_provider: || Ok(Shape::named("v1alpha1.ApplicationSetStatus").schema()?),
         references: || schema::application_references(SPEC),
         columns: &[

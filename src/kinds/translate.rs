@@ -95,6 +95,8 @@ impl From<argocd::Error> for Failure {
         match error.verdict() {
             Verdict::Conflict => Self::Conflict,
             Verdict::Unanswered => Self::Unanswered(error.to_string()),
+            // A server that breaks down in the middle of a call has not refused it.
+            _ if error.code() == Some(tonic::Code::Internal) => Self::Unanswered(error.to_string()),
             _ => Self::new(error),
         }
     }

@@ -1,10 +1,12 @@
 //! What Application and ApplicationSet share: a name in a namespace, and a spec that is ours whole.
 
+use schemars::JsonSchema;
 use serde_json::{Value, json};
 
 use super::{
     Context,
-    declaration::{Declaration, check_supported},
+    declaration::{Declaration, Metadata, check_supported},
+    schema,
     translate::{external_name, object_name},
 };
 use crate::{
@@ -12,9 +14,20 @@ use crate::{
         Object,
         applications::{AppName, project_or_default},
     },
-    crossplane::Result,
+    crossplane::{
+        Result,
+        crd::{schema_of, with},
+    },
     mirror::{self, DynamicMessage, Shape},
 };
+
+/// The schema of `forProvider`: Argo CD's spec, its metadata, and the provider's `Own` parameters.
+pub fn for_provider<Own: JsonSchema>(spec: Shape) -> Result<Value> {
+    let adoption = "Whether to take over an object that this resource did not create. Never refuses it, and Always \
+                    takes it. Unset, it is taken unless it is in another project and you did not write its external name.";
+    let own = with(schema_of::<Metadata>(), json!({"properties": {"adoption": {"description": adoption}}}));
+    Ok(with(schema::mirrored::<Own>(spec)?, own))
+}
 
 /// The name of an Application or an ApplicationSet, whose namespace is in the manifest's `field`.
 pub fn app_name(cx: &Context, field: &str, namespace: &str) -> Result<AppName> {

@@ -14,6 +14,8 @@ both_scopes!(
     an_app_that_replaced_ours_in_another_project_is_left_alone,
     with_adoption_never_every_kind_takes_only_what_it_created,
     a_denied_create_claims_nothing,
+    ownership_ends_with_the_object,
+    a_name_that_the_go_provider_wrote_asks_for_no_adoption,
     an_object_stays_ours_through_a_spell_of_observing_and_a_refused_rename,
 );
 
@@ -171,5 +173,43 @@ async fn an_object_stays_ours_through_a_spell_of_observing_and_a_refused_rename(
     project.remove().await?;
     assert_eq!(scene.description_of("$name").await?, None);
     assert_eq!(scene.description_of("$name-theirs").await?.as_deref(), Some("theirs"));
+    Ok(())
+}
+
+async fn ownership_ends_with_the_object(scope: Scope) -> Result<()> {
+    let scene = Scene::new(scope).await?;
+    let project = scene.apply("{kind: Project, spec: {forProvider: {description: ours, adoption: Never}}}").await?;
+    project.ready().await?;
+    project.patch(json!({"spec": {"managementPolicies": ["Observe", "Update"]}})).await?;
+    project.ready().await?;
+
+    scene.argocd.delete_project(&scene.name).await?;
+    project.until("no claim", |it| !it["metadata"]["annotations"].to_string().contains("ownedSince")).await?;
+    scene.plant_project("$name", json!({"description": "theirs"})).await?;
+    project.not_ready("adoption is Never").await?;
+    assert_eq!(scene.description_of("$name").await?.as_deref(), Some("theirs"));
+    Ok(())
+}
+
+async fn a_name_that_the_go_provider_wrote_asks_for_no_adoption(scope: Scope) -> Result<()> {
+    let scene = Scene::new(scope).await?;
+    scene.open_project("$name", &[]).await?;
+    // As the Go provider leaves a resource whose create it never got through.
+    let never_created = "
+        kind: Application
+        metadata:
+          annotations: {crossplane.io/external-name: $name}
+          finalizers: [finalizer.managedresource.crossplane.io]
+        spec:
+          forProvider: {project: $name, source: {repoURL: $git, path: missing}, destination: {server: $in_cluster}}";
+    let resource = scene.apply(never_created).await?;
+    resource.not_synced("create failed").await?;
+
+    let spec = json!({"project": "default", "source": {"repoURL": scene.git.url(), "path": "app"}, "destination": {"server": IN_CLUSTER}});
+    let application = Some(wire_message("Application", json!({"metadata": {"name": scene.name}, "spec": spec}))?);
+    scene.argocd.admin().applications().create(ApplicationCreateRequest { application, ..Default::default() }).await?;
+    resource.not_ready("exists already in project default").await?;
+    resource.remove().await?;
+    assert!(scene.argocd.application(&scene.name).await?.is_some());
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use testbed::wire::{cluster::ClusterCreateRequest, repository::RepoCreateRequest};
+use testbed::wire::{cluster::ClusterCreateRequest, project::ProjectCreateRequest, repository::RepoCreateRequest};
 
 use crate::support::*;
 
@@ -50,7 +50,7 @@ async fn nothing_that_was_known_of_one_server_is_assumed_of_another() -> Result<
     argocd.admin().clusters().create(ClusterCreateRequest { cluster: Some(entry), upsert: false }).await?;
     let theirs =
         wire_message("AppProject", json!({"metadata": {"name": scene.name}, "spec": {"description": "theirs"}}))?;
-    let request = testbed::wire::project::ProjectCreateRequest { project: Some(theirs), upsert: false };
+    let request = ProjectCreateRequest { project: Some(theirs), upsert: false };
     argocd.admin().projects().create(request).await?;
 
     scene.secret("$name-other", &[("token", &argocd.account("ci", &["g, ci, role:admin"]).await?)]).await?;
@@ -74,6 +74,40 @@ async fn nothing_that_was_known_of_one_server_is_assumed_of_another() -> Result<
     project.remove().await?;
     let kept = argocd.project(&scene.name).await?.and_then(|it| it.spec?.description);
     assert_eq!(kept.as_deref(), Some("theirs"));
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_deletion_spares_a_namesake_at_the_new_address() -> Result<()> {
+    let (scene, other) = (Scene::new(Scope::Cluster).await?, Stage::private().await?);
+    let project = scene.apply("{kind: Project, spec: {forProvider: {}}}").await?;
+    project.ready().await?;
+    let theirs = Some(wire_message("AppProject", json!({"metadata": {"name": scene.name}}))?);
+    other.argocd.admin().projects().create(ProjectCreateRequest { project: theirs, upsert: false }).await?;
+
+    scene.provider.kill();
+    project.delete().await?;
+    scene.secret("$name-other", &[("token", &other.argocd.account("ci", &["g, ci, role:admin"]).await?)]).await?;
+    let credentials = json!({"secretRef": scene.secret_ref("$name-other", "token")});
+    let moved = json!({"serverAddr": other.argocd.address().to_string(), "credentials": credentials});
+    scene.apply_config(ConfigKind::ClusterScoped, "$name", moved).await?;
+    scene.provider.start().await?;
+    project.gone().await?;
+    assert!(other.argocd.project(&scene.name).await?.is_some());
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_field_that_is_removed_as_the_address_changes_is_cleared() -> Result<()> {
+    let scene = Scene::new(Scope::Cluster).await?;
+    scene.apply("{kind: Project, spec: {forProvider: {description: old}}}").await?.ready().await?;
+    scene.provider.kill();
+    let address = format!("localhost:{}", scene.proxy.address().port());
+    scene.apply_config(ConfigKind::ClusterScoped, "$name", json!({"serverAddr": address})).await?;
+    let project = scene.apply("{kind: Project, spec: {forProvider: {}}}").await?;
+    scene.provider.start().await?;
+    project.ready().await?;
+    assert_eq!(scene.description_of("$name").await?.as_deref(), Some(""));
     Ok(())
 }
 

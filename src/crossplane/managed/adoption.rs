@@ -33,8 +33,7 @@ pub fn schema() -> Value {
         "type": "string",
         "enum": ["Never", "Always"],
         "description": "Whether to take over an object that this resource did not create. Never refuses it, and Always \
-                        takes it. Unset, it is taken unless it is an Application or an ApplicationSet of another \
-                        project whose external name you did not write.",
+                        takes it. Unset, it is taken.",
     })
 }
 
@@ -148,7 +147,9 @@ impl Record {
     }
 
     /// The object is proven absent, so whatever turns up later under its name is another one.
-    pub(super) fn note_absence(&mut self) {
+    /// Ownership ends only with an absence that has lasted, since one answer may come from a cache that lags.
+    pub(super) fn note_absence(&mut self, has_lasted: bool) {
+        self.owned_since.take_if(|_| has_lasted);
         self.grounds.take_if(|grounds| *grounds != Grounds::Named);
         let is_over = |it: &mut Creating| clock::now().duration_since(it.since).unsigned_abs() > CREATE_LINGERS;
         self.creating.take_if(is_over);

@@ -45,7 +45,7 @@ pub async fn run<C: Connector, K: Kind<C>>(
 async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, policies: Policies) -> Result<Next, Halt> {
     let mut subject = pass.subject(policies, None);
     if subject.record.id.is_null() {
-        subject.record = identity::first_record(&subject);
+        subject.record = identity::first_record(&subject, K::DEFINITION);
     }
     if !may_have_object(&subject.record) && subject.record.superseded.is_empty() {
         return pass.release().await;
@@ -99,6 +99,11 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
         };
         match adoption::judge::<C, K>(&cx, &id, &live).during(Stage::OBSERVE)? {
             Verdict::Ours => {}
+            // With marks that differ, a namesake at a new address is known not to be the object that was owned.
+            Verdict::Adopt if reach == Reach::NewAddress && record.marks.is_some() => {
+                pass.events.extend(left_if_absent);
+                return pass.release().await;
+            }
             Verdict::Adopt if adoption::await_creator(&cx).is_ok() => {}
             Verdict::Adopt | Verdict::Refuse(_) => {
                 pass.events.push(Event::normal("KeptExternalResource", format!("Left {id}, which is another's")));

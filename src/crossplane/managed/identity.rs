@@ -13,7 +13,7 @@ use super::{
 use crate::crossplane::{
     Failure, Result,
     events::Event,
-    kind::{Connector, Context, Kind},
+    kind::{Connector, Context, Definition, Kind},
     object::Key,
 };
 
@@ -61,7 +61,7 @@ pub fn point<C: Connector, K: Kind<C>>(
     let reach = reach::<C>(&before, config, connection);
     let mut shift = Shift::default();
     let mut record = match K::Id::deserialize(&before.id) {
-        Err(_) => first_record(subject),
+        Err(_) => first_record(subject, K::DEFINITION),
         Ok(_) if reach != Reach::Elsewhere && names_it(&before.id) => {
             if reach == Reach::NewAddress {
                 shift = leave_server::<C, K>(&mut before, id);
@@ -115,10 +115,13 @@ pub fn point<C: Connector, K: Kind<C>>(
 
 /// The record of a resource that has none. One that has Crossplane's finalizer all the same was managed by a
 /// provider that keeps no record, and what that owned stays owned.
-pub fn first_record(subject: &Subject) -> Record {
+pub fn first_record(subject: &Subject, kind: &Definition) -> Record {
     let is_inherited = subject.resource.metadata.has_finalizer(FINALIZER)
         && subject.annotation(subject.engine.provider.record_annotation).is_none();
+    // Such a provider writes the resource's own name as its external name, which is then no request to adopt.
+    let has_placeholder = is_inherited && !kind.moves && subject.external_name() == &*subject.key.name;
     Record {
+        external_name: if has_placeholder { subject.key.name.to_string() } else { String::new() },
         grounds: (is_inherited && subject.policies.writes()).then_some(Grounds::Owned),
         owns_hidden: was_created_without_record(subject),
         ..Record::default()
@@ -132,7 +135,7 @@ fn was_created_without_record(subject: &Subject) -> bool {
     created.is_some_and(|created| created >= subject.resource.metadata.creation_timestamp)
 }
 
-/// Keeps the identity for a new address, and forgets what was sent to the old one and what was owned there.
+/// Keeps the identity for a new address, and forgets what was owned at the old one and what was hidden there.
 pub fn leave_server<C: Connector, K: Kind<C>>(record: &mut Record, id: &K::Id) -> Shift {
     let left = leave_superseded::<C, K>(record);
     let left_if_absent = record.has_stake().then(|| left_at_old_address(id, record));
@@ -140,9 +143,8 @@ pub fn leave_server<C: Connector, K: Kind<C>>(record: &mut Record, id: &K::Id) -
         Some(Grounds::Named) => Some(Grounds::Named),
         grounds => (grounds.is_some() || record.has_stake()).then_some(Grounds::Found),
     };
-    let Record { resource, config, server, id, canonical, marks, external_name, exports, .. } = std::mem::take(record);
-    *record =
-        Record { resource, config, server, id, canonical, grounds, marks, external_name, exports, ..Record::default() };
+    (record.owned_since, record.creating, record.grounds) = (None, None, grounds);
+    (record.fingerprint, record.owns_hidden) = (None, false);
     Shift { names_another: false, left, left_if_absent }
 }
 

@@ -19,6 +19,8 @@ pub struct Memory {
     pub(super) in_sync: Option<Instant>,
     /// Whether this process saw the resource new and has not seen it ready.
     pub(super) awaits_readiness: bool,
+    /// Since when every look has found the object of a live resource absent.
+    pub(super) absent_since: Option<Instant>,
     pub(super) contest: Option<Box<Contest>>,
     pub(super) farewell: Farewell,
     /// Where the deletion last saw the object.

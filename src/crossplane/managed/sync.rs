@@ -51,6 +51,7 @@ pub async fn run<C: Connector, K: Kind<C>>(
     let assess = |live: &K::Live| K::assess(&cx, &wanted, live).inspect(|found| expect(found.lasting_digest()));
     expect(None);
     let (mut record, mut news) = (subject.record.clone(), shift.left);
+    let absent_since = pass.memory.absent_since.take();
     let observation = match K::observe(&cx, &id).await.during(Stage::OBSERVE)? {
         Observation::Present(live) => {
             news.extend(ownership::settle::<C, K>(pass, &cx, &mut record, &id, &live).await?);
@@ -58,7 +59,8 @@ pub async fn run<C: Connector, K: Kind<C>>(
             Observation::Present((live, found))
         }
         Observation::Absent => {
-            record.note_absence();
+            let since = pass.memory.absent_since.insert(absent_since.unwrap_or_else(Instant::now));
+            record.note_absence(since.elapsed() >= decide::ABSENCE_MUST_LAST);
             news.extend(shift.left_if_absent);
             Observation::Absent
         }
@@ -169,7 +171,7 @@ impl Sync<'_, '_> {
         self.pass.wrote = created.is_ok();
         match created {
             Ok(found) => {
-                self.record.owns_hidden = true;
+                (self.record.owns_hidden, self.pass.memory.absent_since) = (true, None);
                 self.pass.annotate(annotations::CREATE_SUCCEEDED, &clock::now_rfc3339());
                 // Another provider may have left the resource's own name there as a placeholder.
                 if self.subject.external_name() == &*self.pass.key.name {

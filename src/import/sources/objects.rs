@@ -1,6 +1,6 @@
 //! The kinds that Argo CD keeps as Kubernetes objects, and shows whole.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use bytes::Bytes;
 use futures::FutureExt;
@@ -84,7 +84,19 @@ fn project(item: Bytes, server: &Server) -> Result<Found> {
     if roles.filter_map(|role| role.as_object_mut()?.remove("jwtTokens")).count() > 0 {
         found.notes.push("cannot read the tokens of its roles; they stay valid, and get no Token resources");
     }
+    if is_refused_by_api(&found.for_provider) {
+        found.only_observes = true;
+        found.notes.push("it only observes, since Argo CD's API refuses a repeated source or a window for nothing");
+    }
     Ok(Found { project: found.external_name.clone(), ..found })
+}
+
+/// Argo CD works with such a project if it was made with kubectl.
+fn is_refused_by_api(project: &Value) -> bool {
+    let items = |list| project.get(list).and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+    let (sources, targets) = (items("sourceRepos"), ["applications", "namespaces", "clusters"]);
+    sources.iter().collect::<HashSet<_>>().len() < sources.len()
+        || items("syncWindows").iter().any(|window| targets.iter().all(|list| window.get(list).is_none()))
 }
 
 const TRACKING: &str = "argocd.argoproj.io/tracking-id";
@@ -178,6 +190,14 @@ fn text<'a>(value: &'a Value, pointer: &str) -> &'a str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_project_that_only_kubectl_could_make_is_known() {
+        let window = |lists| json!({"syncWindows": [lists]});
+        let refused = [json!({"sourceRepos": ["a", "b", "a"]}), window(json!({"kind": "deny"}))];
+        let taken = [json!({"sourceRepos": ["a", "b"]}), window(json!({"clusters": ["*"]}))];
+        assert!(refused.iter().all(is_refused_by_api) && !taken.iter().any(is_refused_by_api));
+    }
 
     #[test]
     fn a_set_whose_project_is_templated_only_observes() {

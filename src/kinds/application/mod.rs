@@ -13,12 +13,12 @@ use self::{readiness::Readiness, sync_request::SyncRequest};
 use super::{
     Context,
     config::{Connection, Connections, Outline, Sighted},
-    declaration::{Declaration, Edit, Metadata, copy, fingerprint, put},
+    declaration::{Declaration, Edit, copy, fingerprint, put},
     ignore::Ignored,
     mistakes, schema,
     translate::{Live, likely_projects, observation},
     types,
-    whole_spec::{app_name, declare, in_project, split_status},
+    whole_spec::{app_name, declare, for_provider, in_project, split_status},
 };
 use crate::{
     argocd::{
@@ -29,7 +29,7 @@ use crate::{
     },
     crossplane::{
         Failure, Result,
-        crd::{Column, schema_of, with},
+        crd::{Column, with},
         kind::{Assessment, Definition, Deletion, Intent, Kind, Marks, Observation, Types},
         managed::Subject,
     },
@@ -103,7 +103,7 @@ impl Kind<Connections> for Application {
     const DEFINITION: &'static Definition = &Definition {
         types: TYPES,
         description: "An Argo CD application. Its whole spec is as declared here, but for the paths in ignoreChanges.",
-        for_provider: || Ok(with(schema::mirrored::<Parameters>(SPEC)?, schema_of::<Metadata>())),
+        for_provider: || for_provider::<Parameters>(SPEC),
         at_provider: || {
             // The Go provider's schema has its reference fields here too.
             let open = json!({"properties": {"destination": {"x-kubernetes-preserve-unknown-fields": true}}});

@@ -27,7 +27,7 @@ impl AllowedNamespaces {
             "type": "array",
             "description": "The namespaces whose resources may use this config, as names or as globs such as `team-*`. \
                 Without the field, all may; with an empty list, none may. Any other resource is refused, also while it \
-                is being deleted, and its object stays in Argo CD.",
+                is being deleted, and its external object stays.",
             "maxItems": MOST_ENTRIES,
             "items": {
                 "type": "string",

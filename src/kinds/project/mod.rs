@@ -21,7 +21,7 @@ use crate::{
     crossplane::{
         Failure, Result,
         crd::Column,
-        kind::{Assessment, Definition, Deletion, Intent, Kind, Observation, Types},
+        kind::{Assessment, Definition, Deletion, Intent, Kind, Marks, Observation, Types},
         managed::{Reference, Subject},
     },
     mirror::{self, Shape},
@@ -119,6 +119,10 @@ impl Kind<Connections> for Project {
         })
     }
 
+    fn marks(live: &Self::Live) -> Option<Marks> {
+        Some(Marks { uid: live.object.view.metadata.as_ref()?.uid().to_owned(), place: None })
+    }
+
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
         let mut project = wanted.declaration.fresh();
         carry_tokens(&mut project, &Value::Null);
@@ -187,8 +191,8 @@ async fn enter_interim(cx: &Context<'_>, wanted: &Wanted, edit: &Edit, live: &Li
         Err(fields) => {
             let fields = fields.join(" and ");
             return Ok(format!(
-                "{UNCHANGED}, since no value of {fields} is safe for both its old and its new sources and \
-                 destinations; change {fields} in a separate step"
+                "{UNCHANGED}, since no value of {fields} is safe under both its old and its new spec; change \
+                 {fields} in a separate step"
             ));
         }
     };

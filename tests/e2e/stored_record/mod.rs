@@ -118,7 +118,11 @@ async fn the_record_of_each_kind_goes_on_being_understood() -> Result<()> {
     scene.provider.start().await?;
     for (resource, record) in &resources {
         let found = resource.until("a pass", |it| it["status"]["lastHandledReconcileAt"] == "restarted").await?;
-        assert_eq!(found["metadata"]["annotations"][RECORD], *record);
+        let mut stored: Value =
+            serde_json::from_str(found["metadata"]["annotations"][RECORD].as_str().context("none")?)?;
+        // A pass adds these to a record that lacks them.
+        merge(&mut stored, json!({"marks": null}));
+        assert_eq!(stored, serde_json::from_str::<Value>(record)?);
     }
     assert_eq!(scene.methods_written_since(restarted), [""; 0]);
 

@@ -1,8 +1,8 @@
 //! The spec that a Project has while its Applications move.
 //!
 //! Argo CD lets no Application move until its Project allows the new place, and no Project drop a place that is in
-//! use. An interim spec breaks that deadlock. It allows no source and no destination that both the old and the new
-//! spec forbid, and in all else it is as strict as both.
+//! use. An interim spec breaks that deadlock. It lets no source deploy to a destination where both the old and the
+//! new spec forbid that, and in all else it is as strict as both.
 
 mod limits;
 mod pattern;
@@ -48,7 +48,22 @@ pub fn between(old: &Value, new: &Value) -> Result<Interim, Vec<String>> {
             None => irreconcilable.push(field.clone()),
         }
     }
+    if mixes_places(old, new) {
+        irreconcilable.push("sourceRepos".to_owned());
+    }
     if irreconcilable.is_empty() { Ok(Interim { spec: spec.into(), in_the_way }) } else { Err(irreconcilable) }
+}
+
+/// Whether a source of only one spec might reach a destination of only the other, if both lists were joined.
+fn mixes_places(old: &Value, new: &Value) -> bool {
+    let has_all = |outer: &Value, inner: &Value, field, read| {
+        let [outer, inner] = [outer, inner].map(|spec| spec.get(field).map(items).unwrap_or_default());
+        places::contains(outer, inner, read)
+    };
+    [(old, new), (new, old)].into_iter().any(|(one, other)| {
+        !has_all(other, one, "sourceRepos", Rule::source as fn(&Value) -> Rule)
+            && !has_all(one, other, "destinations", Rule::destination)
+    })
 }
 
 fn items(list: &Value) -> &[Value] {

@@ -134,6 +134,15 @@ pub fn join(old: &[Value], new: &[Value], read: fn(&Value) -> Rule) -> Joined {
     Joined { entries: rules.into_iter().map(|rule| rule.entry).collect(), in_the_way }
 }
 
+/// Whether `outer` provably permits all that `inner` does.
+pub fn contains(outer: &[Value], inner: &[Value], read: fn(&Value) -> Rule) -> bool {
+    let [outer, inner] = [outer, inner].map(|entries| Vec::from_iter(entries.iter().map(read)));
+    let is_granted = |rule: &Rule| outer.iter().any(|it| it.entry == rule.entry || adds_nothing_to(rule, it));
+    let is_harmless =
+        |rule: &Rule| inner.iter().any(|it| it.entry == rule.entry) || !inner.iter().any(|it| rule.may_hide(it));
+    inner.iter().all(is_granted) && outer.iter().all(is_harmless)
+}
+
 fn adds_nothing_to(rule: &Rule, other: &Rule) -> bool {
     rule.is_plain() && other.is_plain() && text(&rule.entry, "name").is_empty() && covers(&other.grant, &rule.grant)
 }

@@ -1,5 +1,7 @@
 //! Examples of interim specs, and random ones held to Argo CD's matching rules as the simulator has them.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 use serde_json::{Value, json};
 use testbed::{
@@ -91,8 +93,13 @@ fn random_spec(rng: &mut Rng, negations_in_ten: u8) -> Value {
 fn an_interim_permits_what_both_specs_do_and_nothing_that_neither_does() {
     for seed in 0..PAIRS {
         let (mut rng, negations) = (Rng::with_seed(seed), [0, 3, 5, 7][seed as usize % 4]);
-        let (old, new) = (random_spec(&mut rng, negations), random_spec(&mut rng, negations));
-        let found = between(&stored(&old), &stored(&new)).unwrap();
+        let (old, mut new) = (random_spec(&mut rng, negations), random_spec(&mut rng, negations));
+        let unchanged = ["sourceRepos", "destinations"].get(seed as usize % 3);
+        unchanged.inspect(|&&field| new[field] = old[field].clone());
+        let Ok(found) = between(&stored(&old), &stored(&new)) else {
+            assert_eq!(unchanged, None, "seed {seed} has no interim");
+            continue;
+        };
         let spec = stored(&found.spec);
         let story = || format!("seed {seed}\nold {old}\nnew {new}\ninterim {spec}");
         let either = verdicts(&old).into_iter().zip(verdicts(&new));
@@ -101,8 +108,26 @@ fn an_interim_permits_what_both_specs_do_and_nothing_that_neither_does() {
             assert!(negations > 0 || now == (before || after), "{place:?} is left out: {}", story());
             assert!(now || !after || !found.in_the_way.is_empty(), "{place:?} is withheld in silence: {}", story());
         }
-        assert_eq!(interim(&spec, &new), spec, "a second pass would write again: {}", story());
+        let (before, after) = (routes(&old), routes(&new));
+        assert!(routes(&spec).iter().all(|it| before.contains(it) || after.contains(it)), "a new route: {}", story());
+        let again = between(&spec, &stored(&new)).map(|again| stored(&again.spec));
+        assert!(again.is_err() || again == Ok(spec.clone()), "a second pass would write again: {}", story());
     }
+}
+
+/// Each source that the spec permits with each destination that it permits, by their numbers.
+fn routes(spec: &Value) -> BTreeSet<(usize, usize)> {
+    let permitted = verdicts(spec).into_iter().enumerate().filter(|(_, (_, permits))| *permits);
+    let (sources, destinations): (Vec<_>, Vec<_>) =
+        permitted.map(|(number, _)| number).partition(|it| *it < URLS.len());
+    sources.iter().flat_map(|&source| destinations.iter().map(move |&destination| (source, destination))).collect()
+}
+
+#[test]
+fn a_new_source_never_reaches_an_old_destination() {
+    let spec = |name| json!({"sourceRepos": [name], "destinations": [{"server": "*", "namespace": name}]});
+    assert_eq!(between(&spec("production"), &spec("sandbox")).unwrap_err(), ["sourceRepos"]);
+    assert!(between(&spec("*"), &spec("sandbox")).is_ok());
 }
 
 #[test]
