@@ -3,9 +3,8 @@
 use std::{env, ffi::OsString, path::PathBuf, time::Duration};
 
 use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand, builder::BoolishValueParser};
+use crossplane_runtime::api::{clock::parse_interval, selector};
 use kube::core::Selector;
-
-use crate::crossplane::{clock::parse_interval, runtime::selector};
 
 /// The Go provider reads each flag that has no variable of its own from this prefix and the flag's name.
 const ENV_PREFIX: &str = "CROSSPLANE_ARGOCD_PROVIDER_";

@@ -2,11 +2,13 @@
 
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic))]
 
-pub mod argocd;
-pub mod crossplane;
+pub mod commands;
+mod connection;
 pub mod flags;
-pub mod import;
 pub mod kinds;
-pub mod mirror;
 pub mod probes;
 pub mod provider;
+mod released;
+
+#[doc(hidden)]
+pub use released::{argocd, crossplane, import, mirror};

@@ -2,17 +2,13 @@
 
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic)]
 
-use std::{
-    error::Error,
-    io::{self, Write},
-    process::ExitCode,
-    sync::Arc,
-};
+use std::{error::Error, io, process::ExitCode, sync::Arc};
 
 use prometheus_client::registry::Registry;
 use provider_argocd::{
+    commands::{crds, import},
     flags::{Command, Flags},
-    import, kinds, probes,
+    probes,
     provider::Provider,
 };
 use tokio::signal::unix::{SignalKind, signal};
@@ -30,7 +26,7 @@ async fn main() -> ExitCode {
     let flags = Flags::read(std::env::args_os()).unwrap_or_else(|error| error.exit());
     start_logs(flags.debug);
     let outcome = match flags.command {
-        Some(Command::Crds) => print_crds(),
+        Some(Command::Crds) => crds::run(),
         None => run(flags).await,
     };
     outcome.map_or_else(
@@ -45,16 +41,10 @@ async fn main() -> ExitCode {
 fn start_logs(debug: bool) {
     // Libraries log whole requests and answers at their lower levels, credentials included.
     let ours = if debug { Level::DEBUG } else { Level::INFO };
-    let logs = tracing_subscriber::registry().with(Targets::new().with_target(env!("CARGO_CRATE_NAME"), ours));
+    let crates = [env!("CARGO_CRATE_NAME"), "crossplane_runtime", "argocd_client"];
+    let logs = tracing_subscriber::registry().with(Targets::new().with_targets(crates.map(|name| (name, ours))));
     let layer = fmt::layer().with_target(false).with_writer(io::stderr);
     if debug { logs.with(layer).init() } else { logs.with(layer.json().flatten_event(true)).init() }
-}
-
-fn print_crds() -> Result<(), Box<dyn Error>> {
-    for (_, yaml) in kinds::crd_files()? {
-        write!(io::stdout(), "---\n{yaml}")?;
-    }
-    Ok(())
 }
 
 async fn run(flags: Flags) -> Result<(), Box<dyn Error>> {

@@ -5,27 +5,23 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
+use argocd_client::{Clients, InProcess, Limits};
+use crossplane_runtime::{
+    api::Failure,
+    controller::{
+        Controller, Engine, Kubernetes, Metrics, Settings,
+        lease::{Election, Lost},
+    },
+};
 use prometheus_client::registry::Registry;
 use serde_json::json;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    argocd::{Clients, InProcess, Limits},
-    crossplane::{
-        Failure,
-        kubernetes::Kubernetes,
-        runtime::{
-            Controller, Engine, Settings,
-            lease::{Election, Lost},
-            metrics::Metrics,
-        },
-    },
+    connection::{Connections, PROVIDER},
     flags::Flags,
-    kinds::{
-        self,
-        config::{Configs, Connections, PROVIDER},
-    },
+    kinds::{self, shared::declaration::fingerprint},
 };
 
 const LEASE: &str = "crossplane-leader-election-provider-argocd";
@@ -73,6 +69,7 @@ impl Provider {
             settings,
             Metrics::new(registry),
         );
+        engine.set_version(env!("CARGO_PKG_VERSION"));
 
         // One more than a config's passes, so that its health check gets through while they all wait.
         let calls_in_flight = flags.max_reconcile_rate as usize + 1;
@@ -81,7 +78,7 @@ impl Provider {
             clients = clients.with_transport(transport);
         }
         let connections = Connections::new(engine.clone(), clients, flags.dead_cluster_timeout);
-        let mut controllers: Vec<Arc<dyn Controller>> = vec![Arc::new(Configs::new(connections.clone()))];
+        let mut controllers = vec![connections.controller()];
         for kind in kinds::ALL {
             controllers.push((kind.controller)(connections.clone())?);
         }
@@ -90,7 +87,7 @@ impl Provider {
 
     /// A standby counts as ready, or a rolling update would wait for it to lead while the old pod still does.
     pub fn is_ready(&self) -> bool {
-        self.standing_by.load(Ordering::Relaxed) || self.engine.index.has_listed(&self.engine.managed)
+        self.standing_by.load(Ordering::Relaxed) || self.engine.is_ready()
     }
 
     /// Reconciles until `stop`. If leadership is lost, every pass is dropped on the spot.
@@ -119,7 +116,7 @@ impl Provider {
     fn election(&self) -> Election {
         let kubernetes = self.engine.kubernetes.clone();
         let name = match &self.flags.shard_selector {
-            Some(shard) => format!("{LEASE}-{}", kinds::fingerprint(&json!(shard.to_string()))),
+            Some(shard) => format!("{LEASE}-{}", fingerprint(&json!(shard.to_string()))),
             None => LEASE.to_owned(),
         };
         let identity = format!("{}_{:016x}", std::env::var("HOSTNAME").unwrap_or_default(), fastrand::u64(..));

@@ -1,103 +1,76 @@
-//! The kinds: each says how one Argo CD object is observed, created, updated and deleted.
+//! The kinds. Each folder holds all of one: its hooks, its mistakes, its bulk check and its import.
 
-mod application;
+pub(crate) mod application;
 mod application_set;
-mod certificate;
 mod cluster;
-pub mod config;
-mod declaration;
-mod echo;
 mod gpg_key;
-mod hidden;
-mod ignore;
-mod mistakes;
 mod project;
 mod repository;
-mod repository_access;
-mod schema;
-mod template;
+mod repository_certificate;
+mod repository_credentials;
+pub(crate) mod shared;
 mod token;
-mod translate;
-mod whole_spec;
 
 use std::sync::Arc;
 
+use crossplane_runtime::{
+    api::{ApiType, Definition, Failure, Result, validation::Rule},
+    controller::Controller,
+    managed::Reconciler,
+};
 use serde_json::Value;
 
-use self::config::Connections;
-pub(crate) use self::{
-    declaration::fingerprint,
-    repository::{inheritable_fields, may_inherit_insecure},
-    translate::object_name,
-};
-use crate::crossplane::{
-    Failure, Result, crd,
-    kind::{self, Definition, Kind},
-    managed::Reconciler,
-    runtime::Controller,
-};
+use self::shared::{ArgoCdKind, import::Importer};
+use crate::connection::{self, CATEGORY, Connections};
 
+#[doc(hidden)]
+pub use crate::released::config;
+
+/// What others rely on comes first, which is the order that `import` prints them in.
 pub const ALL: &[Registration] = &[
-    register::<application::Application>(),
-    register::<application_set::ApplicationSet>(),
-    register::<cluster::Cluster>(),
     register::<project::Project>(),
+    register::<repository_certificate::RepositoryCertificate>(),
+    register::<gpg_key::GpgKey>(),
+    register::<repository_credentials::RepositoryCredentials>(),
+    register::<repository_credentials::WriteRepositoryCredentials>(),
     register::<repository::Repository>(),
+    register::<repository::WriteRepository>(),
+    register::<cluster::Cluster>(),
+    register::<application_set::ApplicationSet>(),
+    register::<application::Application>(),
     register::<token::Token<token::Role>>(),
     register::<token::Token<token::Account>>(),
-    register::<gpg_key::GpgKey>(),
-    register::<certificate::RepositoryCertificate>(),
-    register::<template::RepositoryCredentials>(),
-    register::<repository::WriteRepository>(),
-    register::<template::WriteRepositoryCredentials>(),
 ];
-
-/// The category that `kubectl get argocd` lists.
-const CATEGORY: &str = "argocd";
-
-type Context<'a> = kind::Context<'a, Connections>;
 
 pub struct Registration {
     pub definition: &'static Definition,
     pub controller: fn(Arc<Connections>) -> Result<Arc<dyn Controller>>,
+    rules: fn() -> Vec<Rule>,
+    importer: Option<&'static Importer>,
 }
 
-const fn register<K: Kind<Connections>>() -> Registration {
+const fn register<K: ArgoCdKind>() -> Registration {
     Registration {
         definition: K::DEFINITION,
-        controller: |connections| Ok(Arc::new(Reconciler::<_, K>::new(connections)?)),
+        controller: |connections| {
+            K::CHANGES.inspect(|source| connections.follow(K::DEFINITION.types, source));
+            Ok(Arc::new(Reconciler::<_, K>::new(connections)?))
+        },
+        rules: K::rules,
+        importer: K::IMPORT,
     }
 }
 
-/// The two types of a kind: cluster-scoped in `<prefix>.argocd.crossplane.io`, and namespaced in its `.m.` twin.
-macro_rules! types {
-    ($prefix:literal, $kind:literal, $plural:literal) => {
-        [
-            $crate::kinds::api_type!(concat!($prefix, ".argocd.crossplane.io"), $kind, $plural, false),
-            $crate::kinds::api_type!(concat!($prefix, ".m.argocd.crossplane.io"), $kind, $plural, true),
-        ]
-    };
+/// The kinds that can be imported, each with its type in one scope.
+pub(crate) fn importable(namespaced: bool) -> impl Iterator<Item = (&'static ApiType, &'static Importer)> {
+    ALL.iter().filter_map(move |kind| Some((*kind.definition.types.get(usize::from(namespaced))?, kind.importer?)))
 }
-
-macro_rules! api_type {
-    ($group:expr, $kind:literal, $plural:literal, $namespaced:literal) => {
-        &$crate::crossplane::object::ApiType {
-            group: $group,
-            version: "v1alpha1",
-            kind: $kind,
-            plural: $plural,
-            namespaced: $namespaced,
-        }
-    };
-}
-
-use {api_type, types};
 
 /// Every CRD of the provider.
 pub fn crds() -> Result<Vec<Value>> {
-    let managed =
-        ALL.iter().flat_map(|kind| kind.definition.types.map(|api| crd::managed(kind.definition, api, CATEGORY)));
-    config::crds().into_iter().map(Ok).chain(managed).map(|crd| mistakes::with_rules(crd?)).collect()
+    let of_kind =
+        |kind: &Registration| kind.definition.types.map(|api| kind.definition.crd(api, CATEGORY, (kind.rules)()));
+    connection::crds()?.into_iter().map(Ok).chain(ALL.iter().flat_map(of_kind)).collect()
 }
 
 /// Each CRD as YAML, with the name of its file in `package/crds`.

@@ -3,7 +3,7 @@
 //! Against the real Argo CD the witness is the JSON that it stored in Kubernetes, so a wrong number in `proto/` shows.
 //! The simulator shares those files, and there the tests show only that the provider drops and mixes up nothing.
 
-#[path = "../mirror/filler.rs"]
+#[path = "../../crates/argocd-client/tests/mirror/filler.rs"]
 mod filler;
 
 use std::time::Duration;

@@ -1,40 +1,46 @@
 //! Application: what to deploy, from where and to where.
 
+pub(crate) mod changes;
+mod import;
+pub(super) mod mistakes;
 mod readiness;
+mod sync_options;
 mod sync_request;
 
+use argocd_client::{
+    Object, Presence, Standing,
+    applications::{AppName, Placed, project_or_default},
+    mirror::{self, DynamicMessage, Shape},
+    verdict::Verdict,
+    wire::v1alpha1 as wire,
+};
+use crossplane_runtime::{
+    api::{
+        Definition, Failure, HealthField, Marks, PrivateState, Result, Types,
+        crd::{Column, with},
+        validation::{Part, Rule},
+    },
+    managed::{Assessment, Deletion, Intent, Kind, Observation, ResourceContext},
+};
 use prost::Message;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-pub use self::readiness::deletion_error;
-use self::{readiness::Readiness, sync_request::SyncRequest};
-use super::{
-    Context,
-    config::{Connection, Connections, Outline, Sighted},
+use self::{changes::RawApplication, readiness::Readiness, sync_request::SyncRequest};
+use super::shared::{
+    ArgoCdKind, Context,
     declaration::{Declaration, Edit, copy, fingerprint, put},
     ignore::Ignored,
-    mistakes, schema,
-    translate::{Live, likely_projects, observation},
+    import::Importer,
+    targets,
+    translate::{LAST_PROJECT, Live, likely_projects, observation},
     types,
     whole_spec::{app_name, declare, for_provider, in_project, split_status},
 };
-use crate::{
-    argocd::{
-        self, Object, Presence, Standing,
-        applications::{AppName, Placed, project_or_default},
-        verdict::Verdict,
-        wire::v1alpha1 as wire,
-    },
-    crossplane::{
-        Failure, Result,
-        crd::{Column, with},
-        kind::{Assessment, Definition, Deletion, Intent, Kind, Marks, Observation, Types},
-        managed::Subject,
-    },
-    mirror::{self, DynamicMessage, Shape},
-};
+use crate::connection::{ChangeSource, Connection, Connections, Hashed};
+
+pub use self::readiness::deletion_error;
 
 pub const TYPES: Types = types!("applications", "Application", "applications");
 const OBJECT: Shape = Shape::named("v1alpha1.Application");
@@ -95,6 +101,11 @@ impl Wanted {
 
 pub struct Application;
 
+impl ArgoCdKind for Application {
+    const CHANGES: Option<&'static ChangeSource> = Some(&changes::SOURCE);
+    const IMPORT: Option<&'static Importer> = Some(&import::IMPORTER);
+}
+
 impl Kind<Connections> for Application {
     type Id = AppName;
     type Wanted = Wanted;
@@ -110,7 +121,7 @@ impl Kind<Connections> for Application {
             let own = json!({"sync": {"properties": {"comparedTo": open}}, "syncRequest": sync_request::schema()});
             Ok(with(STATUS.bare_schema()?, json!({"properties": own})))
         },
-        references: || schema::application_references(SPEC),
+        references: || targets::of_applications(SPEC),
         columns: &[
             Column::text("HEALTH", ".status.atProvider.health.status"),
             Column::text("SYNC-STATUS", ".status.atProvider.sync.status"),
@@ -127,10 +138,14 @@ impl Kind<Connections> for Application {
         moves: false,
     };
 
-    const HEALTH: Option<&'static crate::crossplane::kind::HealthField> = Some(&readiness::HEALTH);
+    const HEALTH: Option<&'static HealthField> = Some(&readiness::HEALTH);
 
-    fn review(subject: &Subject) -> Result<Vec<String>> {
-        mistakes::review(subject)
+    fn rules() -> Vec<Rule> {
+        mistakes::rules()
+    }
+
+    fn review(manifest: &Part, _: &ResourceContext) -> Result<Vec<String>> {
+        Ok(mistakes::review(manifest))
     }
 
     async fn identify(cx: &Context<'_>) -> Result<AppName> {
@@ -156,7 +171,9 @@ impl Kind<Connections> for Application {
 
     async fn observe(cx: &Context<'_>, name: &AppName) -> Result<Observation<Self::Live>> {
         let parameters: Parameters = cx.parameters()?;
-        let projects = likely_projects(cx, parameters.project.as_deref().map(project_or_default), "default");
+        let last = cx.state(LAST_PROJECT);
+        let projects =
+            likely_projects(cx, last.as_deref(), parameters.project.as_deref().map(project_or_default), "default");
         let session = &cx.connection.session;
         observation(match projects[..] {
             [project] if is_first_try(cx) => session.glance_for_application(&Placed { name, project }).await?,
@@ -174,8 +191,8 @@ impl Kind<Connections> for Application {
             not_ready: live.terminating().or_else(|| readiness::obstacle(app, wanted.parameters.readiness)),
             at_provider,
             external_name: wanted.name.name.clone(),
-            exports: [("project".to_owned(), app.project().to_owned())].into(),
-            digest: Outline::decode(live.object.bytes.clone()).ok().and_then(|outline| outline.digest()),
+            state: PrivateState::default().with(LAST_PROJECT, app.project().to_owned()),
+            digest: RawApplication::decode(live.object.bytes.clone()).ok().and_then(|raw| raw.digest()),
             ..Assessment::default()
         };
         wanted.sync_request.assess(app, wanted.parameters.readiness, &mut found);
@@ -191,14 +208,16 @@ impl Kind<Connections> for Application {
         Some(Marks { uid: app.metadata.as_ref()?.uid().to_owned(), place: Some(in_project(app.project())) })
     }
 
-    fn place(subject: &Subject) -> Result<Option<String>> {
-        Ok(Some(in_project(&subject.parameters::<Parameters>()?.project.unwrap_or_default())))
+    fn place(resource: &ResourceContext) -> Result<Option<String>> {
+        Ok(Some(in_project(&resource.parameters::<Parameters>()?.project.unwrap_or_default())))
     }
 
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
         let (app, place) = (for_creation(wanted.declaration.fresh())?, wanted.place());
         match cx.connection.session.create_application(&place, &app, wanted.validates()).await {
-            Err(error) if error.verdict() == Verdict::ExistsAndDiffers && is_first_try(cx) => Err(Failure::Conflict),
+            Err(error) if error.verdict() == Verdict::ExistsAndDiffers && is_first_try(cx) => {
+                Err(Failure::Restart("a glance missed the Application"))
+            }
             created => Ok(Live::written(created?)),
         }
     }
@@ -241,7 +260,7 @@ impl Kind<Connections> for Application {
 
 /// A new resource's object gets only a glance. If that misses it, the create is refused and the next pass looks properly.
 fn is_first_try(cx: &Context) -> bool {
-    cx.record.declared.is_empty() && cx.record.exports.is_empty() && cx.may_create() && !cx.is_deleting()
+    cx.record.declared.is_empty() && cx.state(LAST_PROJECT).is_none() && cx.may_create() && !cx.is_deleting()
 }
 
 async fn repair(cx: &Context<'_>, wanted: &Wanted, live: Live<wire::Application>) -> Result<Live<wire::Application>> {
@@ -251,7 +270,9 @@ async fn repair(cx: &Context<'_>, wanted: &Wanted, live: Live<wire::Application>
     // Nothing guards this write against another, so it follows its read as closely as it can.
     let session = &cx.connection.session;
     let fresh = session.find_application(&wanted.name, &[live.object.view.project()]).await?;
-    let Presence::Present(app, Standing::Ordinary) = fresh else { return Err(Failure::Conflict) };
+    let Presence::Present(app, Standing::Ordinary) = fresh else {
+        return Err(Failure::Restart("the Application went during its validation"));
+    };
     let edit = edit(cx, wanted, split_status(OBJECT, &app)?.0)?;
     let now = Placed { name: &wanted.name, project: app.view.project() };
     Ok(Live::written(session.update_application(&now, &edit.message(&edit.target)?).await?))
@@ -263,7 +284,7 @@ async fn validate(cx: &Context<'_>, wanted: &Wanted, live: &Object<wire::Applica
     put(&mut probe, "/spec", edit(cx, wanted, split_status(OBJECT, live)?.0)?.target.get("spec").cloned().into());
     match cx.connection.session.create_application(&wanted.place(), &for_creation(probe)?, true).await {
         // An account that may only update cannot ask. Readiness will show what Argo CD makes of the spec.
-        Ok(_) | Err(argocd::Error::Denied(_)) => Ok(()),
+        Ok(_) | Err(argocd_client::Error::Denied(_)) => Ok(()),
         Err(error) if error.verdict() == Verdict::ExistsAndDiffers => Ok(()),
         Err(error) => Err(error.into()),
     }

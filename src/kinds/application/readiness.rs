@@ -1,16 +1,13 @@
 //! When an Application is ready. Health alone proves nothing: one whose manifests cannot be rendered is Healthy.
 
+use argocd_client::wire::v1alpha1::{
+    Application, ApplicationCondition, ApplicationSource, ApplicationSourceHelm, ApplicationSpec, ApplicationStatus,
+    ComparedTo, HydrateOperation, OperationState, ResourceStatus, SourceHydrator,
+};
+use crossplane_runtime::api::{HealthField, shorten};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-
-use crate::{
-    argocd::wire::v1alpha1::{
-        Application, ApplicationCondition, ApplicationSource, ApplicationSourceHelm, ApplicationSpec,
-        ApplicationStatus, ComparedTo, HydrateOperation, OperationState, ResourceStatus, SourceHydrator,
-    },
-    crossplane::{kind::HealthField, shorten},
-};
 
 pub const HEALTH: HealthField = HealthField { pointer: "/health/status", alarming: &["Degraded", "Unknown"] };
 
@@ -181,8 +178,10 @@ pub fn deletion_error(app: &Application) -> Option<&ApplicationCondition> {
 
 #[cfg(test)]
 mod tests {
+    use argocd_client::mirror::Shape;
+    use crossplane_runtime::api::crd::with;
+
     use super::*;
-    use crate::{crossplane::crd::with, mirror::Shape};
 
     fn obstacle_with(overrides: Value, wanted: Readiness) -> Option<String> {
         let spec = json!({"source": {"repoURL": "r", "path": "p"}, "destination": {"name": "c"}});

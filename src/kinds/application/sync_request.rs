@@ -4,30 +4,29 @@
 //! records where the Application stands, and only the next makes the call. Whether it was made can then always be
 //! looked up: by a note on the operation, or, once another operation has replaced that, in the history since.
 
-use std::{collections::BTreeMap, fmt, time::Duration};
+use std::{fmt, str::FromStr, time::Duration};
 
+use argocd_client::{
+    Denial,
+    wire::v1alpha1::{Application, Info, Operation, OperationState, RevisionHistory},
+};
+use crossplane_runtime::{
+    api::{
+        Failure, PrivateState, Result, StateKey,
+        crd::{object, string},
+    },
+    managed::Assessment,
+};
 use serde_json::{Value, json};
 
 use super::readiness::{self, Readiness};
-use crate::{
-    argocd::{
-        Denial,
-        wire::v1alpha1::{Application, Info, Operation, OperationState, RevisionHistory},
-    },
-    crossplane::{
-        Failure, Result,
-        crd::{object, string},
-        kind::Assessment,
-    },
-    kinds::{Context, declaration::put},
-};
+use crate::kinds::shared::{Context, declaration::put};
 
 const ANNOTATION: &str = "argocd.crossplane.io/sync-requested-at";
 
-/// The exports that hold the last request that was taken up.
-const REQUESTED_AT: &str = "syncRequestedAt";
-const PHASE: &str = "syncPhase";
-const SINCE: &str = "syncSince";
+const REQUESTED_AT: StateKey<String> = StateKey::new("syncRequestedAt");
+const PHASE: StateKey<String> = StateKey::new("syncPhase");
+const SINCE: StateKey<Mark> = StateKey::new("syncSince");
 
 const PENDING: &str = "Pending";
 const RUNNING: &str = "Running";
@@ -53,11 +52,26 @@ pub fn schema() -> Value {
 pub struct SyncRequest {
     /// The annotation's value, which is empty if nothing is asked for.
     value: String,
-    recorded: BTreeMap<String, String>,
+    recorded: Recorded,
     /// Whom Argo CD's history names for our syncs, which is nobody if we are not logged in.
     account: String,
     is_allowed: bool,
     unready_for: Duration,
+}
+
+/// The last request that was taken up.
+#[derive(Clone, Default)]
+struct Recorded {
+    requested_at: Option<String>,
+    phase: Option<String>,
+    /// Where the Application stood before its sync. It is kept until the outcome is known.
+    since: Option<Mark>,
+}
+
+impl Recorded {
+    fn added_to(self, state: PrivateState) -> PrivateState {
+        state.with(REQUESTED_AT, self.requested_at).with(PHASE, self.phase).with(SINCE, self.since)
+    }
 }
 
 /// How far an Application's operations had come at some moment.
@@ -87,12 +101,11 @@ impl SyncRequest {
     pub async fn read(cx: &Context<'_>) -> Result<Self> {
         let mut request = Self {
             value: cx.annotation(ANNOTATION).unwrap_or_default().trim().to_owned(),
-            recorded: cx.record.exports.clone(),
+            recorded: Recorded { requested_at: cx.state(REQUESTED_AT), phase: cx.state(PHASE), since: cx.state(SINCE) },
             account: String::new(),
             is_allowed: cx.may_update(),
             unready_for: cx.unready_for().unwrap_or_default(),
         };
-        request.recorded.retain(|name, _| [REQUESTED_AT, PHASE, SINCE].contains(&name.as_str()));
         if request.since().is_some() {
             let session = &cx.connection.session;
             let nobody = session.anonymous.then(String::new);
@@ -104,10 +117,12 @@ impl SyncRequest {
 
     /// Adds the request's state, and what it calls for, to an assessment of all else.
     pub fn assess(&self, app: &Application, readiness: Readiness, found: &mut Assessment) {
-        found.exports.extend(self.recorded.clone());
-        if self.value.is_empty() {
-            return;
-        }
+        let news = if self.value.is_empty() { None } else { self.advance(app, readiness, found) };
+        found.state = news.unwrap_or_else(|| self.recorded.clone()).added_to(std::mem::take(&mut found.state));
+    }
+
+    /// Returns what to record, if that is new.
+    fn advance(&self, app: &Application, readiness: Readiness, found: &mut Assessment) -> Option<Recorded> {
         let (hands_off, has_drifted) = (found.hands_off.clone(), !found.drift.is_empty());
         let progress = self.progress(app, hands_off.as_deref(), has_drifted);
         let (phase, message) = match progress {
@@ -115,16 +130,17 @@ impl SyncRequest {
             Progress::Unmarked | Progress::Due => (PENDING, "waiting for Argo CD to accept the sync"),
             Progress::Started { phase, message } => (phase, message),
         };
+        let mut news = None;
         match progress {
             Progress::Forbidden(_) | Progress::Due => {
                 found.renewal = Some(format!("operation, to start the sync requested at {:?}", self.value));
             }
             Progress::Waiting(_) => {}
             Progress::Unmarked => {
-                self.record(PENDING, Mark::of(app), found);
+                news = Some(self.record(PENDING, Mark::of(app)));
                 found.deadline = Some(Duration::ZERO);
             }
-            Progress::Started { .. } => self.record(phase, self.since().unwrap_or_else(|| Mark::of(app)), found),
+            Progress::Started { .. } => news = Some(self.record(phase, self.since().unwrap_or_else(|| Mark::of(app)))),
         }
         if UNFINISHED.contains(&phase) && !matches!(progress, Progress::Forbidden(_)) {
             found.recheck = Some((self.unready_for / 2).clamp(RECHECK.0, RECHECK.1));
@@ -136,6 +152,7 @@ impl SyncRequest {
         if !message.is_empty() {
             put(&mut found.at_provider, "/syncRequest/message", message.into());
         }
+        news
     }
 
     /// The note to start a sync with, if one is to start now.
@@ -166,7 +183,7 @@ impl SyncRequest {
         if is_ours(&app.operation) {
             return Some((RUNNING, ""));
         }
-        let phase = self.recorded(PHASE)?;
+        let phase = self.recorded()?.phase.as_deref()?;
         let Some(since) = self.since() else { return Some((phase, "")) };
         let later: Vec<_> = history(app).iter().filter(|entry| entry.id() >= since.next_id).collect();
         let is_history_whole = match later.first() {
@@ -192,25 +209,27 @@ impl SyncRequest {
         Info { name: Some(ANNOTATION.to_owned()), value: Some(self.value.clone()) }
     }
 
-    /// A part of the record, if that is about this request.
-    fn recorded(&self, name: &str) -> Option<&str> {
-        self.recorded.get(name).filter(|_| self.recorded.get(REQUESTED_AT) == Some(&self.value)).map(String::as_str)
+    /// The record, if it is about this request.
+    fn recorded(&self) -> Option<&Recorded> {
+        Some(&self.recorded).filter(|recorded| recorded.requested_at.as_ref() == Some(&self.value))
     }
 
-    /// Where the Application stood before our sync. It is kept until the outcome is known.
     fn since(&self) -> Option<Mark> {
-        let (next_id, last_started) = self.recorded(SINCE)?.split_once('@')?;
-        Some(Mark { next_id: next_id.parse().ok()?, last_started: last_started.parse().ok()? })
+        self.recorded()?.since
     }
 
-    fn record(&self, phase: &str, since: Mark, found: &mut Assessment) {
-        found.exports.insert(REQUESTED_AT.to_owned(), self.value.clone());
-        found.exports.insert(PHASE.to_owned(), phase.to_owned());
-        if UNFINISHED.contains(&phase) {
-            found.exports.insert(SINCE.to_owned(), since.to_string());
-        } else {
-            found.exports.remove(SINCE);
-        }
+    fn record(&self, phase: &str, since: Mark) -> Recorded {
+        let since = UNFINISHED.contains(&phase).then_some(since);
+        Recorded { requested_at: Some(self.value.clone()), phase: Some(phase.to_owned()), since }
+    }
+}
+
+impl FromStr for Mark {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (next_id, last_started) = text.split_once('@').unwrap_or_default();
+        Ok(Self { next_id: next_id.parse()?, last_started: last_started.parse()? })
     }
 }
 
@@ -239,8 +258,10 @@ fn last_operation(app: &Application) -> Option<&OperationState> {
 
 #[cfg(test)]
 mod tests {
+    use crossplane_runtime::api::crd::with;
+
     use super::*;
-    use crate::{crossplane::crd::with, kinds::application::OBJECT};
+    use crate::kinds::application::OBJECT;
 
     /// An Application whose third sync, at second 100, was its last.
     fn app(overrides: Value) -> Application {
@@ -259,9 +280,10 @@ mod tests {
     }
 
     fn request(recorded: &[&str]) -> SyncRequest {
-        let recorded = [REQUESTED_AT, PHASE, SINCE].iter().zip(recorded).map(|(k, v)| (k.to_string(), v.to_string()));
+        let [requested_at, phase, since] = [0, 1, 2].map(|part| recorded.get(part).map(ToString::to_string));
+        let recorded = Recorded { requested_at, phase, since: since.map(|mark| mark.parse().unwrap()) };
         let (value, account) = ("noon".into(), "us".into());
-        SyncRequest { value, recorded: recorded.collect(), account, is_allowed: true, unready_for: Duration::ZERO }
+        SyncRequest { value, recorded, account, is_allowed: true, unready_for: Duration::ZERO }
     }
 
     fn progress(recorded: &[&str], overrides: Value) -> String {
@@ -332,6 +354,9 @@ mod tests {
         let mut found = Assessment::default();
         request.assess(&app, Readiness::Healthy, &mut found);
         assert_eq!(request.due(&app, &found), None);
-        assert_eq!((found.exports, found.renewal, found.at_provider), (request.recorded, None, Value::Null));
+        assert_eq!(
+            (found.state, found.renewal, found.at_provider),
+            (request.recorded.added_to(Default::default()), None, Value::Null)
+        );
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 
-use crate::kinds::hidden::token;
+use crate::kinds::shared::hidden::token;
 
 /// Far above any real file, and low enough that aliases cannot multiply a small one into a large one.
 const MOST_ALIASES: usize = 100;
@@ -222,6 +222,8 @@ fn named(entries: Option<Vec<Entry>>, what: &str, name: &str) -> Result<Entry, S
 
 #[cfg(test)]
 mod tests {
+    use testbed::noise::{damaged, for_all};
+
     use super::*;
 
     const CLEAN: &str = "\
@@ -303,16 +305,9 @@ users:
 
     #[test]
     fn no_damage_to_a_file_panics_or_leaks_its_token() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..1000 {
-            let mut text = CLEAN.to_owned();
-            for _ in 0..3 {
-                text.insert(
-                    random.usize(..text.len()),
-                    random.choice("\n\t :-[]{}&*!|>\"'#".chars().collect::<Vec<_>>()).unwrap(),
-                );
-            }
+        let pieces = Vec::from_iter("\n\t :-[]{}&*!|>\"'#".split(""));
+        for_all(1000, damaged(CLEAN, &pieces), |text| {
             assert!(!parse(&text).err().unwrap_or_default().contains("hunter2"), "{text}");
-        }
+        });
     }
 }

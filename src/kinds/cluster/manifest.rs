@@ -2,26 +2,25 @@
 
 use std::collections::BTreeMap;
 
+use argocd_client::{clusters::normalize, mirror::Shape};
 use base64::{Engine, prelude::BASE64_STANDARD};
+use crossplane_runtime::{
+    api::{
+        Failure, Result, SecretKeyRef,
+        crd::{schema_of, with},
+    },
+    controller::SecretValue,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{OBJECT, kubeconfig};
-use crate::{
-    argocd::clusters::normalize,
-    crossplane::{
-        Failure, Result,
-        crd::{schema_of, with},
-        secrets::{SecretKeyRef, SecretValue},
-    },
-    kinds::{
-        Context,
-        declaration::{Declaration, check_supported},
-        hidden::{self, Form, Hidden, Readiness},
-        schema,
-    },
-    mirror::Shape,
+use crate::kinds::shared::{
+    Context,
+    declaration::{Declaration, check_supported},
+    hidden::{self, Form, Hidden, Readiness},
+    schema, targets,
 };
 
 const FIELDS: [&str; 8] =
@@ -123,7 +122,7 @@ impl Wanted {
         let mut declaration = Declaration::new(OBJECT, json!({"server": server}));
         declaration.set_fields("", Some(&manifest), |field| ["project", "shard", "clusterResources"].contains(&field));
         // A name that is the cluster's last URL is Argo CD's default, late-initialised, and follows a move.
-        if !parameters.name.is_empty() && Some(parameters.name.as_str()) != cx.exported("server") {
+        if !parameters.name.is_empty() && Some(parameters.name.as_str()) != cx.output(targets::SERVER) {
             declaration.set("", "name", parameters.name.as_str().into());
         }
         if let Some(namespaces) = &parameters.namespaces {

@@ -1,38 +1,44 @@
 //! Cluster: a Kubernetes cluster that Argo CD may deploy to. It is known by its `server`; names need not be unique.
 
+mod changes;
+mod import;
 mod kubeconfig;
 mod manifest;
+mod mistakes;
 mod teardown;
 
 use std::collections::BTreeSet;
 
+use argocd_client::{Standing, mirror::Shape, wire::v1alpha1 as wire};
+use crossplane_runtime::{
+    api::{
+        Definition, Failure, PrivateState, Result,
+        crd::{Column, object, with},
+        validation::{Part, Rule},
+    },
+    managed::{Assessment, Deletion, Intent, Kind, Observation, ResourceContext},
+};
 use serde_json::{Value, json};
 
 use self::manifest::{Parameters, UNSHOWN, Wanted};
-use super::{
-    Context,
-    config::{Connection, Connections, Sighted},
+use super::shared::{
+    ArgoCdKind, Context,
     declaration::{Edit, put, take},
     hidden::{self, Readiness},
-    mistakes, schema,
-    translate::{Live, connection_failure, likely_projects, observation, read_back},
-    types,
+    import::Importer,
+    schema, targets,
+    translate::{LAST_PROJECT, Live, connection_failure, likely_projects, observation, read_back},
 };
-use crate::{
-    argocd::{Standing, wire::v1alpha1 as wire},
-    crossplane::{
-        Failure, Result,
-        crd::{Column, object, with},
-        kind::{Assessment, Definition, Deletion, Intent, Kind, Observation, Types},
-        managed::Subject,
-    },
-    mirror::Shape,
-};
+use crate::connection::{ChangeSource, Connection, Connections, Hashed};
 
-pub const TYPES: Types = types!("cluster", "Cluster", "clusters");
 const OBJECT: Shape = Shape::named("v1alpha1.Cluster");
 
 pub struct Cluster;
+
+impl ArgoCdKind for Cluster {
+    const CHANGES: Option<&'static ChangeSource> = Some(&changes::SOURCE);
+    const IMPORT: Option<&'static Importer> = Some(&import::IMPORTER);
+}
 
 impl Kind<Connections> for Cluster {
     /// The server's URL.
@@ -41,7 +47,7 @@ impl Kind<Connections> for Cluster {
     type Live = Live<wire::Cluster>;
 
     const DEFINITION: &'static Definition = &Definition {
-        types: TYPES,
+        types: targets::CLUSTER,
         description: "A cluster that Argo CD may deploy to. A field that the manifest has never declared is left as it is.",
         for_provider: manifest::schema,
         at_provider: || {
@@ -49,7 +55,7 @@ impl Kind<Connections> for Cluster {
             let info = schema::only(Shape::named("v1alpha1.ClusterInfo"), &shown)?;
             Ok(object("", json!({"connectionState": info, "kubeconfig": schema::secret_version()})))
         },
-        references: || Ok(vec![schema::project_reference(Vec::new())]),
+        references: || Ok(vec![targets::project(Vec::new())]),
         columns: &[
             Column::text("CONNECTION", ".status.atProvider.connectionState.connectionState.status"),
             Column::text("SERVER", ".spec.forProvider.server"),
@@ -58,12 +64,16 @@ impl Kind<Connections> for Cluster {
             Column::EXTERNAL_NAME.wide(),
         ],
         volatile: &["attemptedAt", "lastCacheSyncTime", "resourcesCount", "apisCount", "applicationsCount"],
-        late_initialized: &["server", "name"],
+        late_initialized: &[targets::SERVER.0, targets::NAME.0],
         moves: true,
     };
 
-    fn review(subject: &Subject) -> Result<Vec<String>> {
-        mistakes::review(subject)
+    fn rules() -> Vec<Rule> {
+        mistakes::rules()
+    }
+
+    fn review(manifest: &Part, _: &ResourceContext) -> Result<Vec<String>> {
+        Ok(mistakes::review(manifest))
     }
 
     async fn identify(cx: &Context<'_>) -> Result<String> {
@@ -91,8 +101,9 @@ impl Kind<Connections> for Cluster {
     }
 
     async fn observe(cx: &Context<'_>, server: &String) -> Result<Observation<Self::Live>> {
-        let project = cx.parameters::<Parameters>()?.project;
-        observation(cx.connection.session.find_cluster(server, &likely_projects(cx, project.as_deref(), "")).await?)
+        let (last, wanted) = (cx.state(LAST_PROJECT), cx.parameters::<Parameters>()?.project);
+        let projects = likely_projects(cx, last.as_deref(), wanted.as_deref(), "");
+        observation(cx.connection.session.find_cluster(server, &projects).await?)
     }
 
     fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {
@@ -105,15 +116,15 @@ impl Kind<Connections> for Cluster {
             put(&mut at_provider, "/kubeconfig/secret/resourceVersion", version.as_str().into());
         }
         let name = Some(cluster.name()).filter(|name| !name.is_empty());
-        let exports = [("server", cluster.server()), ("project", cluster.project())];
-        let exports = exports.into_iter().chain(name.map(|name| ("name", name)));
+        let outputs = [(targets::SERVER, cluster.server())].into_iter().chain(name.map(|name| (targets::NAME, name)));
         Ok(Assessment {
             drift: edit.drift,
             renewal: wanted.hidden.renewal(cx),
             not_ready: connection_failure(state).filter(|_| wanted.readiness == Readiness::Connected),
             at_provider,
             external_name: name.unwrap_or(cluster.server()).to_owned(),
-            exports: exports.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
+            outputs: outputs.map(|(output, value)| (output, value.to_owned())).collect(),
+            state: PrivateState::default().with(LAST_PROJECT, cluster.project().to_owned()),
             digest: cluster.digest(),
             ..Assessment::default()
         })

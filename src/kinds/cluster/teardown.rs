@@ -2,23 +2,20 @@
 
 use std::time::Duration;
 
+use argocd_client::{
+    Object, Standing,
+    clusters::normalize,
+    wire::{
+        kubernetes::Time,
+        v1alpha1::{Application, Cluster},
+    },
+};
+use crossplane_runtime::api::{Result, clock};
 use jiff::Timestamp;
 
-use crate::{
-    argocd::{
-        Object, Standing,
-        clusters::normalize,
-        wire::{
-            kubernetes::Time,
-            v1alpha1::{Application, Cluster},
-        },
-    },
-    crossplane::{Result, clock},
-    kinds::{
-        Context,
-        application::{self, deletion_error},
-        translate::some_of,
-    },
+use crate::kinds::{
+    application::{self, deletion_error},
+    shared::{Context, translate::some_of},
 };
 
 /// Argo CD restarts an error's clock whenever its text changes, as one does that quotes a local port. So an error
@@ -81,10 +78,10 @@ fn stuck_for(app: &Application, now: Timestamp) -> Option<Duration> {
 
 #[cfg(test)]
 mod tests {
+    use argocd_client::mirror::Shape;
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::mirror::Shape;
 
     fn minutes_stuck(deleted_at: Option<&str>, failed_at: Option<&str>) -> Option<u64> {
         let time = |clock: &str| format!("2026-01-01T{clock}:00Z");

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use aws_lc_rs::digest::{SHA1_FOR_LEGACY_USE_ONLY, digest};
 use base64::{Engine, prelude::BASE64_STANDARD};
 
-const BEGIN: &str = "-----BEGIN PGP PUBLIC KEY BLOCK-----";
+pub const BEGIN: &str = "-----BEGIN PGP PUBLIC KEY BLOCK-----";
 const PUBLIC_KEY: u8 = 6;
 const SECRET_KEYS: [u8; 2] = [5, 7];
 
@@ -85,10 +85,8 @@ fn id_of(key: &[u8]) -> Result<String, &'static str> {
 
 #[cfg(test)]
 mod tests {
-    use testbed::{
-        keys::{gpg_key, gpg_key_id},
-        noise,
-    };
+    use testbed::keys::{gpg_key, gpg_key_id};
+    use testbed::noise::{damaged, for_all};
 
     use super::*;
 
@@ -126,21 +124,24 @@ mod tests {
     fn damaged_text_gives_a_refusal_or_a_whole_id_and_never_passes_with_a_private_key() {
         let key = gpg_key(1, "A");
         let pieces = ["", "\n", "\r\n", "=", "-", ":", "/", "A", "é", BEGIN, "PRIVATE KEY"];
-        let read = noise::damaged(&key, &pieces).filter_map(|text| Some((PublicKey::read(&text).ok()?, text)));
-        let accepted =
-            read.inspect(|(key, text)| assert!(key.id.len() == 16 && !text.contains("PRIVATE KEY"), "{text}"));
-        assert!(accepted.count() > 50);
+        let mut accepted = 0;
+        for_all(2000, damaged(&key, &pieces), |text| {
+            let Ok(key) = PublicKey::read(&text) else { return };
+            assert!(key.id.len() == 16 && !text.contains("PRIVATE KEY"));
+            accepted += 1;
+        });
+        assert!(accepted > 50);
     }
 
     #[test]
     fn damage_behind_the_key_gives_its_own_id_or_a_refusal() {
         let (data, id) = (unarmour(&gpg_key(1, "A")).unwrap(), gpg_key_id(1));
-        let (behind, mut random) = (usize::from(data[1]) + 2, fastrand::Rng::with_seed(1));
-        for _ in 0..5000 {
+        let behind = usize::from(data[1]) + 2;
+        for_all(5000, (behind..data.len(), 0..=u8::MAX, 0..2 * data.len()), |(at, byte, length)| {
             let mut damaged = data.clone();
-            damaged[random.usize(behind..data.len())] = random.u8(..);
-            damaged.truncate(random.usize(..2 * data.len()));
+            damaged[at] = byte;
+            damaged.truncate(length);
             assert!(PublicKey::read(&armoured(&damaged)).ok().is_none_or(|key| key.id == id));
-        }
+        });
     }
 }

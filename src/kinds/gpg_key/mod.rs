@@ -1,31 +1,27 @@
 //! GPGKey: a public key that Argo CD verifies signatures with.
 
 mod armour;
+mod import;
 
+use argocd_client::{mirror::Shape, wire::v1alpha1::GnuPgPublicKey};
+use crossplane_runtime::{
+    api::{
+        Definition, Failure, Result,
+        crd::{Column, schema_of},
+        validation::{Rule, parameter},
+    },
+    managed::{Assessment, Deletion, Intent, Kind, Observation},
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
 use self::armour::PublicKey;
-use super::{
-    Context,
-    config::{Connection, Connections},
-    echo,
-    hidden::Form,
-    mistakes, schema, types,
-};
-use crate::{
-    argocd::wire::v1alpha1::GnuPgPublicKey,
-    crossplane::{
-        Failure, Result,
-        crd::{Column, schema_of},
-        kind::{Assessment, Definition, Deletion, Intent, Kind, Observation},
-        managed::Subject,
-    },
-    mirror::Shape,
-};
+use super::shared::{ArgoCdKind, Context, echo, hidden::Form, import::Importer, schema, types};
+use crate::connection::{Connection, Connections};
 
 const LOCK: &str = "gpg";
+const ADDED_MEANWHILE: Failure = Failure::Restart("someone added a key with this ID since it was observed");
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -53,6 +49,10 @@ pub struct Stored {
 }
 
 pub struct GpgKey;
+
+impl ArgoCdKind for GpgKey {
+    const IMPORT: Option<&'static Importer> = Some(&import::IMPORTER);
+}
 
 impl Kind<Connections> for GpgKey {
     /// The key's ID.
@@ -82,8 +82,9 @@ impl Kind<Connections> for GpgKey {
         moves: true,
     };
 
-    fn review(subject: &Subject) -> Result<Vec<String>> {
-        mistakes::review(subject)
+    fn rules() -> Vec<Rule> {
+        let key = parameter("keyData");
+        vec![Rule::on(&key, !key.contains(armour::BEGIN), "holds no public key; give what gpg --armor --export prints")]
     }
 
     async fn identify(cx: &Context<'_>) -> Result<String> {
@@ -123,7 +124,7 @@ impl Kind<Connections> for GpgKey {
 
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Stored> {
         let _alone = cx.connection.lock(LOCK).await;
-        add(cx, wanted).await?.ok_or(Failure::Conflict)
+        add(cx, wanted).await?.ok_or(ADDED_MEANWHILE)
     }
 
     /// Argo CD cannot update a key. The first call changes nothing, and shows that the last one will be accepted.
@@ -131,7 +132,7 @@ impl Kind<Connections> for GpgKey {
         let _alone = cx.connection.lock(LOCK).await;
         add(cx, wanted).await?;
         cx.connection.session.delete_gpg_key(&wanted.key.id).await?;
-        add(cx, wanted).await?.ok_or(Failure::Conflict)
+        add(cx, wanted).await?.ok_or(ADDED_MEANWHILE)
     }
 
     async fn delete(cx: &Context<'_>, live: Stored) -> Result<Deletion> {

@@ -1,33 +1,40 @@
 //! Project: which repositories and destinations a team's Applications may use, and the team's roles.
 
+mod changes;
+mod import;
 mod interim;
+mod mistakes;
+mod sync_windows;
 
 use std::collections::BTreeMap;
 
+use argocd_client::{
+    Standing,
+    mirror::{self, Shape},
+    verdict::Verdict,
+    wire::v1alpha1::AppProject,
+};
+use crossplane_runtime::{
+    api::{
+        Definition, Failure, Marks, Reference, Result,
+        crd::Column,
+        validation::{Part, Rule},
+    },
+    managed::{Assessment, Deletion, Intent, Kind, Observation, ResourceContext},
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{
-    Context,
-    config::{Connection, Connections, Sighted},
+use super::shared::{
+    ArgoCdKind, Context,
     declaration::{Declaration, Edit, Metadata, check_supported, copy, put, take},
-    mistakes, repository, schema,
+    import::Importer,
+    schema, targets,
     translate::{Live, external_name, observation, some_of},
-    types,
 };
-use crate::{
-    argocd::{Standing, verdict::Verdict, wire::v1alpha1::AppProject},
-    crossplane::{
-        Failure, Result,
-        crd::Column,
-        kind::{Assessment, Definition, Deletion, Intent, Kind, Marks, Observation, Types},
-        managed::{Reference, Subject},
-    },
-    mirror::{self, Shape},
-};
+use crate::connection::{ChangeSource, Connection, Connections, Hashed};
 
-pub const TYPES: Types = types!("projects", "Project", "projects");
 const OBJECT: Shape = Shape::named("v1alpha1.AppProject");
 const SPEC: Shape = Shape::named("v1alpha1.AppProjectSpec");
 
@@ -49,25 +56,27 @@ pub struct Wanted {
 
 pub struct Project;
 
+impl ArgoCdKind for Project {
+    const CHANGES: Option<&'static ChangeSource> = Some(&changes::SOURCE);
+    const IMPORT: Option<&'static Importer> = Some(&import::IMPORTER);
+}
+
 impl Kind<Connections> for Project {
     type Id = String;
     type Wanted = Wanted;
     type Live = Live<AppProject>;
 
     const DEFINITION: &'static Definition = &Definition {
-        types: TYPES,
+        types: targets::PROJECT,
         description: "An Argo CD project. A field that the manifest has never declared is left as it is.",
         for_provider: || schema::mirrored::<Parameters>(SPEC),
         at_provider: || Ok(Shape::named("v1alpha1.AppProjectStatus").schema()?),
         references: || {
             let repos = Reference {
-                at: Vec::new(),
-                field: "sourceRepos",
                 many: true,
-                target: repository::TYPES,
-                export: "repo",
+                ..Reference::new(Vec::new(), "sourceRepos", targets::REPOSITORY, targets::REPO)
             };
-            Ok(schema::destination_references(SPEC)?.into_iter().chain([repos]).collect())
+            Ok(targets::of_destinations(SPEC)?.into_iter().chain([repos]).collect())
         },
         columns: &[Column::EXTERNAL_NAME, Column::text("DESCRIPTION", ".spec.forProvider.description").wide()],
         volatile: &[],
@@ -75,8 +84,12 @@ impl Kind<Connections> for Project {
         moves: false,
     };
 
-    fn review(subject: &Subject) -> Result<Vec<String>> {
-        mistakes::review(subject)
+    fn rules() -> Vec<Rule> {
+        mistakes::rules()
+    }
+
+    fn review(manifest: &Part, _: &ResourceContext) -> Result<Vec<String>> {
+        mistakes::review(manifest)
     }
 
     async fn identify(cx: &Context<'_>) -> Result<String> {
@@ -113,7 +126,7 @@ impl Kind<Connections> for Project {
             not_ready: live.terminating(),
             at_provider: take(&mut edit.target, "/status").unwrap_or(json!({})),
             external_name: wanted.name.clone(),
-            exports: [("name".to_owned(), wanted.name.clone())].into(),
+            outputs: vec![(targets::NAME, wanted.name.clone())],
             digest: live.object.view.digest(),
             ..Assessment::default()
         })

@@ -2,19 +2,16 @@
 
 use std::fmt;
 
+use argocd_client::Denial;
+use crossplane_runtime::{
+    api::{Definition, Failure, Result, crd::Column, validation::Rule},
+    managed::Observation,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{EXPIRY, Holder, Id, Listed, at_provider, for_provider};
-use crate::{
-    argocd::Denial,
-    crossplane::{
-        Failure, Result,
-        crd::Column,
-        kind::{Definition, Observation},
-    },
-    kinds::{Context, types},
-};
+use super::{EXPIRY, Holder, ID, Id, Listed, at_provider, for_provider, mistakes};
+use crate::kinds::shared::{Context, types};
 
 /// All accounts' tokens are in one Secret, which each write replaces.
 const LOCK: &str = "accounts";
@@ -82,9 +79,11 @@ impl Holder for Account {
         references: || Ok(Vec::new()),
         columns: &[Column::text("ACCOUNT", ".spec.forProvider.account"), EXPIRY],
         volatile: &[],
-        late_initialized: &["id"],
+        late_initialized: &[ID.0],
         moves: true,
     };
+
+    const RULES: fn() -> Vec<Rule> = mistakes::account_rules;
 
     fn read(cx: &Context) -> Result<Self> {
         match cx.parameters::<Self>()?.account.trim() {
@@ -134,8 +133,7 @@ impl Holder for Account {
     async fn mint(&self, cx: &Context<'_>, id: &str, expires_in: i64, renew: bool) -> Result<String> {
         let was_revoked = !renew && last_id(cx) == id;
         if was_revoked && ordinal(cx.uid(), id).is_some() {
-            // It went during this pass. The next one chooses another id.
-            return Err(Failure::Conflict);
+            return Err(Failure::Restart("the token went during this pass, and the next one chooses another id"));
         }
         let (session, _alone) = (&cx.connection.session, cx.connection.lock(LOCK).await);
         if renew {

@@ -1,9 +1,8 @@
 //! When a token expires and when it is renewed, in whole seconds.
 
+use crossplane_runtime::api::{Failure, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use crate::crossplane::{Failure, Result};
 
 /// Beyond this, Argo CD's arithmetic overflows.
 const LONGEST: i64 = 100 * 365 * DAY;
@@ -79,6 +78,7 @@ fn seconds(field: &str, text: &Option<String>) -> Result<Option<i64>> {
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};
+    use testbed::noise::{for_all, texts};
 
     use super::*;
 
@@ -115,13 +115,9 @@ mod tests {
     #[test]
     fn any_text_is_refused_by_name_or_gives_a_new_jwt_some_time() {
         let pieces = ["0", "1", "9", "99999999999", "s", "m", "h", "d", "-", "+", " ", "é"];
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..20_000 {
-            let mut text = || {
-                let text: String = (0..random.usize(1..4)).filter_map(|_| random.choice(pieces)).collect();
-                random.bool().then_some(text)
-            };
-            match Lifetime::read(&Parameters { expires_in: text(), renew_after: text(), renew_before: text() }) {
+        let text = || proptest::option::of(texts(&pieces, 3));
+        for_all(20_000, [text(), text(), text()], |[expires_in, renew_after, renew_before]| {
+            match Lifetime::read(&Parameters { expires_in, renew_after, renew_before }) {
                 Err(error) => assert!(["expiresIn", "renew"].iter().any(|it| error.to_string().starts_with(it))),
                 Ok(lifetime) => {
                     assert!((0..=LONGEST).contains(&lifetime.expires_in));
@@ -130,7 +126,7 @@ mod tests {
                     assert_eq!(lifetime.due_in(i64::MIN, i64::MAX, 1000), Some(0));
                 }
             }
-        }
+        });
     }
 
     #[test]

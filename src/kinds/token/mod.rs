@@ -2,39 +2,38 @@
 
 mod account;
 mod lifetime;
+mod mistakes;
 mod role;
 
 use std::{fmt, marker::PhantomData, time::Duration};
 
+use argocd_client::{Claims, mirror::Shape};
 use base64::{Engine, prelude::BASE64_STANDARD};
+use crossplane_runtime::{
+    api::{
+        Definition, Failure, Marks, Output, PrivateState, Result, StateKey, clock,
+        crd::{Column, schema_of, string, with},
+        validation::{Part, Rule},
+    },
+    managed::{Assessment, Deletion, Intent, Kind, Observation, ResourceContext},
+};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use self::lifetime::Lifetime;
+use super::shared::{ArgoCdKind, Context, declaration::put};
+use crate::connection::{Connection, Connections};
+
 pub use self::{account::Account, role::Role};
-use super::{
-    Context,
-    config::{Connection, Connections},
-    declaration::put,
-    mistakes,
-};
-use crate::{
-    argocd::Claims,
-    crossplane::{
-        Failure, Result, clock,
-        crd::{Column, schema_of, string, with},
-        kind::{Assessment, Definition, Deletion, Intent, Kind, Marks, Observation},
-        managed::Subject,
-    },
-    mirror::Shape,
-};
 
 const SECRET_KEY: &str = "token";
-const CLOCK_LAG: &str = "clockLag";
+const ID: Output = Output("id");
+/// The seconds by which Argo CD's clock is behind ours, if that is far.
+const CLOCK_LAG: StateKey<i64> = StateKey::new("clockLag");
 /// The `iat` of a JWT that was minted in place of a void one, until it is seen to work.
-const ON_TRIAL: &str = "onTrial";
+const ON_TRIAL: StateKey<i64> = StateKey::new("onTrial");
 /// How many seconds it may take until every replica of Argo CD accepts a new JWT.
 const SETTLING: i64 = 5;
 const EXPIRY: Column = Column::text("EXPIRY", ".status.atProvider.expiry");
@@ -42,6 +41,7 @@ const EXPIRY: Column = Column::text("EXPIRY", ".status.atProvider.expiry");
 /// Whom a token acts as, and where Argo CD therefore keeps it.
 pub trait Holder: Clone + Serialize + DeserializeOwned + fmt::Display + Send + Sync + 'static {
     const DEFINITION: &'static Definition;
+    const RULES: fn() -> Vec<Rule>;
 
     fn read(cx: &Context) -> Result<Self>;
 
@@ -127,6 +127,8 @@ pub struct Issued<H> {
 
 pub struct Token<H>(PhantomData<H>);
 
+impl<H: Holder> ArgoCdKind for Token<H> {}
+
 impl<H: Holder> Kind<Connections> for Token<H> {
     type Id = Id<H>;
     type Wanted = Wanted<H>;
@@ -134,8 +136,12 @@ impl<H: Holder> Kind<Connections> for Token<H> {
 
     const DEFINITION: &'static Definition = H::DEFINITION;
 
-    fn review(subject: &Subject) -> Result<Vec<String>> {
-        mistakes::review(subject)
+    fn rules() -> Vec<Rule> {
+        H::RULES()
+    }
+
+    fn review(manifest: &Part, resource: &ResourceContext) -> Result<Vec<String>> {
+        Ok(mistakes::review(manifest, resource))
     }
 
     async fn identify(cx: &Context<'_>) -> Result<Id<H>> {
@@ -143,7 +149,7 @@ impl<H: Holder> Kind<Connections> for Token<H> {
         let imported = cx.external_name() != &*cx.key.name || !cx.may_create();
         // The UID is known before the create, so a repeat mints no second token. And no other resource has had it:
         // reusing an id would make the JWTs that were revoked with it valid again.
-        let default = if imported { cx.external_name() } else { cx.exported("id").unwrap_or(cx.uid()) };
+        let default = if imported { cx.external_name() } else { cx.output(ID).unwrap_or(cx.uid()) };
         let holder = H::read(cx)?;
         let id = holder.current_id(cx, if id.is_empty() { default.to_owned() } else { id }).await?;
         Ok(Id { holder, id })
@@ -171,20 +177,15 @@ impl<H: Holder> Kind<Connections> for Token<H> {
         // If Argo CD's clock is far behind ours, every new JWT would be due at once. So its time is what counts.
         let lag = match jwt {
             Some(_) => wanted.lifetime.issuers_lag(*iat, clock::now().as_second()),
-            None => cx.exported(CLOCK_LAG).and_then(|lag| lag.parse().ok()),
+            None => cx.state(CLOCK_LAG),
         };
         let now = clock::now().as_second().saturating_sub(lag.unwrap_or_default());
-        let was_on_trial = cx.exported(ON_TRIAL) == Some(iat.to_string().as_str());
+        let was_on_trial = cx.state(ON_TRIAL) == Some(*iat);
         let (is_void, is_on_trial) = match wanted.published {
             Published::Void => (jwt.is_none(), jwt.is_some() || was_on_trial),
             Published::Unsettled(_) => (false, was_on_trial),
             _ => (false, false),
         };
-        let exports = [
-            ("id", Some(id.id.clone())),
-            (CLOCK_LAG, lag.map(|lag| lag.to_string())),
-            (ON_TRIAL, is_on_trial.then(|| iat.to_string())),
-        ];
         let due_in = wanted.lifetime.due_in(*iat, *exp, now);
         let is_missing = Some("the JWT, which the connection Secret does not hold");
         let renewal = match (&wanted.published, due_in) {
@@ -221,7 +222,8 @@ impl<H: Holder> Kind<Connections> for Token<H> {
             not_ready: suspended.clone().or(expired).or(refused.map(str::to_owned)),
             at_provider,
             external_name: id.id.clone(),
-            exports: exports.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect(),
+            outputs: vec![(ID, id.id.clone())],
+            state: PrivateState::default().with(CLOCK_LAG, lag).with(ON_TRIAL, is_on_trial.then_some(*iat)),
             connection_details: jwt.iter().map(|jwt| (SECRET_KEY, jwt.clone().into_bytes())).collect(),
             deadline: next_event.map(Duration::from_secs),
             ..Assessment::default()

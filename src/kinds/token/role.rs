@@ -2,22 +2,19 @@
 
 use std::{fmt, time::Duration};
 
+use argocd_client::wire::project::ProjectTokenCreateRequest;
+use crossplane_runtime::{
+    api::{Definition, Result, crd::Column, validation::Rule},
+    managed::Observation,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{EXPIRY, Holder, Listed, at_provider, for_provider};
-use crate::{
-    argocd::wire::project::ProjectTokenCreateRequest,
-    crossplane::{
-        Result,
-        crd::Column,
-        kind::{Definition, Observation},
-    },
-    kinds::{
-        Context, schema,
-        translate::{object_name, observation},
-        types,
-    },
+use super::{EXPIRY, Holder, ID, Listed, at_provider, for_provider, mistakes};
+use crate::kinds::shared::{
+    Context, targets,
+    translate::{object_name, observation},
+    types,
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -50,7 +47,7 @@ impl Holder for Role {
         description: "A token for a project role. Its JWT is published under the key token of the connection Secret.",
         for_provider: for_provider::<Parameters>,
         at_provider,
-        references: || Ok(vec![schema::project_reference(Vec::new())]),
+        references: || Ok(vec![targets::project(Vec::new())]),
         columns: &[
             Column::text("PROJECT", ".spec.forProvider.project"),
             Column::text("ROLE", ".spec.forProvider.role"),
@@ -58,9 +55,11 @@ impl Holder for Role {
             EXPIRY,
         ],
         volatile: &[],
-        late_initialized: &["id"],
+        late_initialized: &[ID.0],
         moves: true,
     };
+
+    const RULES: fn() -> Vec<Rule> = mistakes::role_rules;
 
     fn read(cx: &Context) -> Result<Self> {
         let Parameters { project, role, .. } = cx.parameters()?;

@@ -1,6 +1,6 @@
 //! What can be proved of two of Argo CD's globs. Each answer of `false` may just mean that there is no proof.
 
-use crate::argocd::repositories;
+use argocd_client::repositories;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pattern {

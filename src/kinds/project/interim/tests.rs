@@ -2,20 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use fastrand::Rng;
+use argocd_client::mirror;
+use proptest::{bool::weighted, collection::vec, prelude::*, sample::select};
 use serde_json::{Value, json};
 use testbed::{
+    noise::for_all,
     simulator::{permits_destination, permits_source},
     wire::v1alpha1::{AppProject, Cluster},
 };
 
 use super::between;
-use crate::{
-    kinds::project::{OBJECT, SPEC},
-    mirror,
-};
+use crate::kinds::project::{OBJECT, SPEC};
 
-const PAIRS: u64 = 1500;
+const PAIRS: u32 = 1500;
 
 const URLS: [&str; 9] = [
     "https://git.test/a/one",
@@ -76,43 +75,49 @@ fn verdicts(spec: &Value) -> Vec<((&'static str, &'static str, &'static str), bo
     verdicts
 }
 
-fn random_spec(rng: &mut Rng, negations_in_ten: u8) -> Value {
-    let (sources, destinations, is_scoped) = (rng.usize(..4), rng.usize(..4), rng.u8(..30) < negations_in_ten);
-    let mut pick = |patterns: &[&str]| match patterns[rng.usize(..patterns.len())] {
-        pattern if !["", "*"].contains(&pattern) && rng.u8(..10) < negations_in_ten => format!("!{pattern}"),
-        pattern => pattern.to_owned(),
+fn specs(negations: f64) -> impl Strategy<Value = Value> {
+    let pick = |patterns: &'static [&'static str]| {
+        let negate = |(pattern, negated)| {
+            format!("{}{pattern}", if negated && !["", "*"].contains(&pattern) { "!" } else { "" })
+        };
+        (select(patterns), weighted(negations)).prop_map(negate)
     };
-    let sources = Vec::from_iter((0..sources).map(|_| pick(&URL_PATTERNS)));
-    let destinations = Vec::from_iter((0..destinations).map(
-        |_| json!({"name": pick(&NAME_PATTERNS), "server": pick(&SERVER_PATTERNS), "namespace": pick(&NAMESPACE_PATTERNS)}),
-    ));
-    json!({"sourceRepos": sources, "destinations": destinations, "permitOnlyProjectScopedClusters": is_scoped})
+    let destination = (pick(&NAME_PATTERNS), pick(&SERVER_PATTERNS), pick(&NAMESPACE_PATTERNS))
+        .prop_map(|(name, server, namespace)| json!({"name": name, "server": server, "namespace": namespace}));
+    (vec(pick(&URL_PATTERNS), 0..4), vec(destination, 0..4), weighted(negations / 3.0)).prop_map(
+        |(sources, destinations, is_scoped)| json!({"sourceRepos": sources, "destinations": destinations, "permitOnlyProjectScopedClusters": is_scoped}),
+    )
 }
 
 #[test]
 fn an_interim_permits_what_both_specs_do_and_nothing_that_neither_does() {
-    for seed in 0..PAIRS {
-        let (mut rng, negations) = (Rng::with_seed(seed), [0, 3, 5, 7][seed as usize % 4]);
-        let (old, mut new) = (random_spec(&mut rng, negations), random_spec(&mut rng, negations));
-        let unchanged = ["sourceRepos", "destinations"].get(seed as usize % 3);
-        unchanged.inspect(|&&field| new[field] = old[field].clone());
-        let Ok(found) = between(&stored(&old), &stored(&new)) else {
-            assert_eq!(unchanged, None, "seed {seed} has no interim");
-            continue;
-        };
-        let spec = stored(&found.spec);
-        let story = || format!("seed {seed}\nold {old}\nnew {new}\ninterim {spec}");
-        let either = verdicts(&old).into_iter().zip(verdicts(&new));
-        for ((place, now), ((_, before), (_, after))) in verdicts(&spec).into_iter().zip(either) {
-            assert!(before != after || now == after, "both specs say {after} of {place:?}: {}", story());
-            assert!(negations > 0 || now == (before || after), "{place:?} is left out: {}", story());
-            assert!(now || !after || !found.in_the_way.is_empty(), "{place:?} is withheld in silence: {}", story());
-        }
-        let (before, after) = (routes(&old), routes(&new));
-        assert!(routes(&spec).iter().all(|it| before.contains(it) || after.contains(it)), "a new route: {}", story());
-        let again = between(&spec, &stored(&new)).map(|again| stored(&again.spec));
-        assert!(again.is_err() || again == Ok(spec.clone()), "a second pass would write again: {}", story());
-    }
+    let pairs = select(&[0.0, 0.3, 0.5, 0.7]).prop_flat_map(|it| (Just(it), specs(it), specs(it)));
+    for_all(
+        PAIRS,
+        (pairs, select(&[Some("sourceRepos"), Some("destinations"), None])),
+        |((negations, old, mut new), unchanged)| {
+            unchanged.inspect(|&field| new[field] = old[field].clone());
+            let Ok(found) = between(&stored(&old), &stored(&new)) else {
+                return assert_eq!(unchanged, None, "there is no interim");
+            };
+            let spec = stored(&found.spec);
+            let story = || format!("the interim is {spec}");
+            let either = verdicts(&old).into_iter().zip(verdicts(&new));
+            for ((place, now), ((_, before), (_, after))) in verdicts(&spec).into_iter().zip(either) {
+                assert!(before != after || now == after, "both specs say {after} of {place:?}: {}", story());
+                assert!(negations > 0.0 || now == (before || after), "{place:?} is left out: {}", story());
+                assert!(now || !after || !found.in_the_way.is_empty(), "{place:?} is withheld in silence: {}", story());
+            }
+            let (before, after) = (routes(&old), routes(&new));
+            assert!(
+                routes(&spec).iter().all(|it| before.contains(it) || after.contains(it)),
+                "a new route: {}",
+                story()
+            );
+            let again = between(&spec, &stored(&new)).map(|again| stored(&again.spec));
+            assert!(again.is_err() || again == Ok(spec.clone()), "a second pass would write again: {}", story());
+        },
+    );
 }
 
 /// Each source that the spec permits with each destination that it permits, by their numbers.

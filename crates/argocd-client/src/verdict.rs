@@ -1,0 +1,145 @@
+//! The one place that reads meaning into Argo CD's refusals: by gRPC code, and by text only where it must.
+
+use std::io;
+
+use tonic::Code;
+
+use super::Error;
+
+/// What an error says about the object of a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// The object that was asked for does not exist.
+    NotFound,
+    /// Argo CD's own RBAC said no. It says the same of a Cluster, Repository or Application that does not exist.
+    GoneOrHidden,
+    /// The Application exists, but its project is gone or no longer admits it.
+    Stranded,
+    /// A create without upsert passed every check, and found an object there that differs.
+    ExistsAndDiffers,
+    /// The Project's update would leave Applications outside its sources or destinations.
+    WouldStrandApplications,
+    /// Applications still use the Project.
+    InUse,
+    /// The operation had ended already.
+    NoOperation,
+    /// The URL is registered, but only in other projects.
+    OnlyInOtherProjects,
+    /// Someone else wrote the object first.
+    Conflict,
+    /// The server is too old to have the method.
+    Unimplemented,
+    /// The call or its answer was lost, so a write may have happened.
+    Unanswered,
+    /// Says nothing about the object.
+    Unknown,
+}
+
+impl Error {
+    /// What the error means.
+    pub fn verdict(&self) -> Verdict {
+        // Releases differ in which messages begin with a capital.
+        let message = self.message().to_lowercase();
+        let says = |text| message.contains(text);
+        match self.code() {
+            // Argo CD passes on Kubernetes' errors with their codes, such as NotFound for one of its ConfigMaps or
+            // CRDs, and Forbidden for its own service account.
+            Some(Code::NotFound) if names_a_missing_object(self.message()) => Verdict::NotFound,
+            Some(Code::PermissionDenied) if says("permission denied") => Verdict::GoneOrHidden,
+            Some(Code::InvalidArgument) if says("app is not allowed in project") => Verdict::Stranded,
+            Some(Code::InvalidArgument) if says("spec is different") => Verdict::ExistsAndDiffers,
+            Some(Code::InvalidArgument) if says("as a result of project update") => Verdict::WouldStrandApplications,
+            Some(Code::InvalidArgument) if says("project is referenced by") => Verdict::InUse,
+            Some(Code::InvalidArgument) if says("no operation is in progress") => Verdict::NoOperation,
+            Some(Code::Unknown) if says("repository not found for url") => Verdict::OnlyInOtherProjects,
+            Some(Code::Unknown) if message.starts_with("no such key") => Verdict::NotFound,
+            // The cluster is stored by then.
+            Some(_) if says("error setting cluster info in cache") => Verdict::Unanswered,
+            Some(Code::Aborted) => Verdict::Conflict,
+            Some(Code::Unimplemented) => Verdict::Unimplemented,
+            Some(Code::Unavailable | Code::DeadlineExceeded | Code::Cancelled) => Verdict::Unanswered,
+            None if matches!(self, Self::Interrupted | Self::Deadline(_) | Self::Unreachable { .. }) => {
+                Verdict::Unanswered
+            }
+            _ => Verdict::Unknown,
+        }
+    }
+}
+
+/// Says what to do next in the standard library's terms, for callers that know no others: `Interrupted` is worth
+/// trying again at once, and after `TimedOut` the call may have taken effect.
+impl From<&Error> for io::ErrorKind {
+    fn from(error: &Error) -> Self {
+        match error.verdict() {
+            Verdict::Conflict => Self::Interrupted,
+            Verdict::Unanswered => Self::TimedOut,
+            // A server that breaks down in the middle of a call has not refused it.
+            _ if error.code() == Some(Code::Internal) => Self::TimedOut,
+            _ => Self::Other,
+        }
+    }
+}
+
+fn names_a_missing_object(message: &str) -> bool {
+    let names_any = |kinds: [&str; 2]| kinds.iter().any(|kind| message.contains(kind));
+    message.ends_with("\" not found") && names_any([".argoproj.io \"", "cluster \""])
+        || message.ends_with("' does not exist") && names_any(["account '", "token with id '"])
+}
+
+/// The fields, by their names in Go, in which a create found the object that is there to differ.
+pub(super) fn differing_fields(message: &str) -> Option<Vec<&str>> {
+    let (_, fields) = message.split_once("difference in keys ")?;
+    Some(fields.trim_matches('"').split(',').collect())
+}
+
+/// The resource, action and object that a PermissionDenied names, if it is of the long form.
+pub(super) fn denied_right(message: &str) -> Option<[&str; 3]> {
+    let (_, rest) = message.split_once("permission denied: ")?;
+    let (resource, rest) = rest.split_once(", ")?;
+    let (action, rest) = rest.split_once(", ")?;
+    Some([resource, action, rest.rsplit_once(", sub: ").map_or(rest, |(object, _)| object)])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn verdict(code: Code, message: &str) -> Verdict {
+        Error::Refused { code, message: message.to_owned() }.verdict()
+    }
+
+    #[test]
+    fn only_the_objects_own_absence_is_not_found() {
+        assert_eq!(verdict(Code::NotFound, r#"appprojects.argoproj.io "x" not found"#), Verdict::NotFound);
+        assert_eq!(verdict(Code::NotFound, r#"configmap "argocd-cm" not found"#), Verdict::Unknown);
+        assert_eq!(verdict(Code::NotFound, "account 'ci' does not exist"), Verdict::NotFound);
+        assert_eq!(verdict(Code::Unknown, "no such key: 0123456789ABCDEF"), Verdict::NotFound);
+        assert_eq!(verdict(Code::Unknown, "No such key configured: 0123456789ABCDEF"), Verdict::NotFound);
+        assert_eq!(verdict(Code::Unknown, "error parsing GPG key: no such key"), Verdict::Unknown);
+        let no_crd = "the server could not find the requested resource (get appprojects.argoproj.io x)";
+        assert_eq!(verdict(Code::NotFound, no_crd), Verdict::Unknown);
+        assert_eq!(verdict(Code::Internal, r#"appprojects.argoproj.io "x" not found"#), Verdict::Unknown);
+    }
+
+    #[test]
+    fn a_failure_after_a_cluster_was_stored_is_no_refusal() {
+        assert_eq!(verdict(Code::Unknown, "error setting cluster info in cache: EOF"), Verdict::Unanswered);
+    }
+
+    #[test]
+    fn a_denial_by_kubernetes_is_not_one_by_argo_cd() {
+        assert_eq!(verdict(Code::PermissionDenied, "permission denied"), Verdict::GoneOrHidden);
+        assert_eq!(
+            verdict(Code::PermissionDenied, r#"secrets is forbidden: User "argocd" cannot list"#),
+            Verdict::Unknown
+        );
+    }
+
+    #[test]
+    fn a_long_denial_gives_its_right_even_with_commas_in_the_object() {
+        let message = "permission denied: repositories, update, https://h/a, b, sub: ci, iat: 2026-01-01T00:00:00Z";
+        assert_eq!(denied_right(message), Some(["repositories", "update", "https://h/a, b"]));
+        assert_eq!(denied_right("permission denied: projects, get, p"), Some(["projects", "get", "p"]));
+        assert_eq!(denied_right("permission denied"), None);
+    }
+}

@@ -1,0 +1,54 @@
+//! What a provider says about its ProviderConfigs.
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{
+    api::{Key, Result, SecretKeyRef},
+    controller::Secrets,
+};
+
+/// Turns a ProviderConfig into a client, and says whether that works.
+pub trait Backend: Send + Sync + 'static {
+    /// The provider's own fields of a config's `spec`.
+    type Spec: DeserializeOwned + Send + Sync;
+    /// The spec with its Secrets read. A client is kept for as long as these stay equal.
+    type Settings: PartialEq + Send + Sync;
+    /// What all the resources of one config share.
+    type Client: Send + Sync;
+    /// The provider's own fields of a config's `status`.
+    type Status: Clone + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync;
+
+    /// Reads the Secrets that the spec names. A change to one of them brings this call again.
+    fn settings(
+        config: &Key,
+        spec: &Self::Spec,
+        secrets: &Secrets,
+    ) -> impl Future<Output = Result<Self::Settings>> + Send;
+
+    /// Makes a client, without any I/O.
+    fn open(&self, settings: &Self::Settings) -> Result<Self::Client>;
+
+    /// Names the external system, so that two configs that reach the same one are known to.
+    fn server(settings: &Self::Settings) -> String;
+
+    /// Tries the client, at each poll.
+    fn probe(client: &Self::Client) -> impl Future<Output = Result<Self::Status, Unhealthy>> + Send;
+
+    /// The Secrets that must outlast the resources of a namespace that is being deleted.
+    fn secret_refs(_spec: &Self::Spec) -> Vec<&SecretKeyRef> {
+        Vec::new()
+    }
+
+    /// Whether the settings rest on something that no watch reports, such as a file. They are then read every 3 s.
+    fn needs_rereading(_spec: &Self::Spec) -> bool {
+        false
+    }
+}
+
+/// Why a config is not ready.
+pub struct Unhealthy {
+    /// In one word, such as `Unreachable`.
+    pub reason: &'static str,
+    /// In a sentence.
+    pub message: String,
+}

@@ -1,0 +1,185 @@
+//! Compares what a change source shows of each object with what its resource's last pass saw.
+//!
+//! A difference wakes the resource. A match counts as its poll, so one call confirms a whole fleet. Whatever a change source
+//! leaves out is polled as if there were none.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Weak},
+};
+
+use parking_lot::Mutex;
+use tokio::task::JoinSet;
+
+use crate::{
+    api::Key,
+    controller::{Engine, Priority, resume::Resumed},
+};
+
+/// An object as a watch or a list shows it.
+pub struct Change {
+    /// Its canonical name.
+    pub name: String,
+    /// As in `Assessment::digest`, unless the object was deleted.
+    pub digest: Option<u128>,
+    /// Whether it was shown just for being there, rather than for a change.
+    pub in_bulk: bool,
+}
+
+/// A digest in its two halves, which also take less room: what can drift, and the status.
+type Halves = (u64, u64);
+
+fn halves(digest: u128) -> Halves {
+    ((digest >> u64::BITS) as u64, digest as u64)
+}
+
+/// The trackers of one config, by kind.
+pub struct Trackers {
+    engine: Arc<Engine>,
+    config: Key,
+    by_kind: Mutex<BTreeMap<&'static str, Arc<Tracker>>>,
+}
+
+impl Trackers {
+    pub fn new(engine: Arc<Engine>, config: Key) -> Arc<Self> {
+        Arc::new(Self { engine, config, by_kind: Mutex::default() })
+    }
+
+    pub fn of(&self, resource: &Key) -> Arc<Tracker> {
+        let new =
+            || Tracker { engine: self.engine.clone(), config: self.config.clone(), state: Mutex::default() }.into();
+        self.by_kind.lock().entry(resource.api.kind).or_insert_with(new).clone()
+    }
+
+    pub fn disconnect(&self) {
+        self.by_kind.lock().values().for_each(|tracker| tracker.disconnect());
+    }
+}
+
+#[derive(Default)]
+struct State {
+    /// By canonical name: the resources that stand for the object, each with what it last saw.
+    expected: BTreeMap<Arc<str>, Vec<(Key, Option<Halves>)>>,
+    names: BTreeMap<Key, Arc<str>>,
+    /// The change source, if it runs. Dropping the set ends it.
+    task: JoinSet<()>,
+}
+
+/// The resources of one kind that use one config.
+pub struct Tracker {
+    engine: Arc<Engine>,
+    config: Key,
+    state: Mutex<State>,
+}
+
+impl Tracker {
+    pub fn expect<F>(
+        self: &Arc<Self>,
+        key: &Key,
+        name: &str,
+        seen: Option<u128>,
+        follow: Option<impl FnOnce(Listener) -> F>,
+    ) where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        let mut state = self.state.lock();
+        state.forget(key);
+        state.add(key.clone(), name, seen);
+        if let Some(follow) = follow.filter(|_| state.task.is_empty()) {
+            for Resumed { key, canonical, digest } in self.engine.resumptions.take(&self.config, key.api.kind) {
+                if !state.names.contains_key(&key) {
+                    state.add(key, &canonical, Some(digest));
+                }
+            }
+            state.task.spawn(follow(Listener(Arc::downgrade(self))));
+        }
+    }
+
+    /// Stops following a resource's object, and ends the change source if that was the last.
+    pub fn forget(&self, key: &Key) {
+        let mut state = self.state.lock();
+        state.forget(key);
+        if state.expected.is_empty() {
+            state.task = JoinSet::new();
+        }
+    }
+
+    /// Ends the change source, and has one resource start it again with the config's current connection.
+    fn disconnect(&self) {
+        let mut state = self.state.lock();
+        state.task = JoinSet::new();
+        self.prune(&mut state);
+        state.names.keys().take(1).for_each(|key| self.engine.wake(key, Priority::Urgent));
+    }
+
+    fn judge(&self, key: &Key, change: &Change) {
+        let mut state = self.state.lock();
+        let mut resources = state.expected.get_mut(change.name.as_str()).into_iter().flatten();
+        let Some((_, expected)) = resources.find(|(resource, _)| resource == key) else { return };
+        let now = change.digest.map(halves);
+        // Since a pass follows, the same news need not wake it again.
+        match std::mem::replace(expected, now).zip(now) {
+            Some((expected, now)) if expected == now => self.engine.confirm(key, &self.config),
+            Some(((before, _), (declared, _))) if before == declared => self.engine.wake(key, Priority::Routine),
+            // These may concern a whole fleet, as after a restore or an outage, and must not start a storm.
+            Some(_) if change.in_bulk => self.engine.wake(key, Priority::Pressing),
+            None if change.in_bulk => self.engine.wake(key, Priority::Routine),
+            _ => self.engine.wake(key, Priority::Urgent),
+        }
+    }
+
+    /// Forgets the resources that have gone, or left this shard or config.
+    fn prune(&self, state: &mut State) {
+        let is_ours =
+            |key: &Key| self.engine.index.read(key, |it| it.in_shard && it.config.as_ref() == Some(&self.config));
+        let gone: Vec<_> = state.names.keys().filter(|key| is_ours(key) != Some(true)).cloned().collect();
+        gone.iter().for_each(|key| state.forget(key));
+    }
+}
+
+/// A change source's way back to its resources, which does not keep them alive.
+#[derive(Clone)]
+pub struct Listener(Weak<Tracker>);
+
+impl Listener {
+    /// Wakes or confirms the resources that stand for the object.
+    pub fn report(&self, change: Change) {
+        let Some(tracker) = self.0.upgrade() else { return };
+        let resources = tracker.state.lock().expected.get(change.name.as_str()).cloned();
+        let change = Arc::new(change);
+        for (key, _) in resources.into_iter().flatten() {
+            let (Self(weak), change) = (self.clone(), change.clone());
+            tracker.engine.echoes.after_pass(&key.clone(), move |_| {
+                weak.upgrade().inspect(|tracker| tracker.judge(&key, &change));
+            });
+        }
+    }
+
+    /// How many objects are worth following. With none, the change source is ended.
+    pub fn tracked(&self) -> usize {
+        let Some(tracker) = self.0.upgrade() else { return 0 };
+        let mut state = tracker.state.lock();
+        tracker.prune(&mut state);
+        if state.expected.is_empty() {
+            state.task = JoinSet::new();
+        }
+        state.expected.len()
+    }
+}
+
+impl State {
+    fn add(&mut self, key: Key, name: &str, seen: Option<u128>) {
+        let name: Arc<str> = name.into();
+        self.names.insert(key.clone(), name.clone());
+        self.expected.entry(name).or_insert_with(|| Vec::with_capacity(1)).push((key, seen.map(halves)));
+    }
+
+    fn forget(&mut self, key: &Key) {
+        let Some(name) = self.names.remove(key) else { return };
+        let Some(resources) = self.expected.get_mut(&name) else { return };
+        resources.retain(|(resource, _)| resource != key);
+        if resources.is_empty() {
+            self.expected.remove(&name);
+        }
+    }
+}

@@ -1,0 +1,270 @@
+//! Ties the watches, the index and the queue together, and runs the passes.
+
+mod config_versions;
+mod intake;
+#[doc(hidden)]
+pub mod resume;
+#[doc(hidden)]
+pub mod usages;
+mod watch;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use futures::future::BoxFuture;
+use kube::core::Selector;
+use parking_lot::Mutex;
+use tokio::task::{JoinError, JoinSet};
+use tokio_util::sync::CancellationToken;
+
+use self::{
+    config_versions::ConfigVersions,
+    resume::{Resumptions, Start},
+    usages::Usages,
+};
+use super::{
+    Kubernetes, Metrics, Next, Priority,
+    deferred::DeferredEvents,
+    dependencies::Dependencies,
+    index::Index,
+    queue::{LaneId, Queue},
+};
+use crate::api::{ApiType, Key, ProviderApi};
+
+pub(crate) use self::config_versions::SpecVersion;
+
+/// How long running passes get to finish at shutdown. A pod has 30 s, and an interrupted pass is safe.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
+
+/// What a provider's flags usually set.
+#[derive(Clone)]
+pub struct Settings {
+    /// How often each external object is checked.
+    pub poll: Duration,
+    /// The longest that a resource goes without a pass while it is confirmed in bulk.
+    pub full_pass_interval: Duration,
+    /// How often resources are counted for the metrics.
+    pub state_metric_interval: Duration,
+    /// For each config: the passes that run at once, and the routine passes a second.
+    pub max_reconcile_rate: u32,
+    /// Whether `managementPolicies` is honoured.
+    pub management_policies: bool,
+    /// Whether a namespaced object may read Secrets in other namespaces.
+    pub cross_namespace_secrets: bool,
+    /// Where Crossplane's change log sidecar listens, if there is one.
+    pub changelog_socket: Option<PathBuf>,
+    /// Only the objects with these labels are reconciled.
+    pub shard: Selector,
+}
+
+impl Default for Settings {
+    /// Those of Crossplane's own providers.
+    fn default() -> Self {
+        Self {
+            poll: Duration::from_secs(60),
+            full_pass_interval: Duration::from_secs(3600),
+            state_metric_interval: Duration::from_secs(5),
+            max_reconcile_rate: 10,
+            management_policies: true,
+            cross_namespace_secrets: false,
+            changelog_socket: None,
+            shard: Selector::default(),
+        }
+    }
+}
+
+/// Reconciles the objects of some types.
+pub trait Controller: Send + Sync {
+    /// The types that it reconciles.
+    fn types(&self) -> Vec<&'static ApiType>;
+
+    /// Also called for an object that has gone or belongs to another shard.
+    fn reconcile<'a>(&'a self, engine: &'a Arc<Engine>, key: &'a Key) -> BoxFuture<'a, Next>;
+}
+
+/// Watches Kubernetes, and runs the controllers' passes.
+pub struct Engine {
+    /// The API server.
+    pub kubernetes: Kubernetes,
+    /// The provider's own names.
+    pub provider: &'static ProviderApi,
+    /// As they were given.
+    pub settings: Settings,
+    #[doc(hidden)]
+    pub index: Index,
+    #[doc(hidden)]
+    pub metrics: Metrics,
+    #[doc(hidden)]
+    pub usages: Usages,
+    #[doc(hidden)]
+    pub dependencies: Dependencies,
+    /// The types of all managed resources.
+    pub managed: Vec<&'static ApiType>,
+    /// The events that wait for a running pass to end.
+    #[doc(hidden)]
+    pub echoes: DeferredEvents,
+    #[doc(hidden)]
+    pub resumptions: Resumptions,
+    pub(crate) version: OnceLock<&'static str>,
+    config_versions: ConfigVersions,
+    held_secrets: Mutex<BTreeSet<Key>>,
+    /// Until we lead: how each object will be taken up.
+    standby: Mutex<Option<BTreeMap<Key, Start>>>,
+    queue: Queue,
+}
+
+impl Engine {
+    /// `managed` has both types of every managed kind.
+    pub fn new(
+        kubernetes: Kubernetes,
+        provider: &'static ProviderApi,
+        managed: Vec<&'static ApiType>,
+        settings: Settings,
+        metrics: Metrics,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            queue: Queue::new(settings.max_reconcile_rate, settings.full_pass_interval),
+            index: Index::default(),
+            usages: Usages::default(),
+            dependencies: Dependencies::default(),
+            echoes: DeferredEvents::default(),
+            resumptions: Resumptions::default(),
+            config_versions: ConfigVersions::default(),
+            held_secrets: Mutex::default(),
+            version: OnceLock::new(),
+            standby: Mutex::new(Some(BTreeMap::new())),
+            kubernetes,
+            provider,
+            settings,
+            metrics,
+            managed,
+        })
+    }
+
+    /// Gives the provider's version, which the change log names. Only the first call counts.
+    pub fn set_version(&self, version: &'static str) {
+        self.version.get_or_init(|| version);
+    }
+
+    /// Whether every managed resource has been listed once.
+    pub fn is_ready(&self) -> bool {
+        self.index.has_listed(&self.managed)
+    }
+
+    /// Runs until `stop`, or until a task dies. Dropping the future aborts every task at once.
+    pub async fn run(
+        self: &Arc<Self>,
+        controllers: Vec<Arc<dyn Controller>>,
+        stop: &CancellationToken,
+    ) -> Result<(), JoinError> {
+        self.run_after(std::future::ready(()), controllers, stop).await
+    }
+
+    /// Until `lead`, it only follows Kubernetes, so that a standby takes over a fleet without having to list it.
+    pub async fn run_after(
+        self: &Arc<Self>,
+        lead: impl Future,
+        controllers: Vec<Arc<dyn Controller>>,
+        stop: &CancellationToken,
+    ) -> Result<(), JoinError> {
+        let by_type: BTreeMap<_, _> =
+            controllers.iter().flat_map(|it| it.types().into_iter().map(move |api| (api, it.clone()))).collect();
+        let mut background = JoinSet::new();
+        for api in by_type.keys() {
+            background.spawn(self.clone().follow_objects(api));
+        }
+        for api in [self.provider.legacy_usage, self.provider.usage] {
+            background.spawn(self.clone().follow_usages(api));
+        }
+        background.spawn(self.clone().follow_secrets());
+        tokio::select! {
+            biased;
+            () = stop.cancelled() => return Ok(()),
+            Some(ended) = background.join_next() => return ended,
+            _ = lead => {}
+        }
+        let starts = self.standby.lock().take();
+        starts.into_iter().flatten().for_each(|(key, start)| start.take_up(self, &key));
+        background.spawn(self.clone().count_resources());
+
+        let mut passes = JoinSet::new();
+        loop {
+            tokio::select! {
+                biased;
+                () = stop.cancelled() => break,
+                Some(ended) = background.join_next() => ended?,
+                Some(ended) = passes.join_next() => ended?,
+                turn = self.queue.next() => {
+                    let (engine, controller) = (self.clone(), by_type.get(turn.key.api).cloned());
+                    passes.spawn(async move {
+                        engine.dependencies.clear(&turn.key);
+                        engine.echoes.begin(&turn.key);
+                        let next = match controller {
+                            Some(controller) => controller.reconcile(&engine, &turn.key).await,
+                            None => Next::Stop,
+                        };
+                        engine.index.end_reservations(&turn.key);
+                        tracing::debug!(resource = %turn.key, ?next, "reconciled");
+                        let key = turn.key.clone();
+                        engine.queue.assign(&turn, engine.lane(&key));
+                        engine.queue.finish(turn, next);
+                        engine.echoes.end(&key);
+                    });
+                }
+            }
+        }
+        drop(tokio::time::timeout(SHUTDOWN_GRACE, async { while passes.join_next().await.is_some() {} }).await);
+        passes.shutdown().await;
+        Ok(())
+    }
+
+    /// Asks for a pass over the object.
+    pub fn wake(&self, key: &Key, priority: Priority) {
+        self.wake_after(key, priority, Duration::ZERO);
+    }
+
+    /// Counts as a poll of `key`: its external object was just seen, through `config`, to be unchanged.
+    #[doc(hidden)]
+    pub fn confirm(&self, key: &Key, config: &Key) {
+        if self.index.read(key, |entry| entry.synced) == Some(true) {
+            self.queue.confirm(key, &LaneId::UsersOf(config.clone()));
+        }
+    }
+
+    /// Retries the failing users of a config that has changed or recovered.
+    #[doc(hidden)]
+    pub fn retry_users(&self, config: &Key) {
+        self.queue.retry_failed(&LaneId::UsersOf(config.clone()));
+    }
+
+    /// The Secrets in `namespace` that carry the provider's finalizer.
+    #[doc(hidden)]
+    pub fn held_secrets(&self, namespace: &str) -> Vec<Key> {
+        self.held_secrets.lock().iter().filter(|key| *key.namespace == *namespace).cloned().collect()
+    }
+
+    /// Asks for a pass after `delay` at the latest.
+    pub fn wake_after(&self, key: &Key, priority: Priority, delay: Duration) {
+        self.queue.wake(key, self.lane(key), priority, delay);
+    }
+
+    pub(crate) fn is_standing_by(&self) -> bool {
+        self.standby.lock().is_some()
+    }
+
+    pub(crate) fn lane(&self, key: &Key) -> LaneId {
+        let config = self.index.read(key, |entry| entry.config.clone().filter(|_| entry.in_shard)).flatten();
+        config.map_or_else(|| LaneId::Own(key.clone()), LaneId::UsersOf)
+    }
+
+    async fn count_resources(self: Arc<Self>) {
+        loop {
+            self.managed.iter().for_each(|api| self.metrics.count(&self.index, api));
+            tokio::time::sleep(self.settings.state_metric_interval).await;
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! ProviderConfigUsages: one object for each resource, saying which config it uses.
+//!
+//! They are kept for tools and for other providers of this API. Our own count of a config's users comes from the
+//! resources themselves, because deleting a namespace removes usages while their resources still need the config.
+
+use std::collections::BTreeMap;
+
+use parking_lot::Mutex;
+use serde_json::json;
+
+use super::watch::Update;
+use crate::{
+    api::{ApiType, Key, Metadata, ProviderApi, Result, crd::with, digest},
+    controller::{Kubernetes, kubernetes::Bare},
+};
+
+const CONFIG_LABEL: &str = "crossplane.io/provider-config";
+const KIND_LABEL: &str = "crossplane.io/provider-config-kind";
+
+/// The usages that exist, each with a digest of the config that it names.
+#[derive(Default)]
+pub struct Usages(Mutex<BTreeMap<Key, u64>>);
+
+impl Usages {
+    pub(crate) fn update(&self, api: &'static ApiType, update: &Update) {
+        let mut known = self.0.lock();
+        match update {
+            Update::Listing => known.retain(|key, _| key.api != api),
+            Update::Listed(usage) | Update::Changed(usage) => {
+                let label = |name| usage.metadata.labels.get(name).map(String::as_str);
+                known.insert(usage.metadata.key(api), digest((label(CONFIG_LABEL), label(KIND_LABEL))));
+            }
+            Update::Deleted(usage) => drop(known.remove(&usage.metadata.key(api))),
+            Update::Complete => {}
+        }
+    }
+
+    /// Records that `resource` uses `config`, unless that is on record. Garbage collection removes it.
+    pub async fn ensure(
+        &self,
+        kubernetes: &Kubernetes,
+        provider: &ProviderApi,
+        resource: (&Key, &Metadata),
+        config: &Key,
+    ) -> Result<()> {
+        let (Key { api, namespace, name }, metadata) = resource;
+        let key =
+            Key::new(if api.namespaced { provider.usage } else { provider.legacy_usage }, namespace, &metadata.uid);
+        let kind = api.namespaced.then_some(config.api.kind);
+        let named = digest((Some(&*config.name), kind));
+        if self.0.lock().get(&key) == Some(&named) {
+            return Ok(());
+        }
+        let mut usage = json!({
+            "metadata": {"labels": {CONFIG_LABEL: config.name}, "ownerReferences": metadata.as_controller(api)},
+            "providerConfigRef": {"name": config.name},
+            "resourceRef": {"apiVersion": api.api_version(), "kind": api.kind, "name": name},
+        });
+        if let Some(kind) = kind {
+            usage =
+                with(usage, json!({"metadata": {"labels": {KIND_LABEL: kind}}, "providerConfigRef": {"kind": kind}}));
+        }
+        match kubernetes.create(&key, usage.clone()).await {
+            Err(error) if error.status_code() == Some(409) => drop(kubernetes.patch::<Bare>(&key, &usage).await?),
+            created => created?,
+        }
+        self.0.lock().insert(key, named);
+        Ok(())
+    }
+}

@@ -1,0 +1,86 @@
+//! The managed-resource metrics that every Crossplane provider exports.
+
+use prometheus_client::{
+    metrics::{
+        family::Family,
+        gauge::Gauge,
+        histogram::{Histogram, exponential_buckets},
+    },
+    registry::Registry,
+};
+
+use super::index::Index;
+use crate::api::ApiType;
+
+type Labels = [(&'static str, String); 1];
+
+#[doc(hidden)]
+pub struct Timing(Family<Labels, Histogram>);
+
+impl Timing {
+    #[doc(hidden)]
+    pub fn observe(&self, api: &ApiType, seconds: f64) {
+        self.0.get_or_create(&labels(api)).observe(seconds);
+    }
+}
+
+/// The metrics whose names begin with `crossplane_managed_resource`.
+pub struct Metrics {
+    counts: [Family<Labels, Gauge>; 3],
+    #[doc(hidden)]
+    pub first_reconcile: Timing,
+    #[doc(hidden)]
+    pub first_readiness: Timing,
+    #[doc(hidden)]
+    pub drift: Timing,
+    #[doc(hidden)]
+    pub deletion: Timing,
+}
+
+impl Metrics {
+    /// Registers them.
+    pub fn new(registry: &mut Registry) -> Self {
+        let registry = registry.sub_registry_with_prefix("crossplane_managed_resource");
+        let counts = [
+            ("exists", "Managed resources"),
+            ("ready", "Managed resources with Ready=True"),
+            ("synced", "Managed resources with Synced=True"),
+        ]
+        .map(|(name, help)| {
+            let family = Family::default();
+            registry.register(name, help, family.clone());
+            family
+        });
+        let mut timing = |name, help, buckets: fn() -> Histogram| {
+            let family = Family::new_with_constructor(buckets);
+            registry.register(name, help, family.clone());
+            Timing(family)
+        };
+        let short = || Histogram::new(exponential_buckets(1e-8, 10.0, 10));
+        let long = || Histogram::new([1.0, 5.0, 10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 600.0, 1800.0, 3600.0]);
+        Self {
+            counts,
+            first_reconcile: timing("first_time_to_reconcile_seconds", "Time from creation to the first pass", short),
+            first_readiness: timing("first_time_to_readiness_seconds", "Time from creation to Ready", long),
+            drift: timing("drift_seconds", "Time from the last pass without drift to a repair", short),
+            deletion: timing("deletion_seconds", "Time from deletion to the release of the finalizer", long),
+        }
+    }
+
+    /// Counts this shard's resources of one type.
+    pub(crate) fn count(&self, index: &Index, api: &'static ApiType) {
+        let (mut exists, mut ready, mut synced) = (0, 0, 0);
+        index.each(api, |_, entry| {
+            exists += i64::from(entry.in_shard);
+            ready += i64::from(entry.in_shard && entry.ready);
+            synced += i64::from(entry.in_shard && entry.synced);
+        });
+        for (family, count) in self.counts.iter().zip([exists, ready, synced]) {
+            family.get_or_create(&labels(api)).set(count);
+        }
+    }
+}
+
+fn labels(api: &ApiType) -> Labels {
+    [("gvk", format!("{}, Kind={}", api.api_version(), api.kind))]
+}

@@ -1,0 +1,37 @@
+//! Decides when each object is reconciled: watches feed a small index and a queue, and the queue starts passes.
+//!
+//! It calls a reconciler through [`Controller`], and knows none.
+
+#[doc(hidden)]
+mod deferred;
+#[doc(hidden)]
+mod dependencies;
+mod engine;
+mod events;
+#[doc(hidden)]
+pub mod index;
+#[doc(hidden)]
+pub mod kubernetes;
+pub mod lease;
+mod metrics;
+mod queue;
+#[doc(hidden)]
+pub mod secrets;
+
+pub(crate) use self::engine::SpecVersion;
+pub use self::{
+    engine::{Controller, Engine, Settings},
+    metrics::Metrics,
+    queue::{Next, Priority},
+};
+#[doc(hidden)]
+pub use self::{
+    engine::{resume, usages},
+    events::Event,
+    metrics::Timing,
+};
+#[doc(inline)]
+pub use self::{
+    kubernetes::Kubernetes,
+    secrets::{SecretValue, Secrets},
+};

@@ -1,0 +1,210 @@
+//! A pass over a resource that is being deleted. It needs only the record, the config and the server.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use tokio::time::Instant;
+
+use super::{
+    Context, Deletion, Kind, Observation,
+    adoption::{self, Verdict},
+    changelog::{self, Operation},
+    decide::{self, DeletionStep},
+    identity::{self, Reach},
+    listings,
+    memory::DeletionProgress,
+    pass::{During, Halt, Pass, Stage},
+};
+use crate::{
+    api::{Failure, Record, Result, policies::Policies},
+    config::Connector,
+    controller::{Event, Next},
+};
+
+pub async fn run<C: Connector, K: Kind<C>>(
+    pass: &mut Pass<'_>,
+    connector: &C,
+    policies: Policies,
+) -> Result<Next, Halt> {
+    pass.set_ready(false, "Deleting", None);
+    let lists_actions = pass.resource.spec.management_policies.iter().flatten().any(|action| action != "*");
+    let way_out = if pass.key.api.namespaced || lists_actions {
+        "set managementPolicies to [Observe]"
+    } else {
+        "set managementPolicies to [Observe], or deletionPolicy to Orphan"
+    };
+    part::<C, K>(pass, connector, policies).await.map_err(|mut halt| {
+        halt.failure =
+            halt.failure.reworded(|cause| format!("{cause}. To orphan the external object instead, {way_out}"));
+        halt
+    })
+}
+
+async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, policies: Policies) -> Result<Next, Halt> {
+    let mut resource = pass.context(policies, None);
+    if resource.record.id.is_null() {
+        resource.record = identity::first_record(&resource, K::DEFINITION);
+    }
+    if !may_have_object(&resource.record) && resource.record.superseded.is_empty() {
+        return pass.release().await;
+    }
+    listings::require(pass.engine, &pass.definition.types).during(Stage::OBSERVE)?;
+    let config = pass.config().during(Stage::CONNECT)?;
+    let connection = &connector.connect_for(&config, pass.key).await.during(Stage::CONNECT)?;
+    let reach = identity::reach::<C>(&resource.record, &config, connection);
+    let recorded = K::Id::deserialize(&resource.record.id).ok();
+    let mut left_if_absent = None;
+    if let Some(id) = recorded.as_ref().filter(|_| reach == Reach::NewAddress) {
+        let shift = identity::leave_server::<C, K>(&mut resource.record, id);
+        pass.events.extend(shift.left);
+        left_if_absent = shift.left_if_absent;
+    }
+    let mut record = resource.record.clone();
+    (resource.record.server, resource.record.config) = (C::server(connection), config.to_string());
+    let cx = Context::new(&resource, connection);
+    let id = match recorded {
+        Some(recorded) if identity::points_elsewhere::<C, K>(&cx, reach, &recorded).await => {
+            pass.events.push(identity::left_behind(&recorded, &record));
+            return pass.release().await;
+        }
+        Some(recorded) => recorded,
+        None => K::identify(&cx).await.during(Stage::OBSERVE)?,
+    };
+    clear_superseded::<C, K>(pass, &cx, &mut record, false).await?;
+    let canonical = K::canonical(connection, &id);
+    if !may_have_object(&record) || identity::rival(&resource, &canonical).during(Stage::OBSERVE)?.is_some() {
+        return pass.release().await;
+    }
+    C::expect(connection, pass.key, &canonical, None);
+
+    let mut deleted_in_this_pass = false;
+    loop {
+        let observation = K::observe(&cx, &id).await.during(Stage::OBSERVE)?;
+        let live = match decide::deletion_step(observation, pass.memory.deletion) {
+            DeletionStep::Release => {
+                let never_seen = matches!(pass.memory.deletion, DeletionProgress::AbsentSince(_));
+                pass.events.extend(left_if_absent.filter(|_| never_seen));
+                return pass.release().await;
+            }
+            DeletionStep::Stay(denial) => return Err(Stage::OBSERVE.failed(denial)),
+            DeletionStep::LookAgain(delay) => {
+                if pass.memory.deletion == DeletionProgress::NotBegun {
+                    pass.memory.deletion = DeletionProgress::AbsentSince(Instant::now());
+                }
+                return Ok(Next::Recheck(delay));
+            }
+            DeletionStep::Delete(live) => live,
+        };
+        match adoption::judge::<C, K>(&cx, &id, &live).during(Stage::OBSERVE)? {
+            Verdict::Ours => {}
+            // With marks that differ, a namesake at a new address is known not to be the object that was owned.
+            Verdict::Adopt if reach == Reach::NewAddress && record.marks.is_some() => {
+                pass.events.extend(left_if_absent);
+                return pass.release().await;
+            }
+            Verdict::Adopt if adoption::await_creator(&cx).is_ok() => {}
+            Verdict::Adopt | Verdict::Refuse(_) => {
+                pass.events.push(Event::normal("KeptExternalResource", format!("Left {id}, which is another's")));
+                return pass.release().await;
+            }
+        }
+        pass.memory.whereabouts = K::whereabouts(&live);
+        // Seen again, so whatever was concluded from an earlier delete or absence no longer holds.
+        if pass.memory.deletion != DeletionProgress::Started {
+            pass.memory.deletion = DeletionProgress::NotBegun;
+        }
+        if deleted_in_this_pass {
+            return Ok(wait(pass, &format!("waiting for {id} to go")));
+        }
+        pass.memory.deletion = match delete::<C, K>(pass, &cx, &id, live).await? {
+            Deletion::Kept => return pass.release().await,
+            Deletion::Waiting(why) => return Ok(wait(pass, &why)),
+            Deletion::Started => DeletionProgress::Started,
+            Deletion::Done => DeletionProgress::Done,
+        };
+        deleted_in_this_pass = true;
+    }
+}
+
+/// A resource whose every create was refused has nothing to delete, and need not ask.
+fn may_have_object(record: &Record) -> bool {
+    record.has_stake() || record.grounds.is_some()
+}
+
+/// Refuses a move before it begins, if it could only end by losing what is hidden in an adopted object.
+pub async fn check_move<C: Connector, K: Kind<C>>(cx: &Context<'_, C>) -> Result<(), Halt> {
+    for old in cx.record.superseded_adopted.iter().filter_map(|old| K::Id::deserialize(old).ok()) {
+        if let Observation::Present(live) = K::observe(cx, &old).await.during(Stage::OBSERVE)? {
+            spare_hidden::<C, K>(&old, &live)?;
+        }
+    }
+    Ok(())
+}
+
+fn spare_hidden<C: Connector, K: Kind<C>>(old: &K::Id, live: &K::Live) -> Result<(), Halt> {
+    let refusal = |loss| Stage::DELETE.failed(Failure::new(format!("moving away from {old} {loss}")));
+    K::hidden_loss(live).map(refusal).map_or(Ok(()), Err)
+}
+
+/// Deletes the objects that the resource has moved away from, unless another resource has taken them since.
+pub async fn clear_superseded<C: Connector, K: Kind<C>>(
+    pass: &mut Pass<'_>,
+    cx: &Context<'_, C>,
+    record: &mut Record,
+    keeps_hidden: bool,
+) -> Result<(), Halt> {
+    while let Some(old) = record.superseded.pop() {
+        let is_adopted = record.superseded_adopted.extract_if(.., |adopted| *adopted == old).count() > 0;
+        if let Ok(old) = K::Id::deserialize(old)
+            && identity::rival(cx, &K::canonical(cx.connection, &old)).during(Stage::DELETE)?.is_none()
+        {
+            let cannot =
+                |cause| Stage::DELETE.failed(Failure::new(format!("{old} was replaced but is still there: {cause}")));
+            let mut observation = K::observe(cx, &old).await.during(Stage::DELETE)?;
+            if matches!(observation, Observation::Absent) {
+                tokio::time::sleep(decide::ABSENCE_MUST_LAST).await;
+                observation = K::observe(cx, &old).await.during(Stage::DELETE)?;
+            }
+            match observation {
+                Observation::Absent => {}
+                Observation::Denied(denial) | Observation::Unconfirmed(denial) => {
+                    return Err(cannot(denial.to_string()));
+                }
+                Observation::Present(live) => {
+                    if keeps_hidden && is_adopted {
+                        spare_hidden::<C, K>(&old, &live)?;
+                    }
+                    if let Deletion::Waiting(why) = delete::<C, K>(pass, cx, &old, live).await? {
+                        return Err(cannot(why));
+                    }
+                }
+            }
+        }
+        pass.save(record).await?;
+    }
+    Ok(())
+}
+
+async fn delete<C: Connector, K: Kind<C>>(
+    pass: &mut Pass<'_>,
+    cx: &Context<'_, C>,
+    id: &K::Id,
+    live: K::Live,
+) -> Result<Deletion, Halt> {
+    let deletion = K::delete(cx, live).await;
+    pass.events.append(&mut cx.warnings.lock());
+    if !matches!(deletion, Ok(Deletion::Waiting(_) | Deletion::Kept)) {
+        changelog::record(cx, Operation::Delete, deletion.as_ref().err()).await;
+    }
+    if matches!(deletion, Ok(Deletion::Done | Deletion::Started)) {
+        pass.events.push(Event::normal("DeletedExternalResource", format!("Requested the deletion of {id}")));
+    }
+    deletion.during(Stage::DELETE)
+}
+
+fn wait(pass: &mut Pass, why: &str) -> Next {
+    pass.set_ready(false, "Deleting", Some(why));
+    pass.memory.waits = pass.memory.waits.saturating_add(1);
+    let pause = Duration::from_secs(pass.memory.waits.into()).min(pass.poll_interval());
+    pass.succeed(Next::Wait(pause))
+}

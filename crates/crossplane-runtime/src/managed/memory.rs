@@ -1,0 +1,112 @@
+//! What one pass leaves for the next. All of it may be lost: it only spares writes and paces repeats.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::{api::Key, controller::index::Index};
+
+/// Repairs of one field that are made at once before it counts as contested.
+const FREE_REPAIRS: u32 = 5;
+const FIRST_PAUSE: Duration = Duration::from_secs(10);
+const LONGEST_PAUSE: Duration = Duration::from_secs(600);
+/// A field that has stayed right for this long after a pause is no longer contested.
+const TRUCE: Duration = Duration::from_secs(300);
+
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    pub(super) status_written: Option<Instant>,
+    /// A digest of the last warning, and when it was filed.
+    pub(super) warned: Option<(u64, Instant)>,
+    pub(super) in_sync: Option<Instant>,
+    /// Whether this process saw the resource new and has not seen it ready.
+    pub(super) awaits_readiness: bool,
+    /// Since when every look has found the object of a live resource absent.
+    pub(super) absent_since: Option<Instant>,
+    pub(super) contest: Option<Box<Contest>>,
+    pub(super) deletion: DeletionProgress,
+    /// Where the deletion last saw the object.
+    pub(super) whereabouts: Option<String>,
+    /// How many passes in a row have waited for a deletion.
+    pub(super) waits: u32,
+}
+
+/// How far the deletion of the external object has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum DeletionProgress {
+    #[default]
+    NotBegun,
+    /// Found absent, with no delete of ours to explain it.
+    AbsentSince(Instant),
+    Started,
+    /// The server acknowledged a delete that it carries out at once.
+    Done,
+}
+
+/// Repairs of the same fields under one manifest: the sign of another writer.
+#[derive(Clone, Debug)]
+pub struct Contest {
+    generation: i64,
+    fields: Vec<String>,
+    repairs: u32,
+    last: Instant,
+}
+
+impl Contest {
+    fn pause(&self) -> Duration {
+        let excess = self.repairs.checked_sub(FREE_REPAIRS);
+        excess.map_or(Duration::ZERO, |excess| {
+            FIRST_PAUSE.saturating_mul(2_u32.saturating_pow(excess)).min(LONGEST_PAUSE)
+        })
+    }
+
+    fn continues(&self, generation: i64, drift: &[String]) -> bool {
+        let recent = self.last.elapsed() < self.pause() + TRUCE;
+        recent && self.generation == generation && drift.iter().any(|field| self.fields.contains(field))
+    }
+}
+
+impl Memory {
+    /// How long to leave this drift alone, if it has been repaired too often.
+    pub(super) fn repair_pause(&self, generation: i64, drift: &[String]) -> Option<Duration> {
+        let contest = self.contest.as_ref().filter(|contest| contest.continues(generation, drift))?;
+        Some(contest.pause().saturating_sub(contest.last.elapsed())).filter(|left| !left.is_zero())
+    }
+
+    pub(super) fn note_repair(&mut self, generation: i64, drift: &[String]) {
+        let earlier = self.contest.take().filter(|contest| contest.continues(generation, drift));
+        let repairs = earlier.map_or(1, |contest| contest.repairs.saturating_add(1));
+        self.contest = Some(Box::new(Contest { generation, fields: drift.to_vec(), repairs, last: Instant::now() }));
+    }
+}
+
+impl Index {
+    pub fn memory(&self, key: &Key) -> Memory {
+        self.scratch(key).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn repairs_of_one_field_slow_down_until_the_manifest_changes_or_peace_returns() {
+        let (path, revision) = (["source.path".to_owned()], ["source.targetRevision".to_owned()]);
+        let mut memory = Memory::default();
+        let mut pauses = Vec::new();
+        for _ in 0..13 {
+            let pause = memory.repair_pause(1, &path).unwrap_or_default();
+            pauses.push(pause.as_secs());
+            tokio::time::advance(pause).await;
+            memory.note_repair(1, &path);
+        }
+        assert_eq!(pauses, [0, 0, 0, 0, 0, 10, 20, 40, 80, 160, 320, 600, 600]);
+        assert_eq!(memory.repair_pause(2, &path), None);
+        assert_eq!(memory.repair_pause(1, &revision), None);
+
+        tokio::time::advance(LONGEST_PAUSE + TRUCE).await;
+        memory.note_repair(1, &path);
+        assert_eq!(memory.repair_pause(1, &path), None);
+    }
+}

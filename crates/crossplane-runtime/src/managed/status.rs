@@ -1,0 +1,114 @@
+//! The status that a pass leads to, and whether it is worth a write. Each write wakes the resource's composite.
+
+use serde_json::{Value, value::to_raw_value};
+
+use crate::{
+    api::{
+        HealthField, annotations,
+        conditions::{Change, Condition, READY, UP_TO_DATE, VALID},
+        resource::{Managed, Status},
+    },
+    controller::Event,
+};
+
+/// What a pass found out. Whatever it did not find out stays as it was.
+#[derive(Default)]
+pub struct Report {
+    pub conditions: Vec<Condition>,
+    pub at_provider: Option<Value>,
+    /// Set once the object is seen and is ours to update, where `UpToDate` has nothing to add.
+    pub drops_up_to_date: bool,
+    /// What is probably not as it was meant, once the manifest has been reviewed.
+    pub warnings: Option<Vec<String>>,
+    /// What a restart may resume from. It goes along with a write, but is never worth one.
+    pub digest: Option<String>,
+}
+
+pub fn next(resource: &Managed, report: Report, volatile: &[&str]) -> (Status, Change) {
+    let (mut status, generation) = (resource.status.clone(), resource.metadata.generation);
+    let mut change = Change::None;
+    for condition in report.conditions {
+        change = change.max(status.conditions.set(condition, generation));
+    }
+    if report.drops_up_to_date {
+        change = change.max(status.conditions.remove(UP_TO_DATE));
+    }
+    if let Some(warnings) = report.warnings {
+        let invalid = Condition::new(VALID, false, "LikelyMistake").because(&warnings.join(". "));
+        let conditions = &mut status.conditions;
+        change = change.max(if warnings.is_empty() {
+            conditions.remove(VALID)
+        } else {
+            conditions.set(invalid, generation)
+        });
+    }
+    if let Some(seen) = report.at_provider {
+        let stored = status.at_provider.as_ref().and_then(|stored| serde_json::from_str(stored.get()).ok());
+        if !stored.is_some_and(|stored| alike(&stored, &seen, volatile)) {
+            change = change.max(Change::Detail);
+        }
+        status.at_provider = to_raw_value(&seen).ok();
+    }
+    let request = resource.metadata.annotation(annotations::RECONCILE_REQUESTED).map(str::to_owned);
+    if request.is_some() && request != status.last_handled_reconcile_at {
+        (status.last_handled_reconcile_at, change) = (request, Change::Transition);
+    }
+    (status.observed_generation, status.observed_digest) = (Some(generation), report.digest);
+    (status, change)
+}
+
+/// The events that a written status calls for. They follow from what is stored, so no retry or restart repeats one.
+pub fn news(before: &Status, after: &Status, health: Option<&HealthField>) -> Vec<Event> {
+    let [warned, warning] = [before, after].map(|status| status.conditions.get(VALID));
+    let warning = warning.filter(|_| warning != warned).and_then(|it| it.message.as_ref());
+    let warning = warning.map(|message| Event::warning("LikelyMistake", message));
+    warning.into_iter().chain(health.and_then(|field| change_of_health(before, after, field))).collect()
+}
+
+fn change_of_health(before: &Status, after: &Status, field: &HealthField) -> Option<Event> {
+    let health = |status: &Status| {
+        let observed: Value = serde_json::from_str(status.at_provider.as_ref()?.get()).ok()?;
+        observed.pointer(field.pointer)?.as_str().map(str::to_owned)
+    };
+    let (old, new) = health(before).zip(health(after)).filter(|(old, new)| old != new)?;
+    let change = format!("Health went from {old} to {new}");
+    let why = after.conditions.get(READY).and_then(|ready| ready.message.as_ref());
+    let message = why.map_or(change.clone(), |why| format!("{change}; not ready: {why}"));
+    Some(Event { warning: field.alarming.contains(&new.as_str()), reason: "HealthChanged", message })
+}
+
+fn alike(stored: &Value, seen: &Value, volatile: &[&str]) -> bool {
+    match (stored, seen) {
+        (Value::Object(stored), Value::Object(seen)) => {
+            let same = |(name, value): (&String, &Value)| {
+                seen.get(name).is_some_and(|new| volatile.contains(&name.as_str()) || alike(value, new, volatile))
+            };
+            stored.len() == seen.len() && stored.iter().all(same)
+        }
+        (Value::Array(stored), Value::Array(seen)) => {
+            stored.len() == seen.len() && stored.iter().zip(seen).all(|(stored, seen)| alike(stored, seen, volatile))
+        }
+        _ => stored == seen,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn change(seen: Value) -> Change {
+        let at_provider = json!({"health": "Healthy", "history": [{"id": 1, "at": "noon"}]});
+        let resource = json!({"metadata": {}, "spec": {"forProvider": {}}, "status": {"atProvider": at_provider}});
+        let report = Report { at_provider: Some(seen), ..Report::default() };
+        next(&serde_json::from_str(&resource.to_string()).unwrap(), report, &["at"]).1
+    }
+
+    #[test]
+    fn a_timestamp_that_moves_alone_is_no_change() {
+        assert_eq!(change(json!({"health": "Healthy", "history": [{"id": 1, "at": "night"}]})), Change::None);
+        assert_eq!(change(json!({"health": "Healthy", "history": [{"id": 2, "at": "night"}]})), Change::Detail);
+        assert_eq!(change(json!({"health": "Healthy"})), Change::Detail);
+    }
+}

@@ -1,0 +1,4 @@
+//! What the binary does other than run the provider.
+
+pub mod crds;
+pub mod import;

@@ -1,0 +1,104 @@
+//! What Argo CD's configs have of their own: a client, and a check that it works.
+
+use argocd_client::{Client, Clients, Credentials, Denial, Endpoint, Error, Server, ServerName, Session};
+use crossplane_runtime::{
+    api::{Key, Result, SecretKeyRef},
+    config::{Backend, Unhealthy},
+    controller::Secrets,
+};
+use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::spec::Spec;
+
+pub struct ArgoCd(pub Clients);
+
+#[derive(PartialEq)]
+pub struct Settings {
+    pub server: ServerName,
+    pub endpoint: Endpoint,
+    pub credentials: Credentials,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Status {
+    /// The version of Argo CD.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    server_version: Option<String>,
+    /// The account that Argo CD takes the provider for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    account: Option<String>,
+}
+
+/// A client, and what its server last said of itself.
+pub struct Sessions {
+    client: Client,
+    anonymous: bool,
+    server: Mutex<Option<Server>>,
+}
+
+impl Sessions {
+    /// With `refresh`, asks the server about itself again, since it may have been upgraded.
+    pub async fn session(&self, refresh: bool) -> Result<Session, Error> {
+        let known = self.server.lock().clone().filter(|_| !refresh);
+        let server = match known {
+            Some(server) => server,
+            None if self.anonymous => Server::ask(&self.client).await?.with_namespace(&self.client).await?,
+            None => Server::ask(&self.client).await?,
+        };
+        *self.server.lock() = Some(server.clone());
+        Ok(Session { client: self.client.clone(), server, anonymous: self.anonymous })
+    }
+}
+
+impl Backend for ArgoCd {
+    type Spec = Spec;
+    type Settings = Settings;
+    type Client = Sessions;
+    type Status = Status;
+
+    async fn settings(config: &Key, spec: &Spec, secrets: &Secrets) -> Result<Settings> {
+        let endpoint = spec.endpoint(secrets).await?;
+        let credentials = spec.credentials(config, secrets).await?;
+        Ok(Settings { server: spec.server_name(config, &endpoint)?, endpoint, credentials })
+    }
+
+    fn open(&self, Settings { server, endpoint, credentials }: &Settings) -> Result<Sessions> {
+        let client = self.0.connect_to(server.clone(), endpoint.clone(), credentials.clone())?;
+        Ok(Sessions { client, anonymous: *credentials == Credentials::None, server: Mutex::default() })
+    }
+
+    fn server(settings: &Settings) -> String {
+        settings.server.to_string()
+    }
+
+    async fn probe(sessions: &Sessions) -> Result<Status, Unhealthy> {
+        let failed = |error: Error| {
+            let about_credentials = error.is_token_rejected() || matches!(error, Error::NoCredentials(_));
+            Unhealthy {
+                reason: if about_credentials { "Unauthenticated" } else { "Unreachable" },
+                message: error.to_string(),
+            }
+        };
+        let session = sessions.session(true).await.map_err(failed)?;
+        let account = session.account().await.map_err(failed)?;
+        if session.anonymous {
+            // Argo CD tells anyone who they are. Only another call shows whether it lets in callers without a token.
+            session.may_read_all("projects", "*").await.map_err(failed)?;
+        }
+        match account {
+            Some(_) => Ok(Status { server_version: Some(session.server.version), account }),
+            None => Err(Unhealthy { reason: "Unauthenticated", message: Denial::TokenNotAccepted.to_string() }),
+        }
+    }
+
+    fn secret_refs(spec: &Spec) -> Vec<&SecretKeyRef> {
+        spec.secret_refs().collect()
+    }
+
+    fn needs_rereading(spec: &Spec) -> bool {
+        spec.has_password_file()
+    }
+}

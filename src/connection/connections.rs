@@ -1,0 +1,133 @@
+//! What a pass over a resource gets for its ProviderConfig.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Weak},
+    time::Duration,
+};
+
+use argocd_client::{Claims, Clients, Session};
+use crossplane_runtime::{
+    api::{ApiType, Key, Result, Types},
+    config::{ConfigController, Connector, Pool, Pooled},
+    controller::{Controller, Engine},
+};
+use parking_lot::Mutex;
+use tokio::sync::OwnedMutexGuard;
+
+use super::{ChangeSource, PROVIDER, backend::ArgoCd};
+
+pub struct Connection {
+    pub session: Session,
+    pub dead_cluster_patience: Duration,
+    /// Whether tenants may act through the config, but may not read its credentials.
+    pub is_lent: bool,
+    config: Arc<Pooled<ArgoCd>>,
+    changes: Option<&'static ChangeSource>,
+    poll: Duration,
+    locks: Arc<Locks>,
+}
+
+type Locks = Mutex<BTreeMap<String, Weak<tokio::sync::Mutex<()>>>>;
+
+impl Connection {
+    /// Whether the config has changed since this pass began.
+    pub fn is_superseded(&self) -> bool {
+        self.config.is_superseded()
+    }
+
+    /// Those of the config's token, if it has a fixed one.
+    pub async fn claims(&self) -> Option<Claims> {
+        self.config.settings().credentials.claims().await
+    }
+
+    /// Whether the server takes another token than the config's for a login.
+    pub async fn accepts(&self, token: &str) -> Result<bool> {
+        let client = self.session.client.with_token(token)?;
+        Ok(Session { client, ..self.session.clone() }.login().await?.is_some())
+    }
+
+    /// Waits for a turn at something that this server cannot do twice at once, whichever config it is reached by.
+    pub async fn lock(&self, name: &str) -> OwnedMutexGuard<()> {
+        let lock = {
+            let mut locks = self.locks.lock();
+            locks.retain(|_, lock| lock.strong_count() > 0);
+            let known = locks.entry(format!("{} {name}", self.config.settings().server)).or_default();
+            let lock = known.upgrade().unwrap_or_default();
+            *known = Arc::downgrade(&lock);
+            lock
+        };
+        lock.lock_owned().await
+    }
+}
+
+pub struct Connections {
+    engine: Arc<Engine>,
+    pool: Arc<Pool<ArgoCd>>,
+    change_sources: Mutex<BTreeMap<&'static ApiType, &'static ChangeSource>>,
+    dead_cluster_patience: Duration,
+    locks: Arc<Locks>,
+}
+
+impl Connections {
+    pub fn new(engine: Arc<Engine>, clients: Clients, dead_cluster_patience: Duration) -> Arc<Self> {
+        let pool = Pool::new(engine.clone(), ArgoCd(clients));
+        Arc::new(Self { engine, pool, change_sources: Mutex::default(), dead_cluster_patience, locks: Arc::default() })
+    }
+
+    /// The controller of the configs.
+    pub(crate) fn controller(&self) -> Arc<dyn Controller> {
+        Arc::new(ConfigController::new(self.pool.clone()))
+    }
+
+    /// Has the resources of these types confirmed in bulk.
+    pub(crate) fn follow(&self, types: Types, source: &'static ChangeSource) {
+        self.change_sources.lock().extend(types.map(|api| (api, source)));
+    }
+
+    async fn open(&self, key: &Key, config: Arc<Pooled<ArgoCd>>) -> Result<Connection> {
+        Ok(Connection {
+            session: config.client().session(false).await?,
+            dead_cluster_patience: self.dead_cluster_patience,
+            is_lent: key.api == PROVIDER.cluster_config && !self.engine.settings.cross_namespace_secrets,
+            config,
+            changes: None,
+            poll: self.engine.settings.poll,
+            locks: self.locks.clone(),
+        })
+    }
+}
+
+impl Connector for Connections {
+    type Connection = Connection;
+
+    const ALIAS_ADVICE: &'static str =
+        ". If it is a resource whose config reaches this server by another address, set sameServerAs in one config";
+
+    async fn connect(&self, config: &Key) -> Result<Connection> {
+        self.open(config, self.pool.connect(config).await?).await
+    }
+
+    async fn connect_for(&self, config: &Key, resource: &Key) -> Result<Connection> {
+        let connection = self.open(config, self.pool.connect_for(config, resource).await?).await?;
+        Ok(Connection { changes: self.change_sources.lock().get(resource.api).copied(), ..connection })
+    }
+
+    fn server(connection: &Connection) -> String {
+        Pool::server(&connection.config)
+    }
+
+    fn address(connection: &Connection) -> String {
+        connection.config.settings().endpoint.server()
+    }
+
+    fn forbids_adoption(connection: &Connection) -> bool {
+        Pool::forbids_adoption(&connection.config)
+    }
+
+    fn expect(connection: &Connection, resource: &Key, canonical: &str, digest: Option<u128>) {
+        if let Connection { config, session, changes: Some(source), poll, .. } = connection {
+            config.track(resource, canonical, digest, |listener| source.run(session.clone(), listener, *poll));
+        }
+    }
+}

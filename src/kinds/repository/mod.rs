@@ -1,0 +1,349 @@
+//! Repository and WriteRepository: a Git, Helm or OCI source with its credentials, for all projects or for one.
+
+mod changes;
+mod import;
+mod mistakes;
+
+use std::{fmt, time::Duration};
+
+use argocd_client::{
+    Presence,
+    mirror::Shape,
+    repositories::{self, Access, Repositories},
+    verdict::Verdict,
+    wire::v1alpha1 as wire,
+};
+use crossplane_runtime::{
+    api::{
+        Definition, Failure, Result, clock,
+        crd::{Column, schema_of, with},
+        validation::{Part, Rule},
+    },
+    managed::{Assessment, Deletion, Intent, Kind, Observation, ResourceContext},
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::shared::{
+    ArgoCdKind, Context,
+    declaration::{Declaration, Edit, check_supported, copy, put, take},
+    hidden::{self, Hidden, Readiness},
+    import::Importer,
+    repository_access, repository_mistakes, schema, targets,
+    translate::{Live, connection_failure, observation, read_back},
+    types,
+};
+use crate::connection::{ChangeSource, Connection, Connections, Hashed};
+
+const OBJECT: Shape = Shape::named("v1alpha1.Repository");
+const URL: Column = Column::text("URL", ".spec.forProvider.repo");
+const PROJECT: Column = Column::text("PROJECT", ".spec.forProvider.project");
+
+/// Fields that replies show as they are stored.
+const SHOWN: [&str; 4] = ["name", "enableLfs", "depth", "insecure"];
+/// Fields that, in the reply for an entry without credentials, a matching credential template fills where empty.
+const FILLED: [&str; 9] = [
+    "type",
+    "proxy",
+    "noProxy",
+    "githubAppID",
+    "githubAppInstallationID",
+    "githubAppEnterpriseBaseUrl",
+    "azureServicePrincipalClientId",
+    "azureServicePrincipalTenantId",
+    "azureActiveDirectoryEndpoint",
+];
+/// Fields that, in such a reply, are the template's whatever is stored.
+const INHERITED: [&str; 3] = ["enableOCI", "forceHttpBasicAuth", "useAzureWorkloadIdentity"];
+/// Fields that replies never show.
+const UNSHOWN: [&str; 4] =
+    ["username", "insecureIgnoreHostKey", "insecureOCIForceHttp", "webhookManifestCacheWarmDisabled"];
+
+/// A failed connection is tested again after half as long as it has been failing, within these bounds.
+const RETEST: (Duration, Duration) = (Duration::from_secs(5), Duration::from_secs(600));
+
+/// The oldest release that is known to hold a Repository and a WriteRepository of one URL and project.
+const TWINS_SINCE: (u32, u32) = (3, 5);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Id {
+    repo: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    project: String,
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let scope = if self.project.is_empty() { "" } else { " in project " };
+        write!(f, "{}{scope}{}", self.repo, self.project)
+    }
+}
+
+pub struct Wanted {
+    id: Id,
+    declaration: Declaration,
+    hidden: Hidden,
+    readiness: Readiness,
+    secret_versions: Value,
+}
+
+impl Wanted {
+    fn fresh(&self) -> Value {
+        let mut entry = self.declaration.fresh();
+        self.hidden.lay_over(&mut entry);
+        entry
+    }
+}
+
+const READABLE: Definition = Definition {
+    types: targets::REPOSITORY,
+    description: "A repository that Argo CD may read. A field that the manifest has never declared is left as it is.",
+    for_provider: || {
+        let inherited = json!({"type": "boolean", "description": "Ignored: Argo CD works this out itself."});
+        Ok(with(
+            with(fields()?, schema_of::<hidden::Parameters>()),
+            json!({"properties": {"inheritedCreds": inherited}}),
+        ))
+    },
+    at_provider: || Ok(with(schema::only(OBJECT, &["connectionState"])?, repository_access::secret_versions())),
+    references: || Ok(vec![targets::project(Vec::new())]),
+    columns: &[
+        Column::text("CONNECTION", ".status.atProvider.connectionState.status"),
+        URL,
+        PROJECT,
+        Column::text("TYPE", ".spec.forProvider.type").wide(),
+        Column::text("MESSAGE", ".status.atProvider.connectionState.message").wide(),
+    ],
+    volatile: &["attemptedAt"],
+    late_initialized: &[],
+    moves: true,
+};
+
+/// It has no connection state: what Argo CD reports as such is that of reading from the same URL.
+const WRITABLE: Definition = Definition {
+    types: types!("repositories", "WriteRepository", "writerepositories"),
+    description: "A repository that Argo CD's source hydrator may push to, with the credentials for that.",
+    for_provider: fields,
+    at_provider: || Ok(repository_access::secret_versions()),
+    columns: &[URL, PROJECT],
+    ..READABLE
+};
+
+fn fields() -> Result<Value> {
+    let fields = [&["repo", "project"][..], &SHOWN, &FILLED, &INHERITED, &UNSHOWN].concat();
+    Ok(with(with(schema::only(OBJECT, &fields)?, repository_access::parameters()), json!({"required": ["repo"]})))
+}
+
+pub type Repository = Entry<false>;
+pub type WriteRepository = Entry<true>;
+
+pub struct Entry<const WRITE: bool>;
+
+impl<const WRITE: bool> Entry<WRITE> {
+    fn entries<'a>(cx: &Context<'a>) -> Repositories<'a> {
+        cx.connection.session.repositories(if WRITE { Access::Write } else { Access::Read })
+    }
+
+    /// How long until a failed connection is due for another test.
+    fn retest_in(cx: &Context, entry: &wire::Repository) -> Option<Duration> {
+        let state =
+            entry.connection_state.as_ref().filter(|state| !WRITE && connection_failure(Some(state)).is_some())?;
+        cx.parameters::<hidden::Parameters>().ok().filter(|parameters| parameters.readiness == Readiness::Connected)?;
+        let tested_ago = clock::now().as_second().saturating_sub(state.attempted_at.unwrap_or_default().seconds());
+        let pause = (cx.unready_for().unwrap_or_default() / 2).clamp(RETEST.0, RETEST.1);
+        Some(pause.saturating_sub(Duration::from_secs(tested_ago.try_into().unwrap_or_default())))
+    }
+}
+
+impl<const WRITE: bool> ArgoCdKind for Entry<WRITE> {
+    const CHANGES: Option<&'static ChangeSource> = if WRITE { None } else { Some(&changes::SOURCE) };
+    const IMPORT: Option<&'static Importer> = Some(if WRITE { &import::WRITTEN } else { &import::READ });
+}
+
+impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
+    type Id = Id;
+    type Wanted = Wanted;
+    type Live = Live<wire::Repository>;
+
+    const DEFINITION: &'static Definition = if WRITE { &WRITABLE } else { &READABLE };
+
+    fn rules() -> Vec<Rule> {
+        mistakes::rules()
+    }
+
+    fn review(manifest: &Part, _: &ResourceContext) -> Result<Vec<String>> {
+        Ok(repository_mistakes::review(manifest, "repo"))
+    }
+
+    async fn identify(cx: &Context<'_>) -> Result<Id> {
+        let Id { repo, project } = cx.parameters()?;
+        Ok(Id {
+            repo: repository_access::url("repo", "the repository's URL", &repo)?,
+            project: project.trim().to_owned(),
+        })
+    }
+
+    fn canonical(_: &Connection, id: &Id) -> String {
+        repositories::canonical(&id.repo, &id.project)
+    }
+
+    async fn want(cx: &Context<'_>, id: &Id) -> Result<(Wanted, Intent)> {
+        let (manifest, parameters): (Value, hidden::Parameters) = (cx.parameters()?, cx.parameters()?);
+        let mut declaration = Declaration::new(OBJECT, json!(id));
+        declaration
+            .set_fields("", Some(&manifest), |field| [&SHOWN[..], &FILLED, &INHERITED].concat().contains(&field));
+        let mut hidden = Hidden::new(&parameters);
+        for field in UNSHOWN {
+            hidden.setting(&format!("/{field}"), manifest.get(field));
+        }
+        // So that the `insecure` they imply is cleared along with them.
+        if implies_insecure(&manifest) && manifest.get("insecure").is_none() {
+            declaration.set("", "insecure", false.into());
+        }
+        let secret_versions = repository_access::read_credentials(cx, &manifest, &mut hidden).await?;
+        let intent = hidden.intent(&declaration);
+        let wanted = Wanted { id: id.clone(), declaration, hidden, readiness: parameters.readiness, secret_versions };
+        check_supported(OBJECT, &wanted.fresh(), &cx.connection.session.server)?;
+        Ok((wanted, intent))
+    }
+
+    async fn observe(cx: &Context<'_>, id: &Id) -> Result<Observation<Self::Live>> {
+        let find = |retest| Self::entries(cx).find(&id.repo, &id.project, retest);
+        let is_due = |entry| !cx.is_deleting() && Self::retest_in(cx, entry) == Some(Duration::ZERO);
+        let presence =
+            find(false).await.map_err(|error| if WRITE { without_hydrator(cx, error) } else { error.into() })?;
+        observation(match &presence {
+            // Argo CD would go on reporting the failure for an hour.
+            Presence::Present(entry, _) if is_due(&entry.view) => find(true).await?,
+            _ => presence,
+        })
+    }
+
+    fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {
+        let (entry, edit) = (&live.object.view, edit(cx, wanted, live)?);
+        let mut at_provider = wanted.secret_versions.clone();
+        if !WRITE {
+            copy(&edit.target, &mut at_provider, "/connectionState");
+        }
+        Ok(Assessment {
+            drift: edit.drift,
+            renewal: wanted.hidden.renewal(cx).or_else(|| withdrawn(cx, wanted, entry).map(str::to_owned)),
+            not_ready: connection_failure(entry.connection_state.as_ref())
+                .filter(|_| !WRITE && wanted.readiness == Readiness::Connected),
+            at_provider,
+            external_name: wanted.id.repo.clone(),
+            outputs: vec![(targets::REPO, wanted.id.repo.clone())],
+            recheck: Self::retest_in(cx, entry).map(|due| due.max(RETEST.0)),
+            digest: entry.digest().filter(|_| !WRITE),
+            ..Assessment::default()
+        })
+    }
+
+    fn hidden_loss(live: &Self::Live) -> Option<String> {
+        (!live.object.view.inherited_creds()).then(hidden::loss)
+    }
+
+    async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
+        let (entries, Id { repo, project }) = (Self::entries(cx), &wanted.id);
+        let created = entries.create(repo, project, &OBJECT.from_json(&wanted.fresh())?).await;
+        created.map_err(|error| beside_twin(cx, error))?;
+        read_back(entries.find(repo, project, false).await)
+    }
+
+    async fn update(cx: &Context<'_>, wanted: &Wanted, live: Self::Live) -> Result<Self::Live> {
+        let (entries, entry, edit) = (Self::entries(cx), &live.object.view, edit(cx, wanted, &live)?);
+        // An entry that inherits has no credentials to lose.
+        if !entry.inherited_creds() {
+            wanted.hidden.check_safe_to_send(cx, &edit.drift)?;
+        }
+        let (declared, mut target) = (wanted.fresh(), edit.target.clone());
+        // Send back nothing that Argo CD only derived: it would then be stored.
+        let is_ours = |field: &&&str| cx.record.owns_hidden || was_declared(cx, field);
+        let derived = INHERITED.iter().chain(FILLED.iter().filter(is_ours));
+        for field in derived.filter(|_| entry.inherited_creds()).chain(&UNSHOWN) {
+            copy(&declared, &mut target, &format!("/{field}"));
+        }
+        // A shown `insecure` that stems from another flag would, once stored, switch off TLS verification for good.
+        if declared.get("insecure").is_some() || may_inherit_insecure(entry) {
+            copy(&declared, &mut target, "/insecure");
+        }
+        take(&mut target, "/inheritedCreds");
+        wanted.hidden.lay_over(&mut target);
+        put(&mut target, "/repo", repositories::escape(entry.repo()).into());
+        entries.update(entry, &edit.message(&target)?).await?;
+        read_back(entries.find(&wanted.id.repo, &wanted.id.project, !WRITE).await)
+    }
+
+    async fn delete(cx: &Context<'_>, live: Self::Live) -> Result<Deletion> {
+        let (entries, entry) = (Self::entries(cx), &live.object.view);
+        // Had it gone, a project's entry would be deleted. A replica may still show it, even after our own delete.
+        if entry.project().is_empty() {
+            tokio::time::sleep(repository_access::REPLICA_LAG).await;
+            let Presence::Present(..) = entries.find(entry.repo(), "", false).await? else {
+                return Err(Failure::Restart("the entry went before it could be deleted"));
+            };
+        }
+        entries.delete(entry).await?;
+        Ok(Deletion::Done)
+    }
+}
+
+fn edit(cx: &Context, wanted: &Wanted, live: &Live<wire::Repository>) -> Result<Edit> {
+    let entry = &live.object.view;
+    wanted.declaration.edit(OBJECT.decode(&live.object.bytes)?, &cx.record.declared, |target, live| {
+        let is_empty = |target: &Value, field: &str| target.get(field).is_none_or(|value| value == "" || value == 0);
+        if entry.inherited_creds() {
+            let filled: Vec<_> = FILLED.into_iter().filter(|field| is_empty(target, field)).collect();
+            INHERITED.iter().chain(&filled).for_each(|field| copy(live, target, &format!("/{field}")));
+        }
+        if is_empty(target, "type") {
+            put(target, "/type", "git".into());
+        }
+        if entry.insecure() && (may_inherit_insecure(entry) || implies_insecure(&wanted.fresh())) {
+            copy(live, target, "/insecure");
+        }
+    })
+}
+
+fn was_declared(cx: &Context, field: &str) -> bool {
+    cx.record.declared.contains(&format!("/{field}"))
+}
+
+/// A field that has left the manifest, and is no drift only because a template's value could be showing in its place.
+fn withdrawn(cx: &Context, wanted: &Wanted, entry: &wire::Repository) -> Option<&'static str> {
+    let declared = wanted.declaration.fresh();
+    FILLED.into_iter().find(|field| entry.inherited_creds() && was_declared(cx, field) && declared.get(field).is_none())
+}
+
+/// A template for a registry may allow plain HTTP, which replies show as `insecure`.
+fn may_inherit_insecure(entry: &wire::Repository) -> bool {
+    entry.inherited_creds() && entry.r#type() != "git"
+}
+
+/// Replies show `insecure` if any of three flags is set.
+fn implies_insecure(entry: &Value) -> bool {
+    ["insecureIgnoreHostKey", "insecureOCIForceHttp"].iter().any(|flag| entry.get(flag) == Some(&json!(true)))
+}
+
+/// Says what else can be in the way of an entry that was not found.
+fn beside_twin(cx: &Context, error: argocd_client::Error) -> Failure {
+    if error.verdict() != Verdict::ExistsAndDiffers || cx.connection.session.server.release() >= TWINS_SINCE {
+        return error.into();
+    }
+    Failure::new(format!(
+        "{error}; this Argo CD may be unable to hold both a Repository and a WriteRepository with one repo and \
+         project, so if it has the other, write one of them with .git and one without"
+    ))
+}
+
+/// Says what to do about a server that has no write repositories.
+fn without_hydrator(cx: &Context, error: argocd_client::Error) -> Failure {
+    if error.verdict() != Verdict::Unimplemented {
+        return error.into();
+    }
+    Failure::new(format!(
+        "WriteRepository needs Argo CD 2.14 with its source hydrator on, but the server is {} ({error}); set \
+         hydrator.enabled in argocd-cmd-params-cm, or upgrade Argo CD",
+        cx.connection.session.server.version
+    ))
+}
