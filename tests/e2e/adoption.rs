@@ -29,7 +29,7 @@ async fn plant(scene: &Scene, specimen: &Specimen) -> Result<()> {
     specimen.arrived(scene).await?;
     resource.patch(json!({"spec": {"managementPolicies": ["Observe"]}})).await?;
     resource.remove().await?;
-    scene.object("Secret", &specimen.name).await?.gone().await
+    specimen.unpublished(scene).await
 }
 
 async fn a_namesake_in_another_project_is_refused_unless_it_is_asked_for(scope: Scope) -> Result<()> {

@@ -45,7 +45,23 @@ async fn the_metrics_follow_resources_and_calls() -> Result<()> {
     reads(&scene, "provider_argocd_calls_total", &[update, ("code", "OK")], 1.0).await?;
     reads(&scene, "provider_argocd_calls_total", &[update, ("code", "Internal")], 1.0).await?;
     reads(&scene, "provider_argocd_call_duration_seconds_count", &[update], 2.0).await?;
-    reads(&scene, "provider_argocd_connections_total", &[], scene.proxy.connections() as f64).await
+    reads(&scene, "provider_argocd_connections_total", &[], scene.proxy.connections() as f64).await?;
+
+    let found = outline(&scene.provider.metrics().await?);
+    assert!(found == include_str!("../golden/metrics.txt"), "a metric may be added, but none changed:\n{found}");
+    Ok(())
+}
+
+/// Each metric's description and type, and the bounds of its buckets.
+fn outline(metrics: &str) -> String {
+    let mut lines = Vec::<String>::new();
+    for line in metrics.lines() {
+        match (line.split("le=\"").nth(1).and_then(|rest| rest.split('"').next()), lines.last_mut()) {
+            (Some(bound), Some(last)) if !last.ends_with("+Inf") => last.extend([" ", bound]),
+            _ => lines.extend(line.strip_prefix("# ").map(str::to_owned)),
+        }
+    }
+    lines.join("\n") + "\n"
 }
 
 #[tokio::test]

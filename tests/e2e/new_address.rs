@@ -100,11 +100,12 @@ async fn a_deletion_spares_a_namesake_at_the_new_address() -> Result<()> {
 #[tokio::test]
 async fn a_field_that_is_removed_as_the_address_changes_is_cleared() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
-    scene.apply("{kind: Project, spec: {forProvider: {description: old}}}").await?.ready().await?;
+    let project = scene.apply("{kind: Project, spec: {forProvider: {description: old}}}").await?;
+    project.ready().await?;
     scene.provider.kill();
     let address = format!("localhost:{}", scene.proxy.address().port());
     scene.apply_config(ConfigKind::ClusterScoped, "$name", json!({"serverAddr": address})).await?;
-    let project = scene.apply("{kind: Project, spec: {forProvider: {}}}").await?;
+    project.patch(json!({"spec": {"forProvider": {"description": null}}})).await?;
     scene.provider.start().await?;
     project.ready().await?;
     assert_eq!(scene.description_of("$name").await?.as_deref(), Some(""));

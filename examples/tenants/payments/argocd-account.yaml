@@ -1,7 +1,6 @@
 # The team's account in Argo CD, with rights on the Applications of its own project and on nothing else.
-# These add keys to Argo CD's ConfigMaps. Give each team its own field manager, or one team's keys replace another's:
-#
-#   kubectl apply --server-side --field-manager=tenant-payments -f argocd-account.yaml
+# These are keys to add to Argo CD's ConfigMaps, with `kubectl patch` or wherever you keep Argo CD's own settings.
+# Applying this file could remove the ConfigMaps' other keys.
 apiVersion: v1
 kind: ConfigMap
 metadata:

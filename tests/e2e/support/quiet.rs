@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, time::Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use testbed::{
     eventually,
     proxy::{Call, Effect, Protocol, Proxy},
@@ -13,7 +13,7 @@ use super::Scene;
 const QUIET_PASSES: u32 = 3;
 
 /// Argo CD may still be filling in an object's status when its resource turns Ready, and the provider reports that.
-const LATE_STATUS_ROUNDS: usize = 3;
+const LATE_STATUS_WRITES: usize = 3;
 
 /// Calls that tell of the connection, and of no resource.
 const HOUSEKEEPING: [&str; 4] = ["version.", "session.", "SettingsService", "/CanI"];
@@ -48,18 +48,19 @@ impl Scene {
     /// [`Scene::assert_quiet`] over more passes: a dozen show up a status that is rewritten every ten seconds.
     pub async fn assert_quiet_for(&self, passes: u32) -> Result<()> {
         let start = Instant::now();
-        for _ in 0..=LATE_STATUS_ROUNDS {
+        loop {
             let round = Instant::now();
             self.passes(passes).await?;
             let to_argocd = writes_since(&self.proxy, start);
             ensure!(to_argocd.is_empty(), "a settled provider wrote to Argo CD: {to_argocd:#?}");
-            if writes_since(&self.provider.kubernetes, round).is_empty() {
-                return Ok(());
-            }
+            let to_kubernetes = writes_since(&self.provider.kubernetes, start);
+            let Some(last) = to_kubernetes.last().filter(|call| call.at >= round) else { return Ok(()) };
+            ensure!(
+                to_kubernetes.iter().filter(|call| call.method == last.method).count() <= LATE_STATUS_WRITES,
+                "the provider keeps writing to Kubernetes: {to_kubernetes:#?}\nthe last write was {}",
+                String::from_utf8_lossy(&last.body)
+            );
         }
-        let to_kubernetes = writes_since(&self.provider.kubernetes, start);
-        let last = to_kubernetes.last().map(|call| String::from_utf8_lossy(&call.body)).unwrap_or_default();
-        bail!("the provider keeps writing to Kubernetes: {to_kubernetes:#?}\nthe last write was {last}")
     }
 }
 

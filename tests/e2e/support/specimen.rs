@@ -192,7 +192,12 @@ impl Specimen {
             Ok(())
         })
         .await?;
-        scene.object("Secret", &self.name).await?.gone().await
+        self.unpublished(scene).await
+    }
+
+    /// Waits until a token's connection Secret has gone.
+    pub async fn unpublished(&self, scene: &Scene) -> Result<()> {
+        if self.kind.is_token() { scene.object("Secret", &self.name).await?.gone().await } else { Ok(()) }
     }
 
     fn revision(&self) -> String {
