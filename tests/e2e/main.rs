@@ -35,6 +35,7 @@ mod metrics;
 mod mistakes;
 mod new_address;
 mod old_servers;
+mod quick_start;
 mod reconcile_annotations;
 mod references;
 mod repositories;
