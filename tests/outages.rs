@@ -5,10 +5,7 @@ pub mod support;
 
 use std::time::{Duration, Instant};
 
-use support::{
-    specimen::{Kind, Specimen},
-    *,
-};
+use support::*;
 use testbed::announce;
 
 /// Each outage deletes one of each kind, and the last still begins with 200.
@@ -121,10 +118,7 @@ async fn ride_out(scene: &Scene, outage: Outage, edited: &[&Specimen], doomed: &
             let failures = || scene.provider.log().matches("cannot read the resource").count();
             let before = failures();
             change().await?;
-            eventually("the provider to notice", || async {
-                (failures() > before).then_some(()).context("it has not")
-            })
-            .await?;
+            becomes("the provider having noticed", true, || async { Ok(failures() > before) }).await?;
         }
         // Users cannot write during these, so they strike while the provider is in the middle of the changes.
         ApiServerRestarts | EtcdRestarts | EtcdIsCutOff => {

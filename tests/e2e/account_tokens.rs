@@ -3,22 +3,8 @@
 use std::time::Duration;
 
 use futures::future::try_join_all;
-use testbed::wire::account::DeleteTokenRequest;
 
-use crate::support::{
-    specimen::{Kind, Specimen},
-    *,
-};
-
-/// Waits until the Secret `$name-it` holds a JWT other than `earlier`, and Argo CD accepts it.
-async fn working_jwt(scene: &Scene, earlier: &str) -> Result<String> {
-    eventually("a new JWT that works", || async {
-        let jwt = scene.secret_value("$name-it", "token").await?;
-        ensure!(jwt != earlier && scene.argocd.accepts(&jwt).await?, "it is the earlier one, or refused");
-        Ok(jwt)
-    })
-    .await
-}
+use crate::support::*;
 
 both_scopes!(a_token_is_published_minted_again_when_void_and_revoked_alone);
 
@@ -29,7 +15,7 @@ async fn a_token_is_published_minted_again_when_void_and_revoked_alone(scope: Sc
     let specimen = Specimen::new(Kind::AccountToken, &account, "");
     let resource = specimen.apply(&scene).await?;
     specimen.arrived(&scene).await?;
-    let (first, object) = (working_jwt(&scene, "").await?, resource.get().await?);
+    let (first, object) = (scene.working_jwt("$name-it", "").await?, resource.get().await?);
     let (id, shown) = (object["metadata"]["uid"].as_str().context("no UID")?, &object["status"]["atProvider"]);
     let expiry = jiff::Timestamp::from_second(shown["exp"].as_i64().context("no expiry")?)?;
     assert_eq!((&shown["id"], &shown["expiry"]), (&json!(id), &json!(expiry)));
@@ -37,31 +23,31 @@ async fn a_token_is_published_minted_again_when_void_and_revoked_alone(scope: Sc
 
     let connections = scene.proxy.connections();
     argocd.change_password(&account, "second-password").await?;
-    let second = working_jwt(&scene, &first).await?;
+    let second = scene.working_jwt("$name-it", &first).await?;
     resource.event("the JWT, which Argo CD no longer accepts").await?;
     scene.assert_quiet().await?;
     assert_eq!(scene.proxy.connections(), connections, "the JWTs are tried over the config's connection");
     let set_policy = |policy: &str| resource.patch(json!({"spec": {"managementPolicies": [policy]}}));
     set_policy("Observe").await?;
     resource.synced().await?;
-    argocd.admin().accounts().delete_token(DeleteTokenRequest { name: account.clone(), id: id.into() }).await?;
+    argocd.send("AccountService/DeleteToken", json!({"name": account, "id": id})).await?;
     resource.not_synced("does not exist").await?;
     set_policy("*").await?;
-    let third = working_jwt(&scene, &second).await?;
+    let third = scene.working_jwt("$name-it", &second).await?;
     assert!(!argocd.accepts(&second).await?);
     resource.until("the next id", |it| it["spec"]["forProvider"]["id"] == format!("{id}-1")).await?;
 
     // Were the old id used again, the JWT that was revoked with it would come back to life.
     scene.delete_while_denied(&specimen, "accounts, get, $name-it").await?;
     specimen.apply(&scene).await?;
-    let fourth = working_jwt(&scene, &third).await?;
+    let fourth = scene.working_jwt("$name-it", &third).await?;
     assert!(!argocd.accepts(&third).await?);
 
     scene.proxy.on("AccountService/CreateToken").delay(Duration::from_millis(300));
     let siblings = ["a", "b"].map(|id| scene.declare(Kind::AccountToken, id, json!({"account": account, "id": id})));
     let siblings = try_join_all(siblings).await?;
     try_join_all(siblings.iter().map(Object::ready)).await?;
-    argocd.admin().accounts().delete_token(DeleteTokenRequest { name: account.clone(), id: "a".into() }).await?;
+    argocd.send("AccountService/DeleteToken", json!({"name": account, "id": "a"})).await?;
     siblings[0].event("its earlier JWTs work again").await?;
     try_join_all(siblings.iter().map(Object::remove)).await?;
     scene.assert_one_at_a_time("AccountService/CreateToken");
@@ -98,17 +84,17 @@ async fn a_provider_with_only_a_password_mints_renews_and_uses_its_own_token() -
         )
         .await?;
     let project = scene.apply("{kind: Project, spec: {forProvider: {description: first}}}").await?;
-    let first = working_jwt(&scene, "").await?;
+    let first = scene.working_jwt("$name-it", "").await?;
     project.ready().await?;
 
-    let renewed = working_jwt(&scene, &first).await?;
-    working_jwt(&scene, &renewed).await?;
-    token.patch(json!({"spec": {"forProvider": {"expiresIn": "1h", "renewAfter": null}}})).await?;
+    let renewed = scene.working_jwt("$name-it", &first).await?;
+    scene.working_jwt("$name-it", &renewed).await?;
+    token.edit(json!({"expiresIn": "1h", "renewAfter": null})).await?;
     token.ready().await?;
     becomes("the expired JWT's acceptance", false, || scene.argocd.accepts(&first)).await?;
-    project.patch(json!({"spec": {"forProvider": {"description": "second"}}})).await?;
+    project.edit(json!({"description": "second"})).await?;
     becomes("the description", Some("second".into()), || scene.description_of("$name")).await?;
-    let current = working_jwt(&scene, "").await?;
+    let current = scene.working_jwt("$name-it", "").await?;
     let last_used =
         || async { Ok(scene.proxy.calls_to("ProjectService/").last().and_then(|it| it.token().map(String::from))) };
     becomes("the token in use", Some(current.clone()), last_used).await?;
@@ -116,7 +102,7 @@ async fn a_provider_with_only_a_password_mints_renews_and_uses_its_own_token() -
     let change = json!({"providerConfigRef": {"name": scene.name}, "forProvider": {"expiresIn": "2h"}});
     token.patch(json!({"spec": change})).await?;
     token.not_synced("would lock it out").await?;
-    token.patch(json!({"spec": {"forProvider": {"id": "another"}}})).await?;
+    token.edit(json!({"id": "another"})).await?;
     token.not_synced("would lock it out").await?;
     token.delete().await?;
     token.not_synced("logs in with a password. To orphan").await?;
@@ -140,10 +126,10 @@ async fn a_tenant_gets_no_token_for_the_account_of_a_config_that_is_only_lent() 
     logged_out.lift();
     assert_eq!(scene.proxy.writes().len(), 0);
 
-    token.patch(json!({"spec": {"forProvider": {"account": scene.expand("$name-other")}}})).await?;
+    token.edit(json!({"account": scene.expand("$name-other")})).await?;
     token.not_synced(&scene.expand("account '$name-other' does not exist")).await?;
     scene.argocd.account(&scene.expand("$name-other"), &[]).await?;
     // By now its retries are up to a minute apart.
-    token.patch(json!({"metadata": {"annotations": {"crossplane.io/reconcile-requested-at": "now"}}})).await?;
+    token.annotate("crossplane.io/reconcile-requested-at", "now").await?;
     token.ready().await
 }

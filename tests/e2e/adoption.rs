@@ -2,12 +2,7 @@
 
 use std::time::Instant;
 
-use testbed::wire::{application::ApplicationCreateRequest, kubernetes::ObjectMeta};
-
-use crate::support::{
-    specimen::{Kind, Specimen},
-    *,
-};
+use crate::support::*;
 
 both_scopes!(
     a_namesake_in_another_project_is_refused_unless_it_is_asked_for,
@@ -18,10 +13,6 @@ both_scopes!(
     a_name_that_the_go_provider_wrote_asks_for_no_adoption,
     an_object_stays_ours_through_a_spell_of_observing_and_a_refused_rename,
 );
-
-fn parameters(parameters: Value) -> Value {
-    json!({"spec": {"forProvider": parameters}})
-}
 
 /// Leaves the specimen's object in Argo CD, with no resource.
 async fn plant(scene: &Scene, specimen: &Specimen) -> Result<()> {
@@ -37,7 +28,7 @@ async fn a_namesake_in_another_project_is_refused_unless_it_is_asked_for(scope: 
     scene.open_project("$name", &[]).await?;
     let name = json!({"metadata": {"annotations": {"crossplane.io/external-name": scene.name}}});
     for (kind, request) in
-        [(Kind::Application, name), (Kind::ApplicationSet, parameters(json!({"adoption": "Always"})))]
+        [(Kind::Application, name), (Kind::ApplicationSet, json!({"spec": {"forProvider": {"adoption": "Always"}}}))]
     {
         let theirs = Specimen::new(kind, &scene.name, "default");
         plant(&scene, &theirs).await?;
@@ -70,13 +61,9 @@ async fn an_app_that_replaced_ours_in_another_project_is_left_alone(scope: Scope
     ours.arrived(&scene).await?;
     scene.provider.kill();
 
-    let mut app = scene.argocd.application(&scene.name).await?.context("absent")?;
     scene.argocd.delete_application(&scene.name).await?;
-    app.metadata = Some(ObjectMeta { name: Some(scene.name.clone()), ..Default::default() });
-    app.spec.get_or_insert_default().project = Some("default".into());
-    let request = ApplicationCreateRequest { application: Some(app), ..Default::default() };
-    eventually("their app", || async { Ok(scene.argocd.admin().applications().create(request.clone()).await?) })
-        .await?;
+    let theirs = scene.instance("$name", "default", 1);
+    eventually("their app", || Kind::Application.put(&theirs)).await?;
 
     let start = Instant::now();
     // One scope meets it in a deletion, and the other in an ordinary pass first.
@@ -205,9 +192,7 @@ async fn a_name_that_the_go_provider_wrote_asks_for_no_adoption(scope: Scope) ->
     let resource = scene.apply(never_created).await?;
     resource.not_synced("create failed").await?;
 
-    let spec = json!({"project": "default", "source": {"repoURL": scene.git.url(), "path": "app"}, "destination": {"server": IN_CLUSTER}});
-    let application = Some(wire_message("Application", json!({"metadata": {"name": scene.name}, "spec": spec}))?);
-    scene.argocd.admin().applications().create(ApplicationCreateRequest { application, ..Default::default() }).await?;
+    Kind::Application.put(&scene.instance("$name", "default", 1)).await?;
     resource.not_ready("exists already in project default").await?;
     resource.remove().await?;
     assert!(scene.argocd.application(&scene.name).await?.is_some());

@@ -7,7 +7,7 @@ async fn every_metric_that_an_alert_names_is_exported() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
     let project = scene.apply("{kind: Project, spec: {forProvider: {description: first}}}").await?;
     project.ready().await?;
-    project.patch(json!({"spec": {"forProvider": {"description": "second"}}})).await?;
+    project.edit(json!({"description": "second"})).await?;
     project.event("UpdatedExternalResource").await?;
 
     let file: Value = serde_saphyr::from_str(include_str!("../../examples/alerts/rules.yaml"))?;

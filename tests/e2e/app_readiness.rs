@@ -53,9 +53,7 @@ async fn values_that_a_status_cannot_hold_are_ready_and_quiet(scope: Scope) -> R
     let generators = json!([{"list": {"elements": [values]}}]);
     let set = json!({"goTemplate": true, "generators": generators, "template": template});
     let set = scene.declare(ApplicationSet, "set", set).await?;
-    for resource in [&single, &several, &just_null, &set] {
-        resource.ready().await?;
-    }
+    each([&single, &several, &just_null, &set], Object::ready).await?;
     for app in [&single, &several] {
         let stored = stored_values(&scene, app.name()).await?;
         assert_eq!([stored.get("off"), stored.get("id")], [values.get("off"), values.get("id")]);
@@ -81,9 +79,7 @@ async fn each_change_of_health_is_explained_once(scope: Scope) -> Result<()> {
 
 async fn degrade_and_recover(scene: &Scene) -> Result<()> {
     scene.git.commit_config_map("app", "bystander", "well").await?;
-    let fields = json!({"source": {"repoURL": scene.git.url(), "path": "app"}, "syncPolicy": {"automated": {}}});
-    let app =
-        scene.apply_json(json!({"kind": "Application", "spec": {"forProvider": application(scene, fields)}})).await?;
+    let app = scene.application(json!({"syncPolicy": {"automated": {}}})).await?;
     app.until("a sync", |it| it["status"]["atProvider"]["operationState"]["phase"] == "Succeeded").await?;
     app.ready().await?;
     scene.assert_quiet().await?;

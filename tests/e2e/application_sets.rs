@@ -20,7 +20,7 @@ async fn a_set_generates_follows_edits_is_repaired_and_takes_its_applications_al
     generated(&scene, &[("dev", "HEAD")]).await?;
 
     let generators = json!([{"list": {"elements": [{"stage": "prod"}]}}]);
-    resource.patch(json!({"spec": {"forProvider": {"generators": generators}}})).await?;
+    resource.edit(json!({"generators": generators})).await?;
     generated(&scene, &[("prod", "HEAD")]).await?;
     // Not before now: Argo CD 2.14 lists a set's first Applications only once something has it look at the set again.
     let member = scene.expand("$name-prod");
@@ -35,7 +35,7 @@ async fn a_set_generates_follows_edits_is_repaired_and_takes_its_applications_al
     scene.argocd.admin().application_sets().create(request).await?;
     resource.event("Updated labels.team, goTemplate").await?;
 
-    resource.patch(json!({"spec": {"forProvider": {"labels": {"old": null}}}})).await?;
+    resource.edit(json!({"labels": {"old": null}})).await?;
     resource.ready().await?;
     scene.assert_quiet().await?;
     let set = live(&scene).await?;
@@ -106,13 +106,13 @@ async fn every_generator_arrives_as_written_and_one_that_fails_makes_the_set_not
     declared[6]["list"] = json!({"elementsYaml": "[]"});
     assert_eq!(mirror::to_json(&spec)["generators"], declared);
 
-    resource.patch(json!({"spec": {"forProvider": {"readiness": "Exists"}}})).await?;
+    resource.edit(json!({"readiness": "Exists"})).await?;
     resource.ready().await?;
     scene.argocd.delete_application_set(&scene.name).await?;
     eventually("the set to be put back", || live(&scene)).await?;
 
     let generators = json!([{"list": {"elements": [{"stage": "dev"}]}}]);
-    resource.patch(json!({"spec": {"forProvider": {"readiness": null, "generators": generators}}})).await?;
+    resource.edit(json!({"readiness": null, "generators": generators})).await?;
     generated(&scene, &[("dev", "HEAD")]).await?;
     resource.ready().await
 }

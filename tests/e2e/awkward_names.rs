@@ -7,11 +7,6 @@ use testbed::wire::repository::RepoQuery;
 
 use crate::support::*;
 
-async fn resource(scene: &Scene, kind: &str, name: &str, parameters: Value) -> Result<Object> {
-    let metadata = json!({"name": format!("{}-{name}", scene.name)});
-    scene.apply_json(json!({"kind": kind, "metadata": metadata, "spec": {"forProvider": parameters}})).await
-}
-
 /// A folder in which the scene's repository goes by each of these names, and that folder's URL.
 fn aliases(scene: &Scene, names: &[&str]) -> Result<(TempDir, String)> {
     let folder = tempfile::tempdir()?;
@@ -32,17 +27,15 @@ async fn repositories_whose_urls_decode_or_match_alike_stay_apart() -> Result<()
     for (number, (name, project)) in [("a", "*")].into_iter().chain(names.map(|name| (name, "team"))).enumerate() {
         let url = format!("{base}/{name}");
         let parameters = json!({"repo": url, "project": project, "name": "first"});
-        entries.push((resource(&scene, "Repository", &number.to_string(), parameters).await?, url, project));
+        entries.push((scene.declare(Kind::Repository, &number.to_string(), parameters).await?, url, project));
     }
-    for (repository, ..) in &entries {
-        repository.ready().await?;
-    }
+    each(entries.iter().map(|(repository, ..)| repository), Object::ready).await?;
 
     let name_of = async |url: &str, project: &str| {
-        anyhow::Ok(scene.argocd.stored_repository(url, project).await?.and_then(|entry| entry.name))
+        anyhow::Ok(scene.argocd.stored.repository(false, url, project).await?.and_then(|entry| entry.name))
     };
     for (position, (repository, url, project)) in entries.iter().enumerate() {
-        repository.patch(json!({"spec": {"forProvider": {"name": "second"}}})).await?;
+        repository.edit(json!({"name": "second"})).await?;
         repository.ready().await?;
         assert_eq!(name_of(url, project).await?.as_deref(), Some("second"), "{url}");
         repository.remove().await?;
@@ -60,11 +53,11 @@ async fn a_suggested_policy_line_works_and_grants_nothing_on_a_neighbour() -> Re
     let scene = Scene::new(Scope::Namespaced).await?;
     let (_folder, base) = aliases(&scene, &["a*,b", "ax,b"])?;
     let (ours, theirs) = (format!("{base}/a*,b"), format!("{base}/ax,b"));
-    let neighbour = resource(&scene, "Repository", "theirs", json!({"repo": theirs, "project": "team"})).await?;
+    let neighbour = scene.declare(Kind::Repository, "theirs", json!({"repo": theirs, "project": "team"})).await?;
     neighbour.ready().await?;
     scene.set_policy(&[]).await?;
 
-    let repository = resource(&scene, "Repository", "ours", json!({"repo": ours, "project": "team"})).await?;
+    let repository = scene.declare(Kind::Repository, "ours", json!({"repo": ours, "project": "team"})).await?;
     let mut lines = Vec::new();
     for action in ["get", "create"] {
         let denial = repository.not_synced(&format!("repositories, {action}, ")).await?;
@@ -80,25 +73,17 @@ async fn a_suggested_policy_line_works_and_grants_nothing_on_a_neighbour() -> Re
 #[tokio::test]
 async fn names_that_look_like_patterns_or_paths_touch_no_neighbour() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
-    let app = json!({
-        "project": scene.name, "readiness": "Exists",
-        "source": {"repoURL": scene.git.url(), "path": "app"},
-        "destination": {"server": IN_CLUSTER, "namespace": scene.name},
-    });
+    let app = scene.app_parameters(json!({"project": scene.name, "readiness": "Exists"}));
     let token = |role: &str, id: &str| json!({"project": scene.name, "role": role, "id": id});
-    let cluster = |server: String, name: &str| {
-        let tls = json!({"caDataSecretRef": scene.secret_ref("$name-cluster", "ca.crt")});
-        let config =
-            json!({"bearerTokenSecretRef": scene.secret_ref("$name-cluster", "token"), "tlsClientConfig": tls});
-        json!({"server": server, "name": name, "config": config})
-    };
+    let config = &scene.instance("", "", 0).site.cluster_config;
+    let cluster = |server: String, name: &str| json!({"server": server, "name": name, "config": config});
     scene.open_project("$name", &["ci"]).await?;
     for (kind, parameters) in [
-        ("Application", app.clone()),
-        ("Token", token("ci", "a")),
-        ("Cluster", cluster(scene.cluster.url(), &scene.name)),
+        (Kind::Application, app.clone()),
+        (Kind::Token, token("ci", "a")),
+        (Kind::Cluster, cluster(scene.cluster.url(), &scene.name)),
     ] {
-        resource(&scene, kind, "neighbour", parameters).await?.ready().await?;
+        scene.declare(kind, "neighbour", parameters).await?.ready().await?;
     }
 
     // Argo CD can hold no object under these names, so it is never asked.
@@ -106,11 +91,11 @@ async fn names_that_look_like_patterns_or_paths_touch_no_neighbour() -> Result<(
     for (number, name) in
         ["*", "argocd/$name-neighbour", "$name%2Dneighbour", "a+b", "a,$name", "a\n$name"].iter().enumerate()
     {
-        for (kind, parameters) in [("Application", &app), ("Project", &json!({}))] {
+        for (kind, parameters) in [(Kind::Application, &app), (Kind::Project, &json!({}))] {
             let annotations = json!({"crossplane.io/external-name": scene.expand(name)});
             let metadata = json!({"name": format!("{}-{number}", scene.name), "annotations": annotations});
             let named = scene
-                .apply_json(json!({"kind": kind, "metadata": metadata, "spec": {"forProvider": parameters}}))
+                .apply_json(json!({"kind": kind.name(), "metadata": metadata, "spec": {"forProvider": parameters}}))
                 .await?;
             named.not_synced("use at most 253 lower-case letters").await?;
             named.remove().await?;
@@ -119,19 +104,17 @@ async fn names_that_look_like_patterns_or_paths_touch_no_neighbour() -> Result<(
     assert_eq!(scene.proxy.writes().len(), writes);
 
     let other = scene.another_cluster("other").await?;
-    let mut in_any_project = app.clone();
-    in_any_project["project"] = json!("*");
     let cases = [
-        ("Token", token("ci", "*"), true),
-        ("Token", token("ci", "a,b/%61+\na"), true),
-        ("Token", token("*", "a"), false),
-        ("Application", in_any_project, false),
-        ("Cluster", cluster(other.url(), &scene.expand("*,%+/\n$name")), true),
-        ("Cluster", cluster(format!("{}/*", scene.cluster.url()), "pattern"), false),
-        ("Cluster", cluster(format!("{}/a%2Fb", scene.cluster.url()), "escape"), false),
+        (Kind::Token, token("ci", "*"), true),
+        (Kind::Token, token("ci", "a,b/%61+\na"), true),
+        (Kind::Token, token("*", "a"), false),
+        (Kind::Application, merged(app, json!({"project": "*"})), false),
+        (Kind::Cluster, cluster(other.url(), &scene.expand("*,%+/\n$name")), true),
+        (Kind::Cluster, cluster(format!("{}/*", scene.cluster.url()), "pattern"), false),
+        (Kind::Cluster, cluster(format!("{}/a%2Fb", scene.cluster.url()), "escape"), false),
     ];
-    let life = async |number: usize, (kind, parameters, is_valid): (&str, Value, bool)| {
-        let awkward = resource(&scene, kind, &format!("awkward-{number}"), parameters).await?;
+    let life = async |number: usize, (kind, parameters, is_valid): (Kind, Value, bool)| {
+        let awkward = scene.declare(kind, &format!("awkward-{number}"), parameters).await?;
         if is_valid {
             awkward.ready().await?
         } else {
@@ -141,8 +124,7 @@ async fn names_that_look_like_patterns_or_paths_touch_no_neighbour() -> Result<(
     };
     futures::future::try_join_all(cases.into_iter().enumerate().map(|(number, case)| life(number, case))).await?;
 
-    let roles = scene.argocd.project(&scene.name).await?.and_then(|it| it.spec).context("no project")?.roles;
-    assert_eq!(Vec::from_iter(roles[0].jwt_tokens.iter().map(|token| token.id())), ["a"]);
+    assert_eq!(Vec::from_iter(scene.argocd.project_tokens(&scene.name).await?.into_iter().map(|(id, _)| id)), ["a"]);
     assert_eq!(scene.argocd.cluster(&other.url()).await?, None);
     assert!(scene.argocd.cluster(&scene.cluster.url()).await?.is_some());
     assert!(scene.argocd.application(&scene.expand("$name-neighbour")).await?.is_some());

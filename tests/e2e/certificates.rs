@@ -8,10 +8,7 @@ use testbed::{
     wire::v1alpha1::RepositoryCertificate,
 };
 
-use crate::support::{
-    specimen::{Kind, Specimen},
-    *,
-};
+use crate::support::*;
 
 const KIND: Kind = Kind::RepositoryCertificate;
 const ED25519: &str = "ssh-ed25519";
@@ -25,7 +22,7 @@ both_scopes!(certificates_and_a_host_key_are_created_repaired_rotated_and_delete
 async fn certificates_and_a_host_key_are_created_repaired_rotated_and_deleted(scope: Scope) -> Result<()> {
     let scene = Scene::new(scope).await?;
     let (argocd, host) = (&scene.argocd, scene.expand("$name.test"));
-    let (tls_data, ssh_data) = (|| argocd.stored_certificate(&host, ""), || argocd.stored_certificate(&host, ED25519));
+    let (tls_data, ssh_data) = (|| argocd.stored.certificate(&host, ""), || argocd.stored.certificate(&host, ED25519));
     let bundle = |seed| tls_certificate(seed, "root") + &tls_certificate(seed, "issuer");
 
     scene.secret("ca", &[("ca.crt", &bundle(1).replace('\n', "\r\n"))]).await?;
@@ -46,7 +43,7 @@ async fn certificates_and_a_host_key_are_created_repaired_rotated_and_deleted(sc
 
     // The renewed certificates have the same subjects, so Argo CD's list does not change.
     scene.secret("ca", &[("ca.crt", &bundle(2))]).await?;
-    ssh.patch(json!({"spec": {"forProvider": {"certData": ssh_key(2)}}})).await?;
+    ssh.edit(json!({"certData": ssh_key(2)})).await?;
     becomes("the host's data", Some(bundle(2)), tls_data).await?;
     becomes("the host's data", Some(ssh_key(2)), ssh_data).await?;
 
@@ -102,8 +99,8 @@ async fn no_empty_field_or_pattern_selects_a_neighbour_and_an_adopted_entry_is_l
     scene.declare(KIND, "adopter", json!({"serverName": host, "certType": "https"})).await?.ready().await?;
 
     assert_eq!(scene.proxy.writes().len(), 0);
-    assert_eq!(argocd.stored_certificate(&host, ED25519).await?, Some(ssh_key(1)));
-    assert_eq!(argocd.stored_certificate(&host, "").await?, Some(tls_certificate(1, "revision 1")));
+    assert_eq!(argocd.stored.certificate(&host, ED25519).await?, Some(ssh_key(1)));
+    assert_eq!(argocd.stored.certificate(&host, "").await?, Some(tls_certificate(1, "revision 1")));
     Ok(())
 }
 
@@ -121,7 +118,7 @@ async fn writes_go_one_at_a_time_and_a_denial_is_not_absence() -> Result<()> {
     let specimen = Specimen::new(KIND, &scene.expand("$name-0"), &hosts[0]);
     scene.delete_while_denied(&specimen, "certificates, get, *").await?;
     for host in &hosts[1..] {
-        assert_eq!(scene.argocd.stored_certificate(host, ED25519).await?, Some(ssh_key(1)));
+        assert_eq!(scene.argocd.stored.certificate(host, ED25519).await?, Some(ssh_key(1)));
     }
     Ok(())
 }

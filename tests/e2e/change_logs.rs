@@ -118,7 +118,7 @@ spec: {forProvider: {description: first}}",
     project.ready().await?;
 
     scene.proxy.on("ProjectService/Update").once().fail(Code::Internal, "the disk is full");
-    project.patch(json!({"spec": {"forProvider": {"description": "second"}}})).await?;
+    project.edit(json!({"description": "second"})).await?;
     let entry = sidecar.next().await?;
     assert_eq!(entry.operation, UPDATE);
     assert_eq!(entry.error_message.as_deref(), Some("Argo CD answered Internal: the disk is full"));

@@ -18,7 +18,7 @@ use provider_argocd::{
 use testbed::{
     proxy::{ArgoCdProxy, WriteCounter},
     repositories::GitRepository,
-    wire::{application::ApplicationCreateRequest, kubernetes::ObjectMeta, v1alpha1},
+    wire::v1alpha1,
 };
 
 use crate::support::*;
@@ -56,20 +56,10 @@ async fn get_project(client: &Client, name: &str) -> Result<Option<String>, Erro
 async fn replies_refusals_and_streams_arrive_over_each_transport() -> Result<()> {
     let Stage { argocd, .. } = &Stage::shared().await?;
     let ((name, token), git) = (administrator(argocd, &random_secret()).await?, GitRepository::new().await?);
-    let spec = v1alpha1::ApplicationSpec {
-        project: Some("default".into()),
-        source: Some(v1alpha1::ApplicationSource {
-            repo_url: Some(git.url()),
-            path: Some(".".into()),
-            ..Default::default()
-        }),
-        destination: Some(v1alpha1::ApplicationDestination { server: Some(IN_CLUSTER.into()), ..Default::default() }),
-        ..Default::default()
-    };
-    let metadata = ObjectMeta { name: Some(name.clone()), ..Default::default() };
-    let application = Some(v1alpha1::Application { metadata: Some(metadata), spec: Some(spec), ..Default::default() });
-    let create = ApplicationCreateRequest { application, validate: Some(false), ..Default::default() };
-    argocd.admin().applications().create(create).await?;
+    let source = json!({"repoURL": git.url(), "path": "."});
+    let spec = json!({"project": "default", "source": source, "destination": {"server": IN_CLUSTER}});
+    let request = json!({"application": {"metadata": {"name": name}, "spec": spec}, "validate": false});
+    argocd.send("ApplicationService/Create", request).await?;
 
     let ingress = Ingress { http1_only: true, ..Ingress::default() };
     let proxy = ArgoCdProxy::open(argocd, ingress, &WriteCounter::default()).await?;
@@ -101,13 +91,8 @@ async fn replies_refusals_and_streams_arrive_over_each_transport() -> Result<()>
 async fn a_deployed_application_has_one_digest_whether_it_is_got_or_watched() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
     let labels = Value::from_iter((0..20).map(|number| (format!("label-{number}"), "set")));
-    let parameters = json!({
-        "project": "default", "labels": labels, "readiness": "Synced",
-        "source": {"repoURL": scene.git.url(), "path": "app"},
-        "destination": {"server": IN_CLUSTER, "namespace": scene.name},
-        "syncPolicy": {"automated": {}, "managedNamespaceMetadata": {"labels": labels}},
-    });
-    scene.apply_json(json!({"kind": "Application", "spec": {"forProvider": parameters}})).await?.ready().await?;
+    let policy = json!({"automated": {}, "managedNamespaceMetadata": {"labels": labels}});
+    scene.application(json!({"labels": labels, "readiness": "Synced", "syncPolicy": policy})).await?.ready().await?;
 
     let credentials = Credentials::Token(scene.token.clone().into());
     let client = clients().connect(endpoint(&scene.argocd, scene.argocd.address())?, credentials)?;

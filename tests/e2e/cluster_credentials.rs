@@ -1,7 +1,5 @@
 //! A Cluster's kubeconfig and its other Secret references.
 
-use std::time::Duration;
-
 use base64::{Engine, prelude::BASE64_STANDARD};
 use testbed::{
     net::{Listener, tls::Authority},
@@ -20,7 +18,7 @@ const EXEC_VERSION: &str = "client.authentication.k8s.io/v1beta1";
 both_scopes!(a_cluster_follows_its_kubeconfig_to_a_new_token_and_a_new_server);
 
 async fn a_cluster_follows_its_kubeconfig_to_a_new_token_and_a_new_server(scope: Scope) -> Result<()> {
-    let scene = Scene::with(Setup { scope, poll: Duration::from_secs(3600), ..Setup::default() }).await?;
+    let scene = Scene::unpolled(scope, &[]).await?;
     let (access, url) = (scene.cluster.access(), scene.cluster.url());
     scene.secret("access", &[("file", &access.kubeconfig())]).await?;
     let resource = scene.apply(FROM_KUBECONFIG).await?;
@@ -127,7 +125,7 @@ async fn each_secret_reference_arrives_clean_and_hidden_settings_are_quiet() -> 
     let expected = [&authority.pem(), &identity.certificate, &identity.key].map(|pem| pem.replace("\r\n", "\n"));
     assert_eq!([tls.ca_data(), tls.cert_data(), tls.key_data()].map(String::from_utf8_lossy), expected);
 
-    let change = async |config: Value| resource.patch(json!({"spec": {"forProvider": {"config": config}}})).await;
+    let change = async |config: Value| resource.edit(json!({"config": config})).await;
     change(json!({"username": null, "passwordSecretRef": null, "bearerTokenSecretRef": reference("bearer")})).await?;
     resource.not_synced("save the bare token").await?;
     scene.secret("bearer", &[("value", "\u{feff} a-token \r\n")]).await?;
@@ -145,7 +143,7 @@ async fn each_secret_reference_arrives_clean_and_hidden_settings_are_quiet() -> 
 /// Waits until the `config` that Argo CD stored passes `check`.
 async fn stored(scene: &Scene, url: &str, check: impl Fn(&ClusterConfig) -> bool) -> Result<ClusterConfig> {
     eventually("the stored cluster", || async {
-        let config = scene.argocd.stored_cluster(url).await?.and_then(|cluster| cluster.config).context("absent")?;
+        let config = scene.argocd.stored.cluster(url).await?.and_then(|cluster| cluster.config).context("absent")?;
         ensure!(check(&config), "it is {config:?}");
         Ok(config)
     })

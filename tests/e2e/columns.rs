@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use http::{Request, header::ACCEPT};
 use testbed::{
-    Kind,
     keys::{gpg_key, gpg_key_id, ssh_key},
     kubernetes::read_manifests,
 };
@@ -90,7 +89,8 @@ async fn await_row(scene: &Scene, kind: &str, expected: &str) -> Result<()> {
 
 /// The cells of the scene's object, by column. One that needs `-o wide` has a `+` before its name.
 async fn row(scene: &Scene, kind: &str) -> Result<BTreeMap<String, String>> {
-    let (name, plural) = (&scene.name, Kind::named(kind).map_or_else(|| kind.to_lowercase() + "s", Kind::plural));
+    let (name, plural) =
+        (&scene.name, Kind::named(kind).map_or(kind.to_lowercase() + "s", |it| it.traits().plural.into()));
     let namespace = if scene.scope == Scope::Namespaced { format!("/namespaces/{name}") } else { String::new() };
     let request = Request::get(format!("/apis/{}{namespace}/{plural}/{name}", scene.scope.api_version(kind)?));
     let request = request.header(ACCEPT, "application/json;as=Table;g=meta.k8s.io;v=v1").body(Vec::new())?;

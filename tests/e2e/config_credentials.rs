@@ -120,11 +120,7 @@ async fn the_pods_variables_files_and_workload_identity_each_give_a_token() -> R
     fs::write(&token_file, format!("{}\n", file.1))?;
     assert_eq!(writes_as(&scene, &file.0).await?, file.1);
     fs::write(&token_file, &scene.token)?;
-    eventually("the file's new token", || async {
-        ensure!(token_of_a_write(&scene).await? == scene.token, "the old one is in use");
-        Ok(())
-    })
-    .await?;
+    becomes("the token in use", scene.token.clone(), || token_of_a_write(&scene)).await?;
 
     let mut identity = json!({"source": "AzureWorkloadIdentity", "audiences": ["api://argocd/.default"]});
     use_credentials(&scene, identity.clone()).await?.not_ready("AADSTS700016").await?;

@@ -1,26 +1,18 @@
 //! An edit of a config's spec reaches its resources without waiting for a poll.
 
-use std::time::Duration;
-
 use testbed::proxy::ArgoCdProxy;
 
 use crate::support::*;
 
-async fn unpolled_scene(scope: Scope) -> Result<Scene> {
-    Scene::with(Setup { scope, poll: Duration::from_secs(3600), ..Setup::default() }).await
-}
-
 both_scopes!(every_resource_has_a_pass_at_the_new_address_while_the_old_one_hangs);
 
 async fn every_resource_has_a_pass_at_the_new_address_while_the_old_one_hangs(scope: Scope) -> Result<()> {
-    let scene = unpolled_scene(scope).await?;
+    let scene = Scene::unpolled(scope, &[]).await?;
     let mut projects = Vec::new();
     for number in 0..3 {
-        projects.push(scene.declare(testbed::Kind::Project, &number.to_string(), json!({})).await?);
+        projects.push(scene.declare(Kind::Project, &number.to_string(), json!({})).await?);
     }
-    for project in &projects {
-        project.ready().await?;
-    }
+    each(&projects, Object::ready).await?;
     // A new token starts a health check, which then holds up the config's own passes.
     let hanging = scene.proxy.on("GetUserInfo").once().hold();
     scene.secret("$name", &[("token", &scene.argocd.token(&scene.name, 7200))]).await?;
@@ -42,7 +34,7 @@ async fn every_resource_has_a_pass_at_the_new_address_while_the_old_one_hangs(sc
 
 #[tokio::test]
 async fn each_kind_of_config_can_forbid_adoption_and_allow_it_again() -> Result<()> {
-    let scene = unpolled_scene(Scope::Cluster).await?;
+    let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
     for (kind, scope, reference) in [
         (ConfigKind::ClusterScoped, Scope::Cluster, json!({})),
         (ConfigKind::Namespaced, Scope::Namespaced, json!({"kind": "ProviderConfig"})),

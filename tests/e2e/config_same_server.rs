@@ -43,8 +43,7 @@ async fn a_fight_is_reported_and_ends_when_the_configs_are_declared_one_server()
 
 #[tokio::test]
 async fn declaring_it_on_a_config_in_use_keeps_every_owner_and_writes_nothing() -> Result<()> {
-    let poll = Duration::from_secs(3600);
-    let scene = Scene::with(Setup { scope: Scope::Namespaced, poll, ..Setup::default() }).await?;
+    let scene = Scene::unpolled(Scope::Namespaced, &[]).await?;
     alias(&scene, ConfigKind::ClusterWide, false).await?;
     let config = "{kind: ClusterProviderConfig, name: $name-alias}";
     let owner = project(&scene, "owner", config).await?;

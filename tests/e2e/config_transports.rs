@@ -20,14 +20,7 @@ async fn behind(scope: Scope, ingress: Ingress) -> Result<Scene> {
 
 /// Creates an Application and has its watch report an edit, so that unary calls and streams have both passed.
 async fn carries_calls_and_watches(scene: &Scene) -> Result<()> {
-    let manifest = "
-        kind: Application
-        spec:
-          forProvider:
-            project: default
-            destination: {server: '$in_cluster', namespace: $name}
-            source: {repoURL: '$git', path: app}";
-    scene.apply(manifest).await?.synced().await?;
+    scene.application(json!({})).await?.synced().await?;
     scene.argocd.delete_application(&scene.name).await?;
     eventually("the Application", || async { scene.argocd.application(&scene.name).await?.context("absent") }).await?;
     Ok(())

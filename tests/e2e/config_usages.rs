@@ -1,12 +1,10 @@
 //! Usages, and the finalizer that keeps a config while resources name it.
 
-use std::time::Duration;
-
 use crate::support::*;
 
 #[tokio::test]
 async fn each_kind_of_config_counts_its_users_and_outlasts_them() -> Result<()> {
-    let scene = Scene::with(Setup { poll: Duration::from_secs(3600), ..Setup::default() }).await?;
+    let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
     // All three share a name, and must not share a count.
     tokio::try_join!(
         outlasts_its_users(&scene, ConfigKind::ClusterScoped),

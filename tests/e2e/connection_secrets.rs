@@ -7,22 +7,13 @@ both_scopes!(a_secret_is_created_or_adopted_but_never_taken_from_another);
 const TYPE: &str = "connection.crossplane.io/v1alpha1";
 
 async fn publishing(scene: &Scene, kind: &str, parameters: Value, secret: &str) -> Result<Object> {
-    let mut target = json!({"name": secret});
-    if scene.scope == Scope::Cluster {
-        target["namespace"] = scene.name.clone().into();
-    }
-    let spec = json!({"forProvider": parameters, "writeConnectionSecretToRef": target});
+    let spec = merged(json!({"forProvider": parameters}), scene.connection_secret(secret));
     scene.apply_json(json!({"kind": kind, "spec": spec})).await
 }
 
 async fn assert_controls(resource: &Object, secret: &Object) -> Result<()> {
     let (resource, secret) = (resource.get().await?, secret.get().await?);
-    let owner = json!({
-        "apiVersion": resource["apiVersion"], "kind": resource["kind"],
-        "name": resource["metadata"]["name"], "uid": resource["metadata"]["uid"],
-        "controller": true, "blockOwnerDeletion": true,
-    });
-    assert_eq!(secret["metadata"]["ownerReferences"], json!([owner]));
+    assert_eq!(secret["metadata"]["ownerReferences"], controlled_by(&resource));
     assert_eq!(secret["type"], TYPE);
     Ok(())
 }

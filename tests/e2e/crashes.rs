@@ -7,10 +7,7 @@ use std::collections::BTreeMap;
 
 use testbed::announce;
 
-use crate::support::{
-    specimen::{Kind, Specimen},
-    *,
-};
+use crate::support::*;
 
 #[derive(Clone, Copy, Debug)]
 enum Fault {
@@ -19,8 +16,9 @@ enum Fault {
 }
 
 macro_rules! sweeps {
-    ($($module:ident: $kind:ident),+) => {$(
-        mod $module {
+    ($($kind:ident: $_fixture:expr,)+) => {$(
+        #[allow(non_snake_case)]
+        mod $kind {
             use super::*;
 
             #[tokio::test]
@@ -36,49 +34,29 @@ macro_rules! sweeps {
     )+};
 }
 
-sweeps!(
-    an_application: Application,
-    an_application_set: ApplicationSet,
-    a_cluster: Cluster,
-    a_project: Project,
-    a_repository: Repository,
-    a_token: Token,
-    an_account_token: AccountToken,
-    a_certificate: RepositoryCertificate,
-    a_gpg_key: GpgKey,
-    a_template: RepositoryCredentials,
-    a_write_repository: WriteRepository,
-    a_write_template: WriteRepositoryCredentials
-);
+testbed::with_every_kind!(sweeps);
 
 async fn sweep(kind: Kind, fault: Fault, scope: Scope) -> Result<()> {
-    let scene = Scene::with(Setup { scope, exclusive: kind == Kind::GpgKey, ..Setup::default() }).await?;
-    if kind == Kind::WriteRepositoryCredentials && !scene.argocd.at_least(3, 2) {
-        announce("this Argo CD has no write templates to crash over; `old_servers` shows that they are refused");
-        return Ok(());
-    }
+    let traits = kind.traits();
+    let scene = Scene::with(Setup { scope, exclusive: traits.needs_server_alone, ..Setup::default() }).await?;
     // In another shard, the config causes no writes that would shift the count.
     scene.config().await?.patch(json!({"metadata": {"labels": null}})).await?;
-    scene.open_project("$name", &["$name-it"]).await?;
-    scene.open_project("$name-new", &[]).await?;
-    let second_cluster = scene.another_cluster("new").await?;
-    let places = |first, second| (scene.expand(first), Some(scene.expand(second)));
-    let (place, new_place) = match kind {
-        Kind::Application | Kind::Repository | Kind::WriteRepository => places("$name", "$name-new"),
-        Kind::ApplicationSet | Kind::Project => (scene.name.clone(), None),
-        Kind::Cluster => (scene.cluster.url(), Some(second_cluster.url())),
-        Kind::Token | Kind::AccountToken => places("", "new"),
-        Kind::RepositoryCredentials | Kind::WriteRepositoryCredentials => {
-            places("https://$name.test/first", "https://$name.test/second")
-        }
-        Kind::RepositoryCertificate if scope == Scope::Cluster => places("$name.test", "[$name.test]:2222"),
-        Kind::RepositoryCertificate => places("[$name.test]:2222", "$name.test"),
-        Kind::GpgKey => places("1", "2"),
-    };
-    if kind == Kind::AccountToken {
-        scene.argocd.account(&scene.expand("$name-it"), &[]).await?;
+    scene.prepare_site().await?;
+    let _second_cluster = scene.another_cluster("new").await?;
+    let mut places = Vec::from_iter(traits.places.iter().map(|place| scene.expand(place)));
+    if traits.is_token {
+        // The provider chooses the first id.
+        places[0].clear();
+    } else if scope == Scope::Namespaced {
+        places.reverse();
     }
-    let specimen = Specimen::new(kind, &scene.expand("$name-it"), &place);
+    let (specimen, new_place) = (Specimen::new(kind, &scene.expand("$name-it"), &places[0]), places.get(1).cloned());
+    if !scene.argocd.serves(kind) {
+        let (resource, (major, minor)) = (specimen.apply(&scene).await?, traits.since);
+        resource.not_synced(&format!("{} needs Argo CD {major}.{minor}", traits.name)).await?;
+        assert_eq!(scene.verbs_naming(""), [""; 0]);
+        return resource.remove().await;
+    }
 
     let mut sweep = Sweep { scene: &scene, fault, nth_write: 0, struck: BTreeMap::new() };
     while sweep.struck.values().max().unwrap_or(&0) == &sweep.nth_write {
@@ -114,7 +92,7 @@ impl Sweep<'_> {
         assert!(time("pending").is_some() && time("succeeded").max(time("failed")) >= time("pending"), "{metadata:#}");
 
         let mut last = Specimen { revision: 2, ..first.clone() };
-        let name = if first.kind.is_token() { "renew" } else { "update" };
+        let name = if first.kind.traits().is_token { "renew" } else { "update" };
         let updated = self.step(name, last.apply(scene), || last.arrived(scene)).await?;
         assert_eq!(updated.uid, created.uid);
 

@@ -1,15 +1,12 @@
 //! Slips of the hand that must cost no object, no credential and no other resource.
 
-use crate::support::{
-    specimen::{Kind, Specimen},
-    *,
-};
+use crate::support::*;
 
 const PROJECT: &str = "{kind: Project, spec: {forProvider: {description: ours}}}";
 
 #[tokio::test]
 async fn the_owner_stays_the_owner_when_the_address_is_respelt() -> Result<()> {
-    let scene = Scene::with(Setup { poll: std::time::Duration::from_secs(3600), ..Setup::default() }).await?;
+    let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
     scene.apply(PROJECT).await?.ready().await?;
     let rival = "{kind: Project, metadata: {name: $name-rival, annotations: {crossplane.io/external-name: $name}}, \
                  spec: {forProvider: {description: theirs}}}";
@@ -19,7 +16,7 @@ async fn the_owner_stays_the_owner_when_the_address_is_respelt() -> Result<()> {
     let address = format!("localhost:{}", scene.proxy.address().port());
     let config = scene.apply_config(ConfigKind::ClusterScoped, "$name", json!({"serverAddr": address})).await?;
     config.until("the new address", |it| it["status"]["conditions"][0]["observedGeneration"] == 2).await?;
-    rival.patch(json!({"metadata": {"annotations": {"crossplane.io/reconcile-requested-at": "now"}}})).await?;
+    rival.annotate("crossplane.io/reconcile-requested-at", "now").await?;
     rival.until("another pass", |it| it["status"]["lastHandledReconcileAt"] == "now").await?;
     rival.not_synced("already belongs to").await?;
     rival.remove().await?;
@@ -35,7 +32,7 @@ async fn an_impossible_secret_name_or_poll_interval_stops_nothing_else() -> Resu
     scene.apply_config(ConfigKind::Namespaced, "$name-slip", slip).await?.not_ready("argocd/token").await?;
 
     let project = scene.apply(PROJECT).await?;
-    project.patch(json!({"metadata": {"annotations": {"crossplane.io/poll-interval": "3000000000000000h"}}})).await?;
+    project.annotate("crossplane.io/poll-interval", "3000000000000000h").await?;
     project.event("InvalidPollInterval").await?;
     scene.config().await?.until("its user", |it| it["status"]["users"] == 1).await?;
     project.remove().await
@@ -47,7 +44,7 @@ async fn a_resource_that_is_pointed_away_and_deleted_at_once_deletes_nothing() -
     let project = scene.apply(PROJECT).await?;
     project.ready().await?;
     scene.provider.kill();
-    project.patch(json!({"metadata": {"annotations": {"crossplane.io/external-name": "elsewhere"}}})).await?;
+    project.annotate("crossplane.io/external-name", "elsewhere").await?;
     project.delete().await?;
     scene.provider.start().await?;
     project.gone().await?;
@@ -85,10 +82,10 @@ async fn a_mistyped_server_costs_an_adopted_cluster_nothing() -> Result<()> {
     let mistyped = format!("https://{nobody}");
     let adopter = scene.declare(Kind::Cluster, "it", json!({"server": mistyped, "config": {}})).await?;
     adopter.not_synced("create failed").await?;
-    adopter.patch(json!({"spec": {"forProvider": {"server": url}}})).await?;
+    adopter.edit(json!({"server": url})).await?;
     adopter.ready().await?;
 
-    adopter.patch(json!({"spec": {"forProvider": {"server": mistyped}}})).await?;
+    adopter.edit(json!({"server": mistyped})).await?;
     adopter.not_synced(&format!("moving away from {url} would erase")).await?;
     assert!(maker.stored(&scene).await?.is_some());
     adopter.remove().await
@@ -99,9 +96,9 @@ async fn a_repository_stays_our_own_when_a_typo_is_taken_back() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
     let resource = scene.apply("{kind: Repository, spec: {forProvider: {repo: '$git'}}}").await?;
     resource.ready().await?;
-    resource.patch(json!({"spec": {"forProvider": {"repo": scene.expand("$git/typo")}}})).await?;
+    resource.edit(json!({"repo": scene.expand("$git/typo")})).await?;
     resource.not_synced("create failed").await?;
-    resource.patch(json!({"spec": {"forProvider": {"repo": scene.git.url(), "name": "renamed"}}})).await?;
+    resource.edit(json!({"repo": scene.git.url(), "name": "renamed"})).await?;
     resource.event("Updated name").await?;
     resource.remove().await
 }
@@ -109,12 +106,10 @@ async fn a_repository_stays_our_own_when_a_typo_is_taken_back() -> Result<()> {
 #[tokio::test]
 async fn an_application_goes_though_it_was_refused_a_move_to_another_project() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
-    let app = "{kind: Application, spec: {forProvider: {project: default, readiness: Exists, \
-               source: {repoURL: '$git', path: app}, destination: {server: '$in_cluster', namespace: $name}}}}";
-    let app = scene.apply(app).await?;
+    let app = scene.application(json!({"readiness": "Exists"})).await?;
     app.ready().await?;
     scene.set_policy(&["p, $name, applications, *, default/*, allow"]).await?;
-    app.patch(json!({"spec": {"forProvider": {"project": "forbidden"}}})).await?;
+    app.edit(json!({"project": "forbidden"})).await?;
     app.not_synced("forbidden").await?;
     app.remove().await?;
     assert!(scene.argocd.application(&scene.name).await?.is_none());

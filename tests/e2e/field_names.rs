@@ -6,8 +6,6 @@
 #[path = "../mirror/filler.rs"]
 mod filler;
 
-use std::time::Duration;
-
 use base64::{Engine, prelude::BASE64_STANDARD};
 use fastrand::Rng;
 use prost::Message;
@@ -43,7 +41,7 @@ struct Trial {
 
 impl Trial {
     async fn new(scope: Scope, kind: &'static str, shape: &'static str) -> Result<Self> {
-        let scene = Scene::with(Setup { scope, poll: Duration::from_secs(3600), ..Setup::default() }).await?;
+        let scene = Scene::unpolled(scope, &[]).await?;
         let witness =
             if scene.argocd.is_real() { "what Argo CD stored in Kubernetes" } else { "the simulator's messages only" };
         announce(&format!("checking the field names of {kind} against {witness}"));
@@ -207,7 +205,7 @@ async fn each_field_of_a_repository_arrives_under_its_own_name() -> Result<()> {
             data["repo"] = remove(&mut data, "/url").into();
             data
         } else {
-            trial.as_json(trial.scene.argocd.stored_repository(&url, "default").await?)?
+            trial.as_json(trial.scene.argocd.stored.repository(false, &url, "default").await?)?
         };
         assert_same(&stored, &entry);
     }
@@ -264,7 +262,7 @@ async fn each_field_of_a_cluster_arrives_under_its_own_name() -> Result<()> {
             }
             data
         } else {
-            trial.as_json(trial.scene.argocd.stored_cluster(&url).await?)?
+            trial.as_json(trial.scene.argocd.stored.cluster(&url).await?)?
         };
         for own in ["/info", "/labels/argocd.argoproj.io~1secret-type", "/annotations/managed-by"] {
             remove(&mut stored, own);

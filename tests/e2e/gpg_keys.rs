@@ -5,13 +5,10 @@ use std::time::{Duration, Instant};
 use futures::future::try_join_all;
 use testbed::keys::{gpg_key, gpg_key_id};
 
-use crate::support::{
-    specimen::{Kind, Specimen},
-    *,
-};
+use crate::support::*;
 
 async fn stored(scene: &Scene, seed: u32) -> Result<Option<String>> {
-    Ok(scene.argocd.stored_gpg_key(&gpg_key_id(seed)).await?.map(|armour| format!("{}\n", armour.trim())))
+    Ok(scene.argocd.stored.gpg_key(&gpg_key_id(seed)).await?.map(|armour| format!("{}\n", armour.trim())))
 }
 
 both_scopes!(a_key_is_adopted_repaired_renewed_replaced_and_deleted);
@@ -40,7 +37,7 @@ async fn a_key_is_adopted_repaired_renewed_replaced_and_deleted(scope: Scope) ->
         becomes("the key", Some(gpg_key(ours, "Us")), || stored(&scene, ours)).await?;
     }
 
-    let declare = async |armour: String| resource.patch(json!({"spec": {"forProvider": {"keyData": armour}}})).await;
+    let declare = async |armour: String| resource.edit(json!({"keyData": armour})).await;
     let refusal = scene.proxy.on("GPGKeyService/Create").fail(Code::Unknown, "gpg failed");
     declare(gpg_key(ours, "Us, renamed")).await?;
     resource.not_synced("gpg failed").await?;

@@ -10,14 +10,7 @@ use testbed::{
     process::{Program, Terminal, scratch},
     repositories::RepositoryServer,
     tools,
-    wire::{
-        application::ApplicationCreateRequest,
-        applicationset::ApplicationSetCreateRequest,
-        cluster::ClusterCreateRequest,
-        project::ProjectTokenCreateRequest,
-        repository::RepoCreateRequest,
-        v1alpha1::{Application, ApplicationList, ClusterList, RepositoryCertificateList},
-    },
+    wire::v1alpha1::{Application, ApplicationList, ClusterList, RepositoryCertificateList},
 };
 use tokio::process::Command;
 
@@ -86,47 +79,38 @@ fn import(scene: &Scene, arguments: &str) -> Command {
 }
 
 fn has_write_templates(scene: &Scene) -> bool {
-    scene.argocd.at_least(3, 2)
+    scene.argocd.serves(Kind::WriteRepositoryCredentials)
 }
 
 fn app_spec(scene: &Scene, project: &str) -> Value {
-    let source = json!({"repoURL": scene.git.url(), "path": "app"});
-    json!({"project": scene.expand(project), "source": source, "destination": {"server": IN_CLUSTER, "namespace": scene.name}})
+    scene.app_parameters(json!({"project": scene.expand(project)}))
 }
 
 async fn plant_application(scene: &Scene, metadata: Value, spec: Value) -> Result<()> {
-    let application = Some(wire_message("Application", json!({"metadata": metadata, "spec": spec}))?);
-    let request = ApplicationCreateRequest { application, validate: Some(false), upsert: None };
+    let request = json!({"application": {"metadata": metadata, "spec": spec}, "validate": false});
     // Argo CD's cache may not hold a new project yet.
-    eventually("the Application", || async { Ok(scene.argocd.admin().applications().create(request.clone()).await?) })
-        .await?;
-    Ok(())
+    eventually("the Application", || scene.argocd.send("ApplicationService/Create", request.clone())).await
 }
 
 /// Fills Argo CD as its users would have, with a password that the returned host asks for.
 async fn plant_installation(scene: &Scene, password: &str) -> Result<RepositoryServer> {
-    let admin = scene.argocd.admin();
+    let argocd = &scene.argocd;
     let role = json!({"name": "ci", "policies": ["p,proj:shop:ci,applications,get,shop/*,allow"]});
     let anywhere = json!([{"server": "*", "namespace": "*"}]);
     let project =
         json!({"sourceRepos": ["*"], "destinations": anywhere, "sourceNamespaces": ["apps-*"], "roles": [role]});
     scene.plant_project("shop", project).await?;
-    admin
-        .projects()
-        .create_token(ProjectTokenCreateRequest { project: "shop".into(), role: "ci".into(), ..Default::default() })
-        .await?;
+    argocd.send("ProjectService/CreateToken", json!({"project": "shop", "role": "ci"})).await?;
 
     let host = RepositoryServer::open(&scene.git, "robot", password).await?;
     for project in ["", "shop"] {
         let entry =
             json!({"repo": host.git_url(), "project": project, "username": "robot", "password": password, "depth": 1});
-        let repo = Some(wire_message("Repository", entry)?);
-        admin.repositories().create_repository(RepoCreateRequest { repo, ..Default::default() }).await?;
+        argocd.create("RepositoryService/CreateRepository", entry).await?;
     }
     // Argo CD 2.14 cannot hold it in the project of a Repository with its URL.
     let pushed = json!({"repo": host.git_url(), "project": "pushers", "username": "robot", "password": password});
-    let repo = Some(wire_message("Repository", pushed)?);
-    admin.repositories().create_write_repository(RepoCreateRequest { repo, ..Default::default() }).await?;
+    argocd.create("RepositoryService/CreateWriteRepository", pushed).await?;
     scene.argocd.add_template(false, &format!("{TEMPLATED}/shop"), password).await?;
     if has_write_templates(scene) {
         // It is listed under the read template's URL.
@@ -139,10 +123,7 @@ async fn plant_installation(scene: &Scene, password: &str) -> Result<RepositoryS
 
     let config = json!({"bearerToken": scene.cluster.access().token, "tlsClientConfig": {"insecure": true}});
     let cluster = json!({"server": scene.cluster.url(), "name": "Édge / EU_1", "shard": 0, "labels": {"tier": "edge"}, "config": config});
-    admin
-        .clusters()
-        .create(ClusterCreateRequest { cluster: Some(wire_message("Cluster", cluster)?), upsert: false })
-        .await?;
+    argocd.create("ClusterService/Create", cluster).await?;
 
     let annotations = json!({"owner": "shop", "notified.notifications.argoproj.io": "{}"});
     let finalizers = ["resources-finalizer.argocd.argoproj.io"];
@@ -161,10 +142,8 @@ async fn plant_installation(scene: &Scene, password: &str) -> Result<RepositoryS
 
     let template = json!({"metadata": {"name": "made-{{n}}"}, "spec": app_spec(scene, "shop")});
     let spec = json!({"generators": [{"list": {"elements": [{"n": "1"}]}}], "template": template});
-    let applicationset = Some(wire_message("ApplicationSet", json!({"metadata": {"name": "maker"}, "spec": spec}))?);
-    admin.application_sets().create(ApplicationSetCreateRequest { applicationset, ..Default::default() }).await?;
-    eventually("the set's Application", || async { scene.argocd.application("made-1").await?.context("absent") })
-        .await?;
+    argocd.create("ApplicationSetService/Create", json!({"metadata": {"name": "maker"}, "spec": spec})).await?;
+    eventually("the set's Application", || async { argocd.application("made-1").await?.context("absent") }).await?;
     Ok(host)
 }
 
@@ -183,9 +162,7 @@ async fn apply(scene: &Scene, yaml: &str) -> Result<Vec<Object>> {
         resource.patch(json!({"metadata": {"labels": {SCENE_LABEL: scene.name}}})).await?;
         resources.push(resource);
     }
-    for resource in &resources {
-        resource.synced().await?;
-    }
+    each(&resources, Object::synced).await?;
     Ok(resources)
 }
 
@@ -278,7 +255,7 @@ async fn applying_a_whole_import_changes_nothing_in_argo_cd() -> Result<()> {
     }
     scene.assert_quiet().await?;
     assert!(scene.proxy.writes().is_empty(), "{:#?}", scene.proxy.writes());
-    let stored = scene.argocd.stored_repository(&host.git_url(), "shop").await?.context("no repository")?;
+    let stored = scene.argocd.stored.repository(false, &host.git_url(), "shop").await?.context("no repository")?;
     assert_eq!(stored.password(), password);
 
     assert_eq!(Run::of(&mut import(&scene, "--manage -n $name --provider-config $name")).await?.out, managing.out);

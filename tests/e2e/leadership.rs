@@ -46,6 +46,15 @@ async fn describe(scene: &Scene, description: &str) -> Result<()> {
     Ok(())
 }
 
+async fn leader_and_standby(lease_duration: &str) -> Result<(Scene, Provider)> {
+    let scene = elected(lease_duration).await?;
+    describe(&scene, "first").await?;
+    let standby = scene.replica(|_| {}).await?;
+    standby.start().await?;
+    stands_by(&standby).await?;
+    Ok((scene, standby))
+}
+
 fn assert_took_turns(first: &Provider, second: &Provider) {
     let (last, next) = (work(first).pop().unwrap(), work(second).remove(0));
     assert!(last.at < next.at, "{last:?} came after {next:?}");
@@ -53,18 +62,13 @@ fn assert_took_turns(first: &Provider, second: &Provider) {
 
 #[tokio::test]
 async fn a_standby_takes_over_after_a_clean_stop_without_waiting_for_the_lease() -> Result<()> {
-    let scene = elected("1h").await?;
-    describe(&scene, "first").await?;
-    let standby = scene.replica(|_| {}).await?;
-    standby.start().await?;
-    stands_by(&standby).await?;
+    let (scene, standby) = leader_and_standby("1h").await?;
 
     let projects = format!("/apis/{}/projects", scene.scope.api_version("Project")?);
     let count = |verb: &str| {
         standby.kubernetes.calls().iter().filter(|call| call.method == format!("{verb} {projects}")).count()
     };
-    eventually("the standby to have listed", || async { (count("WATCH") > 0).then_some(()).context("it has not") })
-        .await?;
+    becomes("the standby's watch", true, || async { Ok(count("WATCH") > 0) }).await?;
     let lists = count("GET");
     assert!(scene.provider.terminate().await?.success());
     describe(&scene, "second").await?;
@@ -76,12 +80,7 @@ async fn a_standby_takes_over_after_a_clean_stop_without_waiting_for_the_lease()
 
 #[tokio::test]
 async fn a_leader_that_cannot_renew_stops_before_the_standby_starts() -> Result<()> {
-    let scene = elected("15s").await?;
-    describe(&scene, "first").await?;
-    let standby = scene.replica(|_| {}).await?;
-    standby.start().await?;
-    stands_by(&standby).await?;
-
+    let (scene, standby) = leader_and_standby("15s").await?;
     scene.provider.kubernetes.on(LEASES).hold();
     assert!(!scene.provider.exited().await?.success());
     assert!(scene.provider.log().contains("lost leadership: the Lease could not be renewed in time"));
@@ -149,7 +148,7 @@ async fn each_shard_has_its_own_lease_and_references_cross_shards() -> Result<()
     other.kill();
     let moved = Instant::now();
     project.patch(json!({"metadata": {"labels": {"testbed/scene": scene.name}}})).await?;
-    project.patch(json!({"spec": {"forProvider": {"description": "moved"}}})).await?;
+    project.edit(json!({"description": "moved"})).await?;
     project.ready().await?;
     assert_eq!(scene.methods_written_since(moved), ["ProjectService/Update"]);
     Ok(())

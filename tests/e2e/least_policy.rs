@@ -58,7 +58,7 @@ async fn live_a_life(scene: &Scene, kind: &str, for_provider: &str, change: Valu
     let resource = scene.apply(&format!("{{kind: {kind}, spec: {{forProvider: {for_provider}}}}}")).await?;
     grants.see_through(&resource).await?;
     let writes = scene.proxy.writes().len();
-    resource.patch(json!({"spec": {"forProvider": change}})).await?;
+    resource.edit(change).await?;
     grants.see_through(&resource).await?;
     ensure!(scene.proxy.writes()[writes..].iter().any(|call| call.succeeded()), "the change was not sent");
     resource.delete().await?;

@@ -5,10 +5,7 @@ use prost::encoding::bytes::encode;
 use provider_argocd::argocd::MAX_REPLY_BYTES;
 use testbed::net::Port;
 
-use crate::support::{
-    specimen::{Kind, Specimen},
-    *,
-};
+use crate::support::*;
 
 /// A scene whose provider has too little memory to hold even the largest reply that it accepts.
 async fn capped_scene() -> Result<Scene> {
@@ -19,11 +16,9 @@ async fn capped_scene() -> Result<Scene> {
 
 fn nested_application(scene: &Scene, name: &str, depth: usize) -> Value {
     let values = (0..depth).fold(json!(1), |inner, _| json!({"a": inner}));
-    json!({"kind": "Application", "metadata": {"name": scene.expand(name)}, "spec": {"forProvider": {
-        "project": "default", "validate": false, "readiness": "Exists",
-        "source": {"repoURL": scene.git.url(), "path": "app", "helm": {"valuesObject": values}},
-        "destination": {"server": IN_CLUSTER, "namespace": scene.name},
-    }}})
+    let patch = json!({"validate": false, "readiness": "Exists", "source": {"helm": {"valuesObject": values}}});
+    let spec = json!({"forProvider": scene.app_parameters(patch)});
+    json!({"kind": "Application", "metadata": {"name": scene.expand(name)}, "spec": spec})
 }
 
 #[tokio::test]
@@ -130,9 +125,7 @@ async fn an_entry_with_invalid_text_in_argocd_does_not_stop_its_kind() -> Result
         }
     }
     let outcome = live_beside_invalid_entries(&scene, &url).await;
-    for secret in secrets {
-        secret.remove().await?;
-    }
+    each(&secrets, Object::remove).await?;
     outcome
 }
 

@@ -1,9 +1,6 @@
 //! What each set of management policies lets the provider write.
 
-use std::time::Duration;
-
 use futures::future::try_join_all;
-use testbed::wire::project::ProjectTokenCreateRequest;
 
 use crate::support::*;
 
@@ -29,14 +26,9 @@ async fn project(scene: &Scene, name: &str, set: &str) -> Result<Object> {
     scene.apply(&json!({"kind": "Project", "metadata": {"name": name}, "spec": spec}).to_string()).await
 }
 
-async fn scene_without_polls(scope: Scope, flags: &[&str]) -> Result<Scene> {
-    let flags = flags.iter().map(ToString::to_string).collect();
-    Scene::with(Setup { scope, flags, poll: Duration::from_secs(3600), ..Setup::default() }).await
-}
-
 #[tokio::test]
 async fn each_set_writes_what_it_lists_and_nothing_else() -> Result<()> {
-    let scene = scene_without_polls(Scope::Namespaced, &[]).await?;
+    let scene = Scene::unpolled(Scope::Namespaced, &[]).await?;
     try_join_all(ACTIVE_SETS.map(|set| meets_no_object(&scene, set))).await?;
     try_join_all(ACTIVE_SETS.map(|set| meets_an_object_that_differs(&scene, set))).await?;
     Ok(())
@@ -75,12 +67,11 @@ async fn meets_an_object_that_differs(scene: &Scene, set: &str) -> Result<()> {
 
 #[tokio::test]
 async fn only_late_initialize_lets_the_provider_fill_in_the_spec() -> Result<()> {
-    let scene = scene_without_polls(Scope::Cluster, &[]).await?;
+    let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
     scene.plant_project("$name", json!({"roles": [{"name": "ci"}]})).await?;
     for set in ACTIVE_SETS {
-        let (project, id) = (scene.name.clone(), scene.expand(&name(set, "id")));
-        let request = ProjectTokenCreateRequest { project, role: "ci".into(), id: id.clone(), ..Default::default() };
-        scene.argocd.admin().projects().create_token(request).await?;
+        let id = scene.expand(&name(set, "id"));
+        scene.argocd.send("ProjectService/CreateToken", json!({"project": scene.name, "role": "ci", "id": id})).await?;
         let metadata = json!({"name": name(set, "token"), "annotations": {"crossplane.io/external-name": id}});
         let spec = json!({"managementPolicies": policies(set), "forProvider": {"project": "$name", "role": "ci"}});
         let token = scene.apply(&json!({"kind": "Token", "metadata": metadata, "spec": spec}).to_string()).await?;
@@ -95,7 +86,7 @@ async fn only_late_initialize_lets_the_provider_fill_in_the_spec() -> Result<()>
 
 #[tokio::test]
 async fn an_invalid_set_is_refused_and_an_empty_one_holds_up_everything() -> Result<()> {
-    let scene = scene_without_polls(Scope::Cluster, &[]).await?;
+    let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
     for set in ["C", "D", "CUD", "OUD", "ODL", "OUDL", "*O"] {
         let refusal = project(&scene, &name(set, "invalid"), set).await.err().context(set)?;
         assert!(format!("{refusal:#}").contains("managementPolicies"), "{refusal:#}");
@@ -119,7 +110,7 @@ async fn an_invalid_set_is_refused_and_an_empty_one_holds_up_everything() -> Res
 
 #[tokio::test]
 async fn with_policies_switched_off_only_the_deletion_policy_counts() -> Result<()> {
-    let scene = scene_without_polls(Scope::Cluster, &["--no-enable-management-policies"]).await?;
+    let scene = Scene::unpolled(Scope::Cluster, &["--no-enable-management-policies"]).await?;
     let resource = project(&scene, "$name", "OC").await?;
     resource.not_synced("--enable-management-policies").await?;
     assert!(resource.event("CannotUseInvalidManagementPolicy").await?.warning);
@@ -135,7 +126,7 @@ async fn with_policies_switched_off_only_the_deletion_policy_counts() -> Result<
 
 #[tokio::test]
 async fn up_to_date_previews_what_an_adoption_would_change() -> Result<()> {
-    let scene = scene_without_polls(Scope::Namespaced, &[]).await?;
+    let scene = Scene::unpolled(Scope::Namespaced, &[]).await?;
     let theirs = json!({"description": "theirs", "sourceRepos": ["*"], "sourceNamespaces": ["apps-a"]});
     scene.plant_project("$name", theirs).await?;
     let resource = scene
@@ -150,7 +141,7 @@ spec:
     assert_eq!(preview, "would update projectLabels.team, description, but the policies lack Update");
     resource.ready().await?;
 
-    resource.patch(json!({"spec": {"forProvider": {"description": "theirs", "projectLabels": null}}})).await?;
+    resource.edit(json!({"description": "theirs", "projectLabels": null})).await?;
     resource.condition("UpToDate", "True", "ObserveMatched").await?;
 
     resource.patch(json!({"spec": {"managementPolicies": ["*"]}})).await?;

@@ -7,12 +7,7 @@ use crate::support::*;
 const PROJECTS: (&str, &str) = ("gvk", "projects.m.argocd.crossplane.io/v1alpha1, Kind=Project");
 
 async fn reads(scene: &Scene, name: &str, labels: &[(&str, &str)], expected: f64) -> Result<()> {
-    eventually(&format!("{name} {labels:?} to be {expected}"), || async {
-        let value = scene.provider.metric(name, labels).await?;
-        ensure!(value == expected, "it is {value}");
-        Ok(())
-    })
-    .await
+    becomes(&format!("{name} {labels:?}"), expected, || scene.provider.metric(name, labels)).await
 }
 
 async fn standard(scene: &Scene, expected: &[(&str, f64)]) -> Result<()> {
@@ -35,7 +30,7 @@ async fn the_metrics_follow_resources_and_calls() -> Result<()> {
         .await?;
 
     scene.proxy.on("ProjectService/Update").once().fail(Code::Internal, "the disk is full");
-    project.patch(json!({"spec": {"forProvider": {"description": "second"}}})).await?;
+    project.edit(json!({"description": "second"})).await?;
     project.ready().await?;
     project.remove().await?;
     standard(&scene, &[("exists", 1.0), ("ready", 0.0), ("drift_seconds_count", 1.0), ("deletion_seconds_count", 1.0)])

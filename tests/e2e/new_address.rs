@@ -2,8 +2,6 @@
 
 use std::time::Instant;
 
-use testbed::wire::{cluster::ClusterCreateRequest, project::ProjectCreateRequest, repository::RepoCreateRequest};
-
 use crate::support::*;
 
 const RESOURCES: &str = "
@@ -35,32 +33,25 @@ async fn nothing_that_was_known_of_one_server_is_assumed_of_another() -> Result<
     let (scene, other) = (Scene::new(Scope::Namespaced).await?, Stage::private().await?);
     let resources = scene.apply_all(RESOURCES).await?;
     let [declared, undeclared, cluster, project, absent] = &resources[..] else { bail!("expected five") };
-    for resource in &resources {
-        resource.ready().await?;
-    }
+    each(&resources, Object::ready).await?;
 
     let (url, server, argocd) = (scene.git.url(), scene.cluster.url(), &other.argocd);
     for project in ["", "default"] {
         let entry = json!({"repo": url, "project": project, "username": "u", "password": "theirs"});
-        let request = RepoCreateRequest { repo: Some(wire_message("Repository", entry)?), ..Default::default() };
-        argocd.admin().repositories().create_repository(request).await?;
+        argocd.create("RepositoryService/CreateRepository", entry).await?;
     }
     let login = json!({"bearerToken": scene.cluster.new_token().await?, "tlsClientConfig": {"insecure": true}});
-    let entry = wire_message("Cluster", json!({"server": server, "name": scene.name, "config": login}))?;
-    argocd.admin().clusters().create(ClusterCreateRequest { cluster: Some(entry), upsert: false }).await?;
-    let theirs =
-        wire_message("AppProject", json!({"metadata": {"name": scene.name}, "spec": {"description": "theirs"}}))?;
-    let request = ProjectCreateRequest { project: Some(theirs), upsert: false };
-    argocd.admin().projects().create(request).await?;
+    argocd.create("ClusterService/Create", json!({"server": server, "name": scene.name, "config": login})).await?;
+    argocd.add_project(&scene.name, json!({"description": "theirs"})).await?;
 
     scene.secret("$name-other", &[("token", &argocd.account("ci", &["g, ci, role:admin"]).await?)]).await?;
     let credentials = json!({"secretRef": scene.secret_ref("$name-other", "token")});
     let moved = json!({"serverAddr": argocd.address().to_string(), "credentials": credentials});
     scene.apply_config(ConfigKind::Namespaced, "$name", moved).await?;
 
-    let password = async |project| Ok(argocd.stored_repository(&url, project).await?.and_then(|it| it.password));
+    let password = async |project| Ok(argocd.stored.repository(false, &url, project).await?.and_then(|it| it.password));
     becomes("the declared password", Some(scene.token.clone()), || password("")).await?;
-    let token = async || Ok(argocd.stored_cluster(&server).await?.and_then(|it| it.config?.bearer_token));
+    let token = async || Ok(argocd.stored.cluster(&server).await?.and_then(|it| it.config?.bearer_token));
     becomes("the declared token", Some(scene.cluster.access().token.clone()), token).await?;
     declared.ready().await?;
     cluster.ready().await?;
@@ -82,8 +73,7 @@ async fn a_deletion_spares_a_namesake_at_the_new_address() -> Result<()> {
     let (scene, other) = (Scene::new(Scope::Cluster).await?, Stage::private().await?);
     let project = scene.apply("{kind: Project, spec: {forProvider: {}}}").await?;
     project.ready().await?;
-    let theirs = Some(wire_message("AppProject", json!({"metadata": {"name": scene.name}}))?);
-    other.argocd.admin().projects().create(ProjectCreateRequest { project: theirs, upsert: false }).await?;
+    other.argocd.add_project(&scene.name, json!({})).await?;
 
     scene.provider.kill();
     project.delete().await?;
@@ -114,9 +104,9 @@ async fn a_field_that_is_removed_as_the_address_changes_is_cleared() -> Result<(
 #[tokio::test]
 async fn an_application_is_known_again_under_a_new_name_of_its_server() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
-    let app = specimen::Specimen::new(specimen::Kind::Application, &scene.name, "default");
+    let app = Specimen::new(Kind::Application, &scene.name, "default");
     let resource = app.apply(&scene).await?;
-    resource.patch(json!({"spec": {"forProvider": {"adoption": "Never"}}})).await?;
+    resource.edit(json!({"adoption": "Never"})).await?;
     app.arrived(&scene).await?;
 
     let (start, address) = (Instant::now(), format!("localhost:{}", scene.proxy.address().port()));

@@ -1,7 +1,7 @@
 //! A field or a kind that the server is too old for.
 
 use testbed::{
-    Kind,
+    argocd::Admin,
     net::{
         Listener,
         http::{Front, serve},
@@ -14,9 +14,11 @@ use tower::ServiceExt;
 use crate::support::*;
 
 /// Unless the shared server is older than 3.0, points the scene's config at a simulator that poses as 2.14.
-async fn stand_in(scene: &Scene) -> Result<Option<(Simulator, Listener)>> {
+///
+/// Returns the administrator of whichever it is.
+async fn stand_in(scene: &Scene) -> Result<(Admin, Option<Listener>)> {
     if !scene.argocd.at_least(3, 0) {
-        return Ok(None);
+        return Ok((Admin::clone(&scene.argocd), None));
     }
     let options = Options { version: "2.14.21".into(), ..Options::default() };
     let simulator = runtime::run(async { Simulator::new(options) }).await;
@@ -38,13 +40,13 @@ async fn stand_in(scene: &Scene) -> Result<Option<(Simulator, Listener)>> {
             config["status"]["serverVersion"].as_str().is_some_and(|version| version.starts_with("v2.14"))
         })
         .await?;
-    Ok(Some((simulator, listener)))
+    Ok((Admin::in_process(&simulator), Some(listener)))
 }
 
 #[tokio::test]
 async fn a_write_template_that_the_server_would_store_for_reading_is_refused_as_is_a_newer_field() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
-    let (stand_in, url) = (stand_in(&scene).await?, scene.expand("https://$name.test/team"));
+    let ((old, _listener), url) = (stand_in(&scene).await?, scene.expand("https://$name.test/team"));
     let parameters = json!({"url": url, "bearerTokenRef": scene.secret_ref("$name", "token")});
     for (kind, reason) in [
         (Kind::WriteRepositoryCredentials, "WriteRepositoryCredentials needs Argo CD 3.2, but the server is v2."),
@@ -52,11 +54,7 @@ async fn a_write_template_that_the_server_would_store_for_reading_is_refused_as_
     ] {
         let resource = scene.declare(kind, "it", parameters.clone()).await?;
         resource.not_synced(reason).await?;
-        let stored = match &stand_in {
-            Some((simulator, _)) => simulator.stored_template(false, &url),
-            None => scene.argocd.stored_template(false, &url).await?,
-        };
-        assert_eq!(stored, None);
+        assert_eq!(old.stored.template(false, &url).await?, None);
         resource.remove().await?;
     }
     Ok(())
@@ -65,25 +63,17 @@ async fn a_write_template_that_the_server_would_store_for_reading_is_refused_as_
 #[tokio::test]
 async fn switching_auto_sync_off_in_a_way_that_the_server_would_drop_is_refused() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
-    let stand_in = stand_in(&scene).await?;
-    let stored = async || match &stand_in {
-        Some((simulator, _)) => Ok(simulator.stored_applications().pop().map(|it| (*it).clone())),
-        None => scene.argocd.application(&scene.name).await,
-    };
+    let (old, _listener) = stand_in(&scene).await?;
+    let stored = || old.application(&scene.name);
 
-    let resource = scene
-        .apply(
-            "{kind: Application, spec: {forProvider: {project: default, source: {repoURL: '$git', path: app},
-               destination: {server: '$in_cluster', namespace: $name}, syncPolicy: {automated: {enabled: false}}}}}",
-        )
-        .await?;
+    let resource = scene.application(json!({"syncPolicy": {"automated": {"enabled": false}}})).await?;
     let reason = "syncPolicy.automated.enabled needs Argo CD 3.1, but the server is v";
     resource.not_synced(reason).await?;
     assert_eq!(stored().await?, None);
 
-    resource.patch(json!({"spec": {"forProvider": {"syncPolicy": null}}})).await?;
+    resource.edit(json!({"syncPolicy": null})).await?;
     resource.synced().await?;
-    resource.patch(json!({"spec": {"forProvider": {"syncPolicy": {"automated": {"enabled": false}}}}})).await?;
+    resource.edit(json!({"syncPolicy": {"automated": {"enabled": false}}})).await?;
     resource.not_synced(reason).await?;
     assert_eq!(stored().await?.and_then(|application| application.spec).context("absent")?.sync_policy, None);
     Ok(())

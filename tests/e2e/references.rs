@@ -1,6 +1,6 @@
 //! Fields that take their value from other resources.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use testbed::repositories::GitRepository;
 
@@ -79,9 +79,7 @@ async fn every_reference_resolves_to_what_argo_cd_needs_and_does_not_fight_a_com
     token.not_synced("projectRef: waiting for the external object of Project").await?;
     assert_eq!(scene.verbs_naming(""), [""; 0]);
 
-    for resource in scene.apply_all(TARGETS).await?.iter().chain(&referrers) {
-        resource.synced().await?;
-    }
+    each(scene.apply_all(TARGETS).await?.iter().chain(&referrers), Object::synced).await?;
     let (name, git, server, edge) = (&*scene.name, scene.git.url(), scene.cluster.url(), scene.expand("$name-edge"));
     let live = scene.argocd.project(name).await?.and_then(|it| it.spec).context("no Project")?;
     assert_eq!(live.source_repos, [&*git]);
@@ -128,11 +126,6 @@ async fn every_reference_resolves_to_what_argo_cd_needs_and_does_not_fight_a_com
     Ok(())
 }
 
-/// No poll comes within a test, so whatever happens was woken by a change.
-async fn scene_without_polls(scope: Scope) -> Result<Scene> {
-    Scene::with(Setup { scope, poll: Duration::from_secs(3600), ..Setup::default() }).await
-}
-
 async fn repository(scene: &Scene, metadata: Value, git: &GitRepository) -> Result<Object> {
     let manifest = json!({"kind": "Repository", "metadata": metadata, "spec": {"forProvider": {"repo": git.url()}}});
     let repository = scene.apply(&manifest.to_string()).await?;
@@ -149,12 +142,9 @@ async fn project(scene: &Scene, metadata: Value, parameters: Value) -> Result<Ob
 async fn allows(scene: &Scene, project: &Object, repositories: &[&GitRepository]) -> Result<()> {
     let mut urls: Vec<_> = repositories.iter().map(|git| git.url()).collect();
     urls.sort();
-    eventually(&format!("{project} to allow {urls:?}"), || async {
-        let live = scene.argocd.project(project.name()).await?.and_then(|it| it.spec).context("it is absent")?;
-        ensure!(live.source_repos == urls, "it allows {:?}", live.source_repos);
-        Ok(())
-    })
-    .await
+    let allowed =
+        || async { Ok(scene.argocd.project(project.name()).await?.and_then(|it| Some(it.spec?.source_repos))) };
+    becomes(&format!("the sources of {project}"), Some(urls), allowed).await
 }
 
 async fn another_git() -> Result<GitRepository> {
@@ -165,7 +155,7 @@ async fn another_git() -> Result<GitRepository> {
 
 #[tokio::test]
 async fn policies_say_when_to_resolve_and_a_target_wakes_those_who_follow_it() -> Result<()> {
-    let scene = scene_without_polls(Scope::Cluster).await?;
+    let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
     let (first, second, moved) = (&scene.git, &another_git().await?, &another_git().await?);
     let (labels, always) = (json!({"of": "$name"}), json!({"resolve": "Always", "resolution": "Optional"}));
     let named = |suffix: &str| json!({"name": format!("$name-{suffix}"), "labels": labels});
@@ -195,14 +185,14 @@ async fn policies_say_when_to_resolve_and_a_target_wakes_those_who_follow_it() -
     leaving.patch(json!({"metadata": {"labels": {"of": null}}})).await?;
     allows(&scene, &reselecting, &[moved]).await?;
 
-    once.patch(json!({"spec": {"forProvider": {"description": "another pass"}}})).await?;
+    once.edit(json!({"description": "another pass"})).await?;
     once.ready().await?;
     allows(&scene, &once, &[first]).await
 }
 
 #[tokio::test]
 async fn a_selector_can_keep_to_its_composite_and_looks_in_one_namespace() -> Result<()> {
-    let scene = scene_without_polls(Scope::Namespaced).await?;
+    let scene = Scene::unpolled(Scope::Namespaced, &[]).await?;
     let part_of = async |composite: &str, name: &str| {
         let owner = scene.apply(&format!("{{kind: ConfigMap, metadata: {{name: {composite}}}}}")).await?.get().await?;
         let uid = &owner["metadata"]["uid"];
@@ -228,7 +218,7 @@ spec:
         )
         .await?;
     far.not_synced("no Repository").await?;
-    far.patch(json!({"spec": {"forProvider": {"sourceReposSelector": {"namespace": scene.name}}}})).await?;
+    far.edit(json!({"sourceReposSelector": {"namespace": scene.name}})).await?;
     allows(&scene, &far, &[ours, theirs]).await?;
     assert_eq!(far.get().await?["spec"]["forProvider"]["sourceReposRefs"][0]["namespace"], scene.name);
     Ok(())
@@ -236,7 +226,7 @@ spec:
 
 #[tokio::test]
 async fn a_value_stays_while_its_target_is_ready_only_by_another_providers_word() -> Result<()> {
-    let scene = scene_without_polls(Scope::Cluster).await?;
+    let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
     let paused = "{kind: Repository, spec: {managementPolicies: [], forProvider: {repo: '$git'}}}";
     let target = scene.apply(paused).await?;
     target.not_synced("ReconcilePaused").await?;

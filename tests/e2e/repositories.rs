@@ -1,16 +1,6 @@
 //! Repository: its types, its scopes, its credentials and its connection.
 
-use std::time::Duration;
-
-use testbed::{
-    net::Port,
-    repositories::RepositoryServer,
-    wire::{
-        repocreds::RepoCredsCreateRequest,
-        repository::RepoCreateRequest,
-        v1alpha1::{RepoCreds, Repository},
-    },
-};
+use testbed::{net::Port, repositories::RepositoryServer, wire::v1alpha1::Repository};
 
 use crate::support::*;
 
@@ -35,7 +25,7 @@ async fn a_repository_is_registered_repaired_given_new_passwords_and_removed(sco
     assert_eq!(at_provider["password"]["secret"]["resourceVersion"], secret["metadata"]["resourceVersion"]);
     scene.assert_quiet().await?;
 
-    scene.argocd.delete_repository(&url, "").await?;
+    scene.argocd.delete_repository(false, &url, "").await?;
     stored(&scene, &url, "", |entry| (entry.username(), entry.password()) == ("ada", "first-password")).await?;
 
     let refusal = scene.proxy.on("UpdateRepository").once().fail(Code::Internal, "not now");
@@ -44,7 +34,7 @@ async fn a_repository_is_registered_repaired_given_new_passwords_and_removed(sco
     stored(&scene, &url, "", |entry| entry.password() == "second-password").await?;
     assert_eq!(refusal.hits(), 1);
 
-    resource.patch(json!({"spec": {"forProvider": {"repo": url.trim_end_matches(".git")}}})).await?;
+    resource.edit(json!({"repo": url.trim_end_matches(".git")})).await?;
     resource.ready().await?;
     scene.assert_quiet().await?;
     assert!(url.ends_with(".git") && scene.argocd.repository(&url, "").await?.is_some());
@@ -82,35 +72,31 @@ async fn helm_and_oci_repositories_connect_with_their_passwords() -> Result<()> 
         assert_eq!(entry.connection_state.unwrap_or_default().status(), "Successful");
     }
     scene.assert_quiet().await?;
-    for resource in &resources {
-        resource.remove().await?;
-    }
-    Ok(())
+    each(&resources, Object::remove).await
 }
 
 #[tokio::test]
 async fn a_repository_moves_between_urls_and_projects_and_leaves_other_entries_alone() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
     let (url, project) = (scene.git.url(), scene.name.as_str());
-    register(&scene, Repository { repo: Some(url.clone()), project: Some("default".into()), ..Default::default() })
-        .await?;
+    scene.argocd.create("RepositoryService/CreateRepository", json!({"repo": url, "project": "default"})).await?;
     let resource = scene.apply("{kind: Repository, spec: {forProvider: {repo: '$git', name: ours}}}").await?;
     resource.ready().await?;
     stored(&scene, &url, "", |entry| entry.name() == "ours").await?;
 
     scene.apply("{kind: Project, spec: {forProvider: {}}}").await?.ready().await?;
-    resource.patch(json!({"spec": {"forProvider": {"project": project}}})).await?;
+    resource.edit(json!({"project": project})).await?;
     resource.ready().await?;
     stored(&scene, &url, project, |entry| entry.name() == "ours").await?;
     assert_eq!(scene.argocd.repository(&url, "").await?, None);
 
     let nobody = Port::reserve()?;
     let awkward = format!("http://{nobody}/c++/My%20Team/100%25.git");
-    resource.patch(json!({"spec": {"forProvider": {"repo": awkward, "readiness": "Exists"}}})).await?;
+    resource.edit(json!({"repo": awkward, "readiness": "Exists"})).await?;
     resource.ready().await?;
     assert_eq!(scene.argocd.repository(&url, project).await?, None);
     assert_eq!(resource.get().await?["metadata"]["annotations"]["crossplane.io/external-name"], awkward);
-    resource.patch(json!({"spec": {"forProvider": {"name": "renamed"}}})).await?;
+    resource.edit(json!({"name": "renamed"})).await?;
     stored(&scene, &awkward, project, |entry| entry.name() == "renamed").await?;
     resource.synced().await?;
     scene.assert_quiet().await?;
@@ -123,12 +109,12 @@ async fn a_repository_moves_between_urls_and_projects_and_leaves_other_entries_a
     unscoped.remove().await?;
     assert_eq!(scene.argocd.repository(&url, "").await?, None);
     assert_eq!(scene.argocd.repository(&url, "default").await?.context("the project's entry has gone")?.name(), "");
-    scene.argocd.delete_repository(&url, "default").await
+    scene.argocd.delete_repository(false, &url, "default").await
 }
 
 #[tokio::test]
 async fn a_failed_connection_is_not_ready_and_recovers_before_the_next_poll() -> Result<()> {
-    let scene = Scene::with(Setup { poll: Duration::from_secs(3600), ..Setup::default() }).await?;
+    let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
     let host = host(&scene).await?;
     host.set_credentials("ada", "another-password");
     let resource = scene
@@ -150,28 +136,30 @@ async fn a_failed_connection_is_not_ready_and_recovers_before_the_next_poll() ->
 async fn an_adopted_password_is_erased_only_on_request() -> Result<()> {
     let scene = Scene::new(Scope::Namespaced).await?;
     let url = scene.git.url();
-    let (username, password) = (Some("ada".into()), Some("theirs".into()));
-    register(&scene, Repository { repo: Some(url.clone()), username, password, ..Default::default() }).await?;
+    scene
+        .argocd
+        .create("RepositoryService/CreateRepository", json!({"repo": url, "username": "ada", "password": "theirs"}))
+        .await?;
     let resource = scene.apply("{kind: Repository, spec: {forProvider: {repo: '$git'}}}").await?;
     resource.ready().await?;
 
-    resource.patch(json!({"spec": {"forProvider": {"name": "renamed"}}})).await?;
+    resource.edit(json!({"name": "renamed"})).await?;
     let refusal = resource.not_synced("changing name would erase").await?;
     assert!(refusal.ends_with("declare its credentials, or set dropCredentials: true"), "{refusal}");
-    resource.patch(json!({"spec": {"forProvider": {"project": "default"}}})).await?;
+    resource.edit(json!({"project": "default"})).await?;
     resource.not_synced(&format!("moving away from {url} would erase")).await?;
     assert_eq!(scene.proxy.writes().len(), 0);
     stored(&scene, &url, "", |entry| (entry.name(), entry.password()) == ("", "theirs")).await?;
 
     // Nor does it help to have declared credentials for a while.
     let refused = scene.proxy.on("CreateRepository").fail(Code::Unknown, "wrong password");
-    resource.patch(json!({"spec": {"forProvider": {"passwordRef": scene.secret_ref("$name", "token")}}})).await?;
+    resource.edit(json!({"passwordRef": scene.secret_ref("$name", "token")})).await?;
     resource.not_synced("wrong password").await?;
-    resource.patch(json!({"spec": {"forProvider": {"passwordRef": null}}})).await?;
+    resource.edit(json!({"passwordRef": null})).await?;
     resource.not_synced("moving away from").await?;
     refused.lift();
 
-    resource.patch(json!({"spec": {"forProvider": {"project": null, "dropCredentials": true}}})).await?;
+    resource.edit(json!({"project": null, "dropCredentials": true})).await?;
     stored(&scene, &url, "", |entry| (entry.name(), entry.password()) == ("renamed", "")).await?;
     resource.remove().await
 }
@@ -181,23 +169,18 @@ async fn what_a_credential_template_lends_is_neither_drift_nor_stored() -> Resul
     let scene = Scene::new(Scope::Cluster).await?;
     let host = host(&scene).await?;
     let url = host.git_url();
-    let template = RepoCreds {
-        url: url.rsplit_once('/').map(|(prefix, _)| format!("{prefix}/")),
-        username: Some("ada".into()),
-        password: Some("first-password".into()),
-        force_http_basic_auth: Some(true),
-        no_proxy: Some("lent.test".into()),
-        github_app_installation_id: Some(1),
-        ..Default::default()
-    };
-    let request = RepoCredsCreateRequest { creds: Some(template), upsert: false };
-    scene.argocd.admin().repo_creds().create_repository_credentials(request).await?;
+    let template = json!({
+        "url": url.rsplit_once('/').map(|(prefix, _)| format!("{prefix}/")),
+        "username": "ada", "password": "first-password",
+        "forceHttpBasicAuth": true, "noProxy": "lent.test", "githubAppInstallationID": 1,
+    });
+    scene.argocd.create("RepoCredsService/CreateRepositoryCredentials", template).await?;
     let resource = scene.apply("{kind: Repository, spec: {forProvider: {repo: '$url'}}}").await?;
     resource.ready().await?;
     scene.assert_quiet().await?;
 
     let change = async |fields: Value| {
-        resource.patch(json!({"spec": {"forProvider": fields}})).await?;
+        resource.edit(fields).await?;
         resource.ready().await?;
         let sent = scene.proxy.calls_to("UpdateRepository").pop().context("no update")?;
         sent.request::<testbed::wire::repository::RepoUpdateRequest>()?.repo.context("no entry")
@@ -219,16 +202,10 @@ async fn host(scene: &Scene) -> Result<RepositoryServer> {
     Ok(host)
 }
 
-async fn register(scene: &Scene, entry: Repository) -> Result<()> {
-    let request = RepoCreateRequest { repo: Some(entry), ..Default::default() };
-    scene.argocd.admin().repositories().create_repository(request).await?;
-    Ok(())
-}
-
 /// Waits until what Argo CD stored passes `check`.
 async fn stored(scene: &Scene, url: &str, project: &str, check: impl Fn(&Repository) -> bool) -> Result<()> {
     eventually("the stored repository", || async {
-        let entry = scene.argocd.stored_repository(url, project).await?;
+        let entry = scene.argocd.stored.repository(false, url, project).await?;
         ensure!(entry.as_ref().is_some_and(&check), "it is {entry:?}");
         Ok(())
     })

@@ -8,24 +8,14 @@ use crate::support::*;
 async fn an_ignored_field_is_left_to_its_other_writer_through_our_updates() -> Result<()> {
     let scene = Scene::new(Scope::Namespaced).await?;
     scene.git.commit(&[("chart/Chart.yaml", "apiVersion: v2\nname: chart\nversion: 1.0.0\n")]).await?;
-    let app = scene
-        .apply(
-            "
-            kind: Application
-            spec:
-              forProvider:
-                project: default
-                source: {repoURL: $git, path: chart, helm: {releaseName: first, parameters: [{name: tag, value: v1}]}}
-                destination: {server: $in_cluster, namespace: $name}
-                ignoreChanges: [source.helm.parameters]",
-        )
-        .await?;
+    let helm = json!({"releaseName": "first", "parameters": [{"name": "tag", "value": "v1"}]});
+    let source = json!({"path": "chart", "helm": helm});
+    let app = scene.application(json!({"source": source, "ignoreChanges": ["source.helm.parameters"]})).await?;
     let helm = async || -> Result<(String, Vec<String>)> {
         let helm =
             scene.argocd.application(&scene.name).await?.and_then(|it| it.spec?.source?.helm).context("no helm")?;
         Ok((helm.release_name().into(), helm.parameters.iter().map(|it| it.value().into()).collect()))
     };
-    let edit = async |parameters| app.patch(json!({"spec": {"forProvider": parameters}})).await;
     app.ready().await?;
     assert_eq!(helm().await?, ("first".into(), vec!["v1".into()]));
 
@@ -35,15 +25,15 @@ async fn an_ignored_field_is_left_to_its_other_writer_through_our_updates() -> R
     };
     scene.argocd.edit_application(&scene.name, add).await?;
     scene.assert_quiet().await?;
-    edit(json!({"source": {"helm": {"releaseName": "second"}}})).await?;
+    app.edit(json!({"source": {"helm": {"releaseName": "second"}}})).await?;
     app.ready().await?;
     assert_eq!(helm().await?, ("second".into(), vec!["v1".into(), "abc".into()]));
 
-    edit(json!({"ignoreChanges": ["source.helm.parameter"]})).await?;
+    app.edit(json!({"ignoreChanges": ["source.helm.parameter"]})).await?;
     app.not_synced("\"source.helm.parameter\" is no field of the spec").await?;
     assert_eq!(helm().await?.1, ["v1", "abc"]);
 
-    edit(json!({"ignoreChanges": null})).await?;
+    app.edit(json!({"ignoreChanges": null})).await?;
     app.ready().await?;
     assert_eq!(helm().await?.1, ["v1"]);
     Ok(())

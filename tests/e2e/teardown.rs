@@ -23,32 +23,22 @@ struct Stack {
 }
 
 impl Stack {
-    /// `target` is how the Application names the cluster, and `rest` holds more fields of its `forProvider`.
-    async fn deploy(scene: &Scene, target: &str, rest: &str) -> Result<Self> {
+    /// `target` is the field by which the Application names the cluster, and `rest` a patch of its `forProvider`.
+    async fn deploy(scene: &Scene, target: &str, rest: Value) -> Result<Self> {
         let (cluster, project) = (scene.apply(CLUSTER).await?, scene.apply(PROJECT).await?);
         cluster.ready().await?;
         project.ready().await?;
-        let yaml = format!(
-            "
-            kind: Application
-            spec:
-              forProvider:
-                project: $name
-                source: {{repoURL: $git, path: app}}
-                destination: {{{target}, namespace: $name}}
-                syncPolicy: {{automated: {{}}}}
-                {rest}"
-        );
-        let app = scene.apply(&yaml).await?;
+        let mut fields =
+            json!({"project": scene.name, "destination": {"server": null}, "syncPolicy": {"automated": {}}});
+        fields["destination"][target] = scene.expand(&format!("${target}")).into();
+        let app = scene.application(merged(fields, rest)).await?;
         scene.workload().await?.until("its creation", |_| true).await?;
         app.ready().await?;
         Ok(Self { cluster, project, app })
     }
 
     async fn gone(&self, scene: &Scene) -> Result<()> {
-        for resource in [&self.app, &self.project, &self.cluster] {
-            resource.gone().await?;
-        }
+        each([&self.app, &self.project, &self.cluster], Object::gone).await?;
         assert_eq!(scene.argocd.application(&scene.name).await?, None);
         assert_eq!(scene.argocd.project(&scene.name).await?, None);
         assert_eq!(scene.argocd.cluster(&scene.cluster.url()).await?, None);
@@ -59,9 +49,8 @@ impl Stack {
 #[tokio::test]
 async fn workloads_go_first_in_whatever_order_their_cluster_project_and_application_are_deleted() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
-    for (target, order) in [("server: $server", [0, 1, 2]), ("name: $name", [2, 0, 1]), ("server: $server", [1, 2, 0])]
-    {
-        let stack = Stack::deploy(&scene, target, "").await?;
+    for (target, order) in [("server", [0, 1, 2]), ("name", [2, 0, 1]), ("server", [1, 2, 0])] {
+        let stack = Stack::deploy(&scene, target, json!({})).await?;
         for position in order {
             [&stack.cluster, &stack.project, &stack.app][position].delete().await?;
         }
@@ -75,7 +64,7 @@ async fn workloads_go_first_in_whatever_order_their_cluster_project_and_applicat
 async fn a_cluster_and_a_project_wait_for_an_application_in_another_namespace() -> Result<()> {
     let scene = Scene::new(Scope::Namespaced).await?;
     scene.plane.create_namespace(&scene.expand("apps-$name")).await?;
-    let stack = Stack::deploy(&scene, "name: $name", "appNamespace: apps-$name").await?;
+    let stack = Stack::deploy(&scene, "name", json!({"appNamespace": scene.expand("apps-$name")})).await?;
     let app = scene.expand("apps-$name/$name");
 
     stack.cluster.delete().await?;
@@ -95,7 +84,7 @@ async fn a_cluster_and_a_project_wait_for_an_application_in_another_namespace() 
 #[tokio::test]
 async fn a_dead_cluster_is_given_up_with_a_warning() -> Result<()> {
     let scene = Scene::with(Setup { flags: vec!["--dead-cluster-timeout=5s".into()], ..Setup::default() }).await?;
-    let stack = Stack::deploy(&scene, "server: $server", "").await?;
+    let stack = Stack::deploy(&scene, "server", json!({})).await?;
     scene.cluster.cut_off().await;
     stack.cluster.delete().await?;
     stack.project.delete().await?;
@@ -136,7 +125,7 @@ async fn a_cluster_does_not_wait_for_the_application_that_a_set_generates_for_it
 #[tokio::test]
 async fn a_namespace_goes_only_after_the_argocd_objects_of_its_resources() -> Result<()> {
     let scene = Scene::new(Scope::Namespaced).await?;
-    let stack = Stack::deploy(&scene, "server: $server", "").await?;
+    let stack = Stack::deploy(&scene, "server", json!({})).await?;
     scene.secret("$name-git", &[("password", &random_secret())]).await?;
     let credentials = "username: robot, passwordRef: {name: $name-git, key: password}";
     scene

@@ -1,25 +1,22 @@
 //! RepositoryCredentials and WriteRepositoryCredentials, and the broader template that a careless call would hit.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use testbed::repositories::RepositoryServer;
 
-use crate::support::{
-    specimen::{Kind, Specimen},
-    *,
-};
+use crate::support::*;
 
 const BROAD: &str = "https://$name.test/";
 /// Argo CD unescapes the URL of a delete, and not that of a create or an update.
 const OURS: &str = "https://$name.test/c++/";
 
 fn kinds(scene: &Scene) -> Vec<Kind> {
-    let write = scene.argocd.at_least(3, 2).then_some(Kind::WriteRepositoryCredentials);
-    [Kind::RepositoryCredentials].into_iter().chain(write).collect()
+    let twins = [Kind::RepositoryCredentials, Kind::WriteRepositoryCredentials];
+    twins.into_iter().filter(|kind| scene.argocd.serves(*kind)).collect()
 }
 
 async fn password(scene: &Scene, kind: Kind, url: &str) -> Result<Option<String>> {
-    Ok(scene.argocd.stored_template(kind.is_write(), &scene.expand(url)).await?.and_then(|it| it.password))
+    Ok(scene.argocd.stored.template(kind.traits().is_write, &scene.expand(url)).await?.and_then(|it| it.password))
 }
 
 async fn declare(scene: &Scene, kind: Kind, password: &str) -> Result<Object> {
@@ -30,7 +27,7 @@ async fn declare(scene: &Scene, kind: Kind, password: &str) -> Result<Object> {
 
 /// Makes a template by hand, and a resource for it that declares no credential.
 async fn adopt(scene: &Scene, kind: Kind, url: &str) -> Result<Object> {
-    scene.argocd.add_template(kind.is_write(), url, "theirs").await?;
+    scene.argocd.add_template(kind.traits().is_write, url, "theirs").await?;
     let adopter = scene.declare(kind, "it", json!({"url": url, "username": "by-hand"})).await?;
     adopter.ready().await?;
     Ok(adopter)
@@ -42,11 +39,11 @@ async fn a_template_is_created_repaired_rotated_and_deleted(scope: Scope) -> Res
     let scene = Scene::new(scope).await?;
     let (argocd, url) = (&scene.argocd, scene.expand(OURS));
     for kind in kinds(&scene) {
-        let (write, ours) = (kind.is_write(), || password(&scene, kind, OURS));
+        let (write, ours) = (kind.traits().is_write, || password(&scene, kind, OURS));
         let resource = declare(&scene, kind, "first-password\r\n").await?;
         resource.ready().await?;
         assert_eq!(ours().await?.as_deref(), Some("first-password"));
-        assert_eq!(argocd.stored_template(!write, &url).await?, None);
+        assert_eq!(argocd.stored.template(!write, &url).await?, None);
 
         argocd.add_template(write, &url, "theirs").await?;
         resource.event("Updated username").await?;
@@ -61,9 +58,9 @@ async fn a_template_is_created_repaired_rotated_and_deleted(scope: Scope) -> Res
         becomes("the password", Some("second-password".into()), ours).await?;
 
         for proxy in [Some("http://proxy.test"), None] {
-            resource.patch(json!({"spec": {"forProvider": {"proxy": proxy}}})).await?;
+            resource.edit(json!({"proxy": proxy})).await?;
             resource.ready().await?;
-            let stored = argocd.stored_template(write, &url).await?.context("absent")?;
+            let stored = argocd.stored.template(write, &url).await?.context("absent")?;
             assert_eq!((stored.proxy(), stored.password()), (proxy.unwrap_or_default(), "second-password"));
         }
 
@@ -73,7 +70,7 @@ async fn a_template_is_created_repaired_rotated_and_deleted(scope: Scope) -> Res
         assert!(!scene.proxy.writes().iter().any(|call| call.at >= settled && call.succeeded()));
 
         resource.remove().await?;
-        assert_eq!(argocd.stored_template(write, &url).await?, None);
+        assert_eq!(argocd.stored.template(write, &url).await?, None);
     }
     assert!(!scene.provider.log().contains("-password"));
     Ok(())
@@ -81,12 +78,12 @@ async fn a_template_is_created_repaired_rotated_and_deleted(scope: Scope) -> Res
 
 #[tokio::test]
 async fn a_broader_template_survives_when_ours_goes_just_before_an_update_or_a_delete() -> Result<()> {
-    let scene = Scene::with(Setup { poll: Duration::from_secs(3600), ..Setup::default() }).await?;
+    let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
     for kind in kinds(&scene) {
         for is_deletion in [false, true] {
             let resource = declare(&scene, kind, "first").await?;
             resource.ready().await?;
-            scene.argocd.add_template(kind.is_write(), &scene.expand(BROAD), "theirs").await?;
+            scene.argocd.add_template(kind.traits().is_write, &scene.expand(BROAD), "theirs").await?;
 
             let (start, stale_look) = (Instant::now(), scene.proxy.on("repocreds").once().hold_reply());
             if is_deletion {
@@ -99,10 +96,10 @@ async fn a_broader_template_survives_when_ours_goes_just_before_an_update_or_a_d
                 Ok(scene.proxy.calls_since(start).iter().any(is_answered))
             })
             .await?;
-            scene.argocd.delete_template(kind.is_write(), &scene.expand(OURS)).await?;
+            scene.argocd.delete_template(kind.traits().is_write, &scene.expand(OURS)).await?;
             stale_look.lift();
 
-            match (is_deletion, kind.is_write()) {
+            match (is_deletion, kind.traits().is_write) {
                 (true, _) => resource.gone().await?,
                 (false, true) => drop(resource.not_synced("another write template covers this URL").await?),
                 (false, false) => {
@@ -114,7 +111,7 @@ async fn a_broader_template_survives_when_ours_goes_just_before_an_update_or_a_d
             }
             assert_eq!(password(&scene, kind, OURS).await?, None);
             assert_eq!(password(&scene, kind, BROAD).await?.as_deref(), Some("theirs"), "{kind:?}");
-            scene.argocd.delete_template(kind.is_write(), &scene.expand(BROAD)).await?;
+            scene.argocd.delete_template(kind.traits().is_write, &scene.expand(BROAD)).await?;
         }
     }
     Ok(())
@@ -126,7 +123,7 @@ async fn a_broader_template_survives_a_delete_whose_reply_is_lost_and_an_unusabl
     for kind in kinds(&scene) {
         let resource = declare(&scene, kind, "first").await?;
         resource.ready().await?;
-        scene.argocd.add_template(kind.is_write(), &scene.expand(BROAD), "theirs").await?;
+        scene.argocd.add_template(kind.traits().is_write, &scene.expand(BROAD), "theirs").await?;
         let lost = scene.proxy.on("RepoCredsService/Delete").once().lose_reply();
         resource.remove().await?;
         assert_eq!((lost.hits(), password(&scene, kind, OURS).await?), (1, None));
@@ -145,16 +142,16 @@ async fn an_adopted_template_keeps_its_credentials_and_a_hidden_one_its_resource
     let url = scene.expand(OURS);
     for kind in kinds(&scene) {
         let adopter = adopt(&scene, kind, &url).await?;
-        adopter.patch(json!({"spec": {"forProvider": {"username": "robot"}}})).await?;
+        adopter.edit(json!({"username": "robot"})).await?;
         adopter.not_synced("changing username would erase any credentials").await?;
         let elsewhere = scene.expand("https://$name.test/moved/");
-        adopter.patch(json!({"spec": {"forProvider": {"url": elsewhere}}})).await?;
+        adopter.edit(json!({"url": elsewhere})).await?;
         adopter.not_synced(&format!("moving away from the credential template for {url} would erase")).await?;
-        assert_eq!(scene.argocd.stored_template(kind.is_write(), &elsewhere).await?, None);
-        adopter.patch(json!({"spec": {"forProvider": {"url": url}}})).await?;
+        assert_eq!(scene.argocd.stored.template(kind.traits().is_write, &elsewhere).await?, None);
+        adopter.edit(json!({"url": url})).await?;
 
         let foreign = json!({"namespace": "argocd", "name": "argocd-secret", "key": "server.secretkey"});
-        adopter.patch(json!({"spec": {"forProvider": {"passwordRef": foreign}}})).await?;
+        adopter.edit(json!({"passwordRef": foreign})).await?;
         adopter.not_synced("reads Secrets only in its own namespace").await?;
         let rival = scene.declare(kind, "rival", json!({"url": url, "dropCredentials": true})).await?;
         rival.not_synced("already belongs to").await?;
@@ -163,9 +160,9 @@ async fn an_adopted_template_keeps_its_credentials_and_a_hidden_one_its_resource
 
         let specimen = Specimen::new(kind, adopter.name(), &url);
         specimen.apply(&scene).await?;
-        adopter.patch(json!({"spec": {"forProvider": {"passwordRef": scene.secret_ref("$name", "token")}}})).await?;
+        adopter.edit(json!({"passwordRef": scene.secret_ref("$name", "token")})).await?;
         specimen.arrived(&scene).await?;
-        let right = if kind.is_write() { "write-repositories, delete" } else { "repositories, get" };
+        let right = if kind.traits().is_write { "write-repositories, delete" } else { "repositories, get" };
         scene.delete_while_denied(&specimen, &format!("{right}, {url}")).await?;
     }
     Ok(())
@@ -177,14 +174,14 @@ async fn an_adopted_template_that_has_gone_comes_back_empty_only_on_request() ->
     let url = scene.expand(OURS);
     for kind in kinds(&scene) {
         let adopter = adopt(&scene, kind, &url).await?;
-        scene.argocd.delete_template(kind.is_write(), &url).await?;
+        scene.argocd.delete_template(kind.traits().is_write, &url).await?;
         adopter.not_synced("would hide those of any broader one").await?;
         // Looking for a write template makes one for a moment.
-        becomes("the template", None, || scene.argocd.stored_template(kind.is_write(), &url)).await?;
+        becomes("the template", None, || scene.argocd.stored.template(kind.traits().is_write, &url)).await?;
 
-        adopter.patch(json!({"spec": {"forProvider": {"dropCredentials": true}}})).await?;
+        adopter.edit(json!({"dropCredentials": true})).await?;
         adopter.ready().await?;
-        assert!(scene.argocd.stored_template(kind.is_write(), &url).await?.is_some());
+        assert!(scene.argocd.stored.template(kind.traits().is_write, &url).await?.is_some());
         adopter.remove().await?;
     }
     Ok(())

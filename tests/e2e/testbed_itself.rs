@@ -1,5 +1,6 @@
 //! The testbed does what the other tests rely on. No provider runs here.
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use futures::StreamExt;
 use http_body_util::BodyExt;
 use testbed::{
@@ -9,13 +10,10 @@ use testbed::{
     proxy::{ArgoCdProxy, KubernetesProxy, WriteCounter},
     repositories::{GitRepository, RepositoryServer},
     wire::{
-        application::{ApplicationCreateRequest, ApplicationQuery},
-        cluster::ClusterCreateRequest,
-        kubernetes::ObjectMeta,
+        application::ApplicationQuery,
+        from_json,
         project::{ProjectCreateRequest, ProjectQuery},
-        repository::RepoCreateRequest,
         session::SessionCreateRequest,
-        v1alpha1::*,
     },
 };
 
@@ -25,30 +23,15 @@ fn unique_name() -> String {
     format!("testbed-{:08x}", fastrand::u32(..))
 }
 
-fn named(name: &str) -> Option<ObjectMeta> {
-    Some(ObjectMeta { name: Some(name.into()), ..Default::default() })
-}
-
 fn new_project(name: &str) -> ProjectCreateRequest {
-    let project = AppProject { metadata: named(name), spec: Some(AppProjectSpec::default()), status: None };
-    ProjectCreateRequest { project: Some(project), upsert: false }
+    from_json("project.ProjectCreateRequest", json!({"project": {"metadata": {"name": name}, "spec": {}}})).unwrap()
 }
 
-/// An Application that syncs the folder `app` into the namespace of its own name.
-fn new_application(name: &str, git: &GitRepository, server: &str) -> ApplicationCreateRequest {
-    let spec = ApplicationSpec {
-        project: Some("default".into()),
-        source: Some(ApplicationSource { repo_url: Some(git.url()), path: Some("app".into()), ..Default::default() }),
-        destination: Some(ApplicationDestination {
-            server: Some(server.into()),
-            namespace: Some(name.into()),
-            name: None,
-        }),
-        sync_policy: Some(SyncPolicy { automated: Some(Default::default()), ..Default::default() }),
-        ..Default::default()
-    };
-    let application = Application { metadata: named(name), spec: Some(spec), ..Default::default() };
-    ApplicationCreateRequest { application: Some(application), ..Default::default() }
+/// An Application of the folder `app`, for the namespace of its own name.
+fn new_application(name: &str, git: &GitRepository, server: &str) -> Value {
+    let source = json!({"repoURL": git.url(), "path": "app"});
+    let destination = json!({"server": server, "namespace": name});
+    json!({"metadata": {"name": name}, "spec": {"project": "default", "source": source, "destination": destination}})
 }
 
 /// A proxy in front of Argo CD, and an administrator who calls through it.
@@ -92,17 +75,13 @@ async fn argo_cd_syncs_each_commit_to_a_target_cluster() -> Result<()> {
     git.commit_config_map("app", "workload", "first").await?;
 
     let Access { token, ca_pem, .. } = target.access().clone();
-    let config = ClusterConfig {
-        bearer_token: Some(token.clone()),
-        tls_client_config: Some(TlsClientConfig { ca_data: Some(ca_pem.into()), ..Default::default() }),
-        ..Default::default()
-    };
-    let cluster = Cluster { server: Some(target.url()), config: Some(config), ..Default::default() };
-    argocd.admin().clusters().create(ClusterCreateRequest { cluster: Some(cluster), upsert: false }).await?;
-    let stored = argocd.stored_cluster(&target.url()).await?.and_then(|cluster| cluster.config?.bearer_token);
+    let config = json!({"bearerToken": token, "tlsClientConfig": {"caData": BASE64_STANDARD.encode(ca_pem)}});
+    argocd.create("ClusterService/Create", json!({"server": target.url(), "config": config})).await?;
+    let stored = argocd.stored.cluster(&target.url()).await?.and_then(|cluster| cluster.config?.bearer_token);
     assert_eq!(stored, Some(token));
 
-    argocd.admin().applications().create(new_application(&name, &git, &target.url())).await?;
+    let automated = json!({"spec": {"syncPolicy": {"automated": {}}}});
+    argocd.create("ApplicationService/Create", merged(new_application(&name, &git, &target.url()), automated)).await?;
     let workload = plane.objects().object("v1", "ConfigMap", &name, "workload").await?;
     workload.until("the first commit", |it| it["data"]["value"] == "first").await?;
     git.commit_config_map("app", "workload", "second").await?;
@@ -140,21 +119,13 @@ async fn repository_servers_pass_the_connection_test_only_with_their_password() 
 
     for (kind, url) in [("git", server.git_url()), ("helm", server.helm_url())] {
         let create = async |password: &str| {
-            let repository = Repository {
-                repo: Some(url.clone()),
-                r#type: Some(kind.into()),
-                name: Some(kind.into()),
-                username: Some("robot".into()),
-                password: Some(password.into()),
-                ..Default::default()
-            };
-            let request = RepoCreateRequest { repo: Some(repository), ..Default::default() };
-            argocd.admin().repositories().create_repository(request).await
+            let entry = json!({"repo": url, "type": kind, "name": kind, "username": "robot", "password": password});
+            argocd.create("RepositoryService/CreateRepository", entry).await
         };
         assert!(create("wrong").await.is_err(), "{kind} took a wrong password");
         create("right").await?;
-        assert_eq!(argocd.stored_repository(&url, "").await?.context("not stored")?.password(), "right");
-        argocd.delete_repository(&url, "").await?;
+        assert_eq!(argocd.stored.repository(false, &url, "").await?.context("not stored")?.password(), "right");
+        argocd.delete_repository(false, &url, "").await?;
     }
     Ok(())
 }
@@ -193,9 +164,8 @@ async fn the_proxy_drops_events_from_an_open_watch() -> Result<()> {
     let Stage { argocd, .. } = &Stage::shared().await?;
     let (proxy, channel) = proxied(argocd, &WriteCounter::default()).await?;
     let (name, git) = (unique_name(), GitRepository::new().await?);
-    let mut request = ApplicationCreateRequest { validate: Some(false), ..new_application(&name, &git, IN_CLUSTER) };
-    request.application.as_mut().and_then(|it| it.spec.as_mut()).context("no spec")?.sync_policy = None;
-    argocd.admin().applications().create(request).await?;
+    let request = json!({"application": new_application(&name, &git, IN_CLUSTER), "validate": false});
+    argocd.send("ApplicationService/Create", request).await?;
     let query = ApplicationQuery { name: Some(name.clone()), ..Default::default() };
     let mut events = channel.applications().watch(query).await?.into_inner();
     let label = |key: &'static str| {

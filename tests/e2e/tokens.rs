@@ -1,12 +1,10 @@
 //! Token: publishing, renewing and revoking a project role's JWT.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::collections::BTreeSet;
 
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use testbed::keys::claims;
 
 use crate::support::*;
-
-const NEVER: Duration = Duration::from_secs(3600);
 
 both_scopes!(a_token_is_published_outlives_project_edits_and_is_revoked);
 
@@ -15,23 +13,26 @@ async fn a_token_is_published_outlives_project_edits_and_is_revoked(scope: Scope
     let project = project(&scene).await?;
     let token = token(&scene, "ci", json!({"expiresIn": "0s", "renewAfter": "1s"})).await?;
     token.ready().await?;
-    let first = working_jwt(&scene, "ci", "").await?;
+    let first = scene.working_jwt("$name-ci", "").await?;
     let (object, claims) = (token.get().await?, claims(&first)?);
     assert_eq!((&claims["sub"], &claims["exp"]), (&json!(scene.expand("proj:$name:ci")), &Value::Null));
     assert_eq!(object["status"]["atProvider"], json!({"id": claims["jti"], "iat": claims["iat"], "exp": 0}));
     assert_eq!(object["spec"]["forProvider"]["id"], claims["jti"]);
     assert_eq!(object["metadata"]["annotations"]["crossplane.io/external-name"], claims["jti"]);
 
-    project.patch(json!({"spec": {"forProvider": {"description": "edited"}}})).await?;
+    project.edit(json!({"description": "edited"})).await?;
     project.ready().await?;
     scene.assert_quiet().await?;
     assert!(scene.argocd.accepts(&first).await?);
     assert_eq!(scene.proxy.calls_to("CreateToken").len(), 1);
 
-    token.patch(json!({"spec": {"forProvider": {"id": "second"}}})).await?;
-    let second = working_jwt(&scene, "ci", &first).await?;
+    token.edit(json!({"id": "second"})).await?;
+    let second = scene.working_jwt("$name-ci", &first).await?;
     revoked(&scene, &first).await?;
-    assert_eq!(listed(&scene).await?.into_iter().map(|(id, _)| id).collect::<Vec<_>>(), ["second"]);
+    assert_eq!(
+        scene.argocd.project_tokens(&scene.name).await?.into_iter().map(|(id, _)| id).collect::<Vec<_>>(),
+        ["second"]
+    );
 
     token.remove().await?;
     revoked(&scene, &second).await?;
@@ -40,44 +41,41 @@ async fn a_token_is_published_outlives_project_edits_and_is_revoked(scope: Scope
 
 #[tokio::test]
 async fn a_token_is_renewed_on_time_and_its_secret_refilled_without_a_poll() -> Result<()> {
-    let scene = Scene::with(Setup { scope: Scope::Namespaced, poll: NEVER, ..Setup::default() }).await?;
+    let scene = Scene::unpolled(Scope::Namespaced, &[]).await?;
     project(&scene).await?;
     let token = token(&scene, "ci", json!({"expiresIn": "1h", "renewBefore": "3596s"})).await?;
     let first = scene.secret_value("$name-ci", "token").await?;
-    let renewed = working_jwt(&scene, "ci", &first).await?;
+    let renewed = scene.working_jwt("$name-ci", &first).await?;
     let (old, new) = (claims(&first)?, claims(&renewed)?);
     let second = |claim: &Value| claim.as_i64().unwrap_or_default();
     assert_eq!((&new["jti"], second(&new["exp"]) - second(&new["iat"])), (&old["jti"], 3600));
     assert!(second(&new["iat"]) >= second(&old["iat"]) + 4, "{old} was renewed early, by {new}");
 
-    token.patch(json!({"spec": {"forProvider": {"renewBefore": null}}})).await?;
+    token.edit(json!({"renewBefore": null})).await?;
     token.ready().await?;
-    let settled = working_jwt(&scene, "ci", "").await?;
+    let settled = scene.working_jwt("$name-ci", "").await?;
     assert!(scene.argocd.accepts(&first).await?, "a renewal revoked the earlier JWT");
     scene.object("Secret", "$name-ci").await?.delete().await?;
-    working_jwt(&scene, "ci", &settled).await.map(drop)
+    scene.working_jwt("$name-ci", &settled).await.map(drop)
 }
 
 #[tokio::test]
 async fn a_crash_at_any_step_of_a_renewal_ends_with_a_working_jwt() -> Result<()> {
-    let scene = Scene::with(Setup { poll: NEVER, ..Setup::default() }).await?;
+    let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
     project(&scene).await?;
     let token = token(&scene, "ci", json!({})).await?;
-    let mut jwt = working_jwt(&scene, "ci", "").await?;
+    let mut jwt = scene.working_jwt("$name-ci", "").await?;
     for (step, expires_in) in [("DeleteToken", "1h"), ("CreateToken", "2h")] {
         let unanswered = scene.proxy.on(step).once().hold_reply();
-        token.patch(json!({"spec": {"forProvider": {"expiresIn": expires_in}}})).await?;
+        token.edit(json!({"expiresIn": expires_in})).await?;
         unanswered.hit().await?;
-        eventually("Argo CD to act", || async {
-            ensure!(scene.proxy.calls_to(step).last().is_some_and(|call| call.succeeded()), "it has not");
-            Ok(())
-        })
-        .await?;
+        let has_acted = || async { Ok(scene.proxy.calls_to(step).last().is_some_and(|call| call.succeeded())) };
+        becomes("the call's success", true, has_acted).await?;
         scene.provider.restart().await?;
-        jwt = working_jwt(&scene, "ci", &jwt).await?;
+        jwt = scene.working_jwt("$name-ci", &jwt).await?;
         token.ready().await?;
         assert_eq!(
-            listed(&scene).await?.into_iter().map(|(_, iat)| iat).collect::<Vec<_>>(),
+            scene.argocd.project_tokens(&scene.name).await?.into_iter().map(|(_, iat)| iat).collect::<Vec<_>>(),
             [claims(&jwt)?["iat"].clone()]
         );
     }
@@ -98,8 +96,11 @@ async fn tokens_of_one_role_are_revoked_singly_and_go_after_their_project() -> R
     let (a, b, c) =
         tokio::try_join!(token(&scene, "a", json!({})), token(&scene, "b", json!({})), token(&scene, "c", json!({})))?;
     tokio::try_join!(a.ready(), b.ready(), c.ready())?;
-    assert_eq!(listed(&scene).await?.into_iter().map(|(_, iat)| iat).collect::<BTreeSet<_>>().len(), 3);
-    let (going, staying) = (working_jwt(&scene, "a", "").await?, working_jwt(&scene, "b", "").await?);
+    assert_eq!(
+        scene.argocd.project_tokens(&scene.name).await?.into_iter().map(|(_, iat)| iat).collect::<BTreeSet<_>>().len(),
+        3
+    );
+    let (going, staying) = (scene.working_jwt("$name-a", "").await?, scene.working_jwt("$name-b", "").await?);
     a.remove().await?;
     revoked(&scene, &going).await?;
     assert!(scene.argocd.accepts(&staying).await?);
@@ -118,41 +119,12 @@ async fn project(scene: &Scene) -> Result<Object> {
 /// A token of the role `ci`. It and its connection Secret are named `$name-{suffix}`.
 async fn token(scene: &Scene, suffix: &str, mut fields: Value) -> Result<Object> {
     let name = format!("{}-{suffix}", scene.name);
-    let secret = match scene.scope {
-        Scope::Cluster => json!({"name": name, "namespace": scene.name}),
-        Scope::Namespaced => json!({"name": name}),
-    };
     fields["projectRef"] = json!({"name": scene.name});
     fields["role"] = "ci".into();
-    let spec = json!({"forProvider": fields, "writeConnectionSecretToRef": secret});
+    let spec = merged(json!({"forProvider": fields}), scene.connection_secret(&name));
     scene.apply_json(json!({"kind": "Token", "metadata": {"name": name}, "spec": spec})).await
 }
 
-/// Waits until the Secret holds a JWT other than `earlier`, and Argo CD accepts it.
-async fn working_jwt(scene: &Scene, suffix: &str, earlier: &str) -> Result<String> {
-    eventually("a new JWT that works", || async {
-        let jwt = scene.secret_value(&format!("$name-{suffix}"), "token").await?;
-        ensure!(jwt != earlier, "the Secret holds the earlier one");
-        ensure!(scene.argocd.accepts(&jwt).await?, "Argo CD does not accept {}", claims(&jwt)?);
-        Ok(jwt)
-    })
-    .await
-}
-
 async fn revoked(scene: &Scene, jwt: &str) -> Result<()> {
-    eventually("the JWT to be revoked", || async {
-        ensure!(!scene.argocd.accepts(jwt).await?, "Argo CD accepts {}", claims(jwt)?);
-        Ok(())
-    })
-    .await
-}
-
-/// The id and the time of issue of each token that the project lists.
-async fn listed(scene: &Scene) -> Result<Vec<(String, i64)>> {
-    let roles = scene.argocd.project(&scene.name).await?.and_then(|project| project.spec).context("no project")?.roles;
-    Ok(roles.iter().flat_map(|role| &role.jwt_tokens).map(|token| (token.id().to_owned(), token.iat())).collect())
-}
-
-fn claims(jwt: &str) -> Result<Value> {
-    Ok(serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(jwt.split('.').nth(1).context("not a JWT")?)?)?)
+    becomes(&format!("the acceptance of {}", claims(jwt)?), false, || scene.argocd.accepts(jwt)).await
 }

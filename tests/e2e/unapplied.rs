@@ -2,10 +2,7 @@
 
 use testbed::{process::Program, tools};
 
-use crate::support::{
-    specimen::{Kind, Specimen},
-    *,
-};
+use crate::support::*;
 
 both_scopes!(
     kubectl_wait_fails_for_a_refused_promotion,
@@ -16,18 +13,7 @@ both_scopes!(
 
 async fn kubectl_wait_fails_for_a_refused_promotion(scope: Scope) -> Result<()> {
     let scene = Scene::new(scope).await?;
-    let app = scene
-        .apply(
-            "
-            kind: Application
-            spec:
-              forProvider:
-                project: default
-                source: {repoURL: $git, path: app}
-                destination: {server: $in_cluster, namespace: $name}
-                syncPolicy: {automated: {}}",
-        )
-        .await?;
+    let app = scene.application(json!({"syncPolicy": {"automated": {}}})).await?;
     let kubectl = Program::new("kubectl", tools::find("kubectl").await?).env("KUBECONFIG", scene.plane.kubeconfig());
     let group = scope.api_version("Application")?.replace("/v1alpha1", "");
     let wait = async |timeout| {
@@ -35,7 +21,7 @@ async fn kubectl_wait_fails_for_a_refused_promotion(scope: Scope) -> Result<()> 
             kubectl.clone().args(["wait", "--for=condition=Ready", &format!("applications.{group}/{}", scene.name)]);
         wait.flag("--namespace", &scene.name).flag("--timeout", timeout).output().await
     };
-    let promote = |revision| app.patch(json!({"spec": {"forProvider": {"source": {"targetRevision": revision}}}}));
+    let promote = |revision| app.edit(json!({"source": {"targetRevision": revision}}));
     app.ready().await?;
     wait("0").await?;
 
@@ -77,7 +63,7 @@ async fn an_outage_withdraws_ready_only_from_what_was_edited(scope: Scope) -> Re
     edited.ready().await?;
 
     let outage = scene.proxy.on("").fail(Code::Unavailable, "it is down");
-    edited.patch(json!({"spec": {"forProvider": {"description": "new"}}})).await?;
+    edited.edit(json!({"description": "new"})).await?;
     edited.not_ready("it is down").await?;
     untouched.not_synced("it is down").await?;
     untouched.condition("Ready", "True", "").await?;
@@ -91,13 +77,13 @@ async fn an_outage_withdraws_ready_only_from_what_was_edited(scope: Scope) -> Re
 async fn an_edit_during_a_pause_withdraws_ready(scope: Scope) -> Result<()> {
     let scene = Scene::new(scope).await?;
     let project = scene.apply("{kind: Project, spec: {forProvider: {}}}").await?;
-    let pause = |value: Value| project.patch(json!({"metadata": {"annotations": {"crossplane.io/paused": value}}}));
+    let pause = |value: Value| project.annotate("crossplane.io/paused", value);
     project.ready().await?;
     pause("true".into()).await?;
     project.not_synced("ReconcilePaused").await?;
     project.condition("Ready", "True", "").await?;
 
-    project.patch(json!({"spec": {"forProvider": {"description": "new"}}})).await?;
+    project.edit(json!({"description": "new"})).await?;
     project.not_ready("it is paused").await?;
     pause(Value::Null).await?;
     project.ready().await

@@ -12,20 +12,9 @@ use crate::support::*;
 
 const CREATE: &str = "ApplicationService/Create";
 
-/// An Application of the folder `path`, with more fields of `forProvider` in `rest`.
-async fn application(scene: &Scene, name: &str, path: &str, rest: &str) -> Result<Object> {
-    let yaml = format!(
-        "
-        kind: Application
-        metadata: {{name: {name}}}
-        spec:
-          forProvider:
-            project: default
-            source: {{repoURL: $git, path: {path}}}
-            destination: {{server: $in_cluster, namespace: $name}}
-            {rest}"
-    );
-    scene.apply(&yaml).await
+/// An Application's patch that has it sync the folder `path`.
+fn syncing(path: &str) -> Value {
+    json!({"source": {"path": path}, "syncPolicy": {"automated": {}}})
 }
 
 /// Waits until tries to create are several polls apart, which must take only the few tries that doubling does.
@@ -68,8 +57,8 @@ async fn mend_conversion(crd: &Object) -> Result<()> {
 
 async fn ride_out_a_dead_webhook(scene: &Scene, crd: &Object) -> Result<()> {
     scene.git.commit_config_map("other", "other", "first").await?;
-    let kept = application(scene, "$name", "app", "syncPolicy: {automated: {}}").await?;
-    let deleted = application(scene, "$name-deleted", "other", "syncPolicy: {automated: {}}").await?;
+    let kept = scene.application(syncing("app")).await?;
+    let deleted = scene.declare(Kind::Application, "deleted", scene.app_parameters(syncing("other"))).await?;
     for (app, workload) in [(&kept, "workload"), (&deleted, "other")] {
         scene.object("ConfigMap", workload).await?.until("its creation", |_| true).await?;
         app.ready().await?;
@@ -123,8 +112,8 @@ async fn ride_out_a_dead_webhook(scene: &Scene, crd: &Object) -> Result<()> {
 async fn a_healthy_application_whose_diff_fails_is_not_ready() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
     scene.apply("{kind: ConfigMap, metadata: {name: workload}, immutable: true, data: {value: frozen}}").await?;
-    let options = "annotations: {argocd.argoproj.io/compare-options: ServerSideDiff=true}";
-    let app = application(&scene, "$name", "app", options).await?;
+    let options = json!({"annotations": {"argocd.argoproj.io/compare-options": "ServerSideDiff=true"}});
+    let app = scene.application(options).await?;
 
     assert!(app.not_ready("immutable").await?.starts_with("ComparisonError"));
     app.synced().await?;
@@ -138,12 +127,12 @@ async fn a_stopped_controller_or_repo_server_is_named_and_blocks_nothing_else() 
     let scene = Scene::exclusive(Scope::Cluster).await?;
     scene.config().await?.condition("Ready", "True", "").await?;
     scene.argocd.stop(Role::RepoServer).await;
-    let app = application(&scene, "$name", "app", "syncPolicy: {automated: {}}").await?;
+    let app = scene.application(syncing("app")).await?;
     assert!(app.not_synced("connection refused").await?.starts_with("create failed"));
     assert_backs_off(&scene).await?;
     assert_eq!(scene.argocd.application(&scene.name).await?, None);
 
-    app.patch(json!({"spec": {"forProvider": {"validate": false}}})).await?;
+    app.edit(json!({"validate": false})).await?;
     app.synced().await?;
     assert!(scene.argocd.application(&scene.name).await?.is_some());
     scene.argocd.start(Role::RepoServer).await?;
@@ -156,7 +145,7 @@ async fn a_stopped_controller_or_repo_server_is_named_and_blocks_nothing_else() 
 
     scene.argocd.stop(Role::Controller).await;
     scene.git.commit_config_map("next", "workload", "second").await?;
-    app.patch(json!({"spec": {"forProvider": {"source": {"path": "next"}}}})).await?;
+    app.edit(json!({"source": {"path": "next"}})).await?;
     app.not_ready("waiting for Argo CD to compare").await?;
     app.synced().await?;
     scene.assert_quiet().await?;
@@ -197,10 +186,7 @@ async fn a_broken_server_is_explained_and_holds_up_only_its_own_resources() -> R
     for number in 0..11 {
         project(&format!("stuck-{number}"), "hanging").await?;
     }
-    eventually("every pass of the config to hang", || async {
-        (hang.hits() >= 10).then_some(()).context("some are free")
-    })
-    .await?;
+    becomes("every pass of the config hanging", true, || async { Ok(hang.hits() >= 10) }).await?;
     project("well", "$name").await?.ready().await?;
     assert_eq!(hang.hits(), 10, "the healthy config had to wait for a hanging call to end");
 
@@ -215,7 +201,7 @@ async fn a_broken_server_is_explained_and_holds_up_only_its_own_resources() -> R
 async fn a_create_that_takes_seventy_seconds_succeeds_once() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
     scene.proxy.on(CREATE).delay(Duration::from_secs(70));
-    let app = application(&scene, "$name", "app", "readiness: Exists").await?;
+    let app = scene.application(json!({"readiness": "Exists"})).await?;
 
     app.ready().await?;
     let outcomes = Vec::from_iter(scene.proxy.calls_to(CREATE).iter().map(|call| call.code));
@@ -228,7 +214,7 @@ async fn a_create_that_takes_seventy_seconds_succeeds_once() -> Result<()> {
 async fn a_path_that_is_not_pushed_yet_is_tried_ever_more_rarely_until_it_is() -> Result<()> {
     let scene = Scene::new(Scope::Namespaced).await?;
     scene.config().await?.condition("Ready", "True", "").await?;
-    let app = application(&scene, "$name", "later", "syncPolicy: {automated: {}}").await?;
+    let app = scene.application(syncing("later")).await?;
     app.not_synced("later: app path does not exist").await?;
     assert_backs_off(&scene).await?;
 

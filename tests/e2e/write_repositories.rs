@@ -1,46 +1,37 @@
 //! WriteRepository, beside the Repository of the same URL.
 
-use testbed::{
-    repositories::RepositoryServer,
-    wire::{
-        repository::{RepoCreateRequest, RepoQuery, RepoUpdateRequest},
-        v1alpha1::Repository,
-    },
-};
+use testbed::repositories::RepositoryServer;
 
-use crate::support::{
-    specimen::{Kind, Specimen},
-    *,
-};
+use crate::support::*;
 
 both_scopes!(a_write_repository_is_created_repaired_rotated_and_deleted_beside_its_twin);
 
 async fn a_write_repository_is_created_repaired_rotated_and_deleted_beside_its_twin(scope: Scope) -> Result<()> {
     let scene = Scene::new(scope).await?;
     let host = RepositoryServer::open(&scene.git, "robot", "first").await?;
-    let (url, mut by_hand) = (host.git_url(), scene.argocd.admin().repositories());
-    let entry = |project: &str, password: &str| {
-        let [repo, project, username, password] = [&url, project, "robot", password].map(|text| Some(text.to_owned()));
-        Some(Repository { repo, project, username, password, ..Default::default() })
+    let url = host.git_url();
+    let by_hand = async |method: &str, project: &str, password: &str| {
+        let entry = json!({"repo": url, "project": project, "username": "robot", "password": password});
+        scene.argocd.create(&format!("RepositoryService/{method}"), entry).await
     };
     let stored = async |project| {
-        let entry = scene.argocd.stored_write_repository(&url, project).await?;
+        let entry = scene.argocd.stored.repository(true, &url, project).await?;
         Ok(entry.map(|it| (it.name().to_owned(), it.password().to_owned())))
     };
     let ours = |password: &str| Some(("ours".to_owned(), password.to_owned()));
-    by_hand.create_repository(RepoCreateRequest { repo: entry("readers", "wrong"), ..Default::default() }).await?;
-    by_hand.create_write_repository(RepoCreateRequest { repo: entry("others", "first"), ..Default::default() }).await?;
+    by_hand("CreateRepository", "readers", "wrong").await?;
+    by_hand("CreateWriteRepository", "others", "first").await?;
 
     let resource = scene.declare(Kind::WriteRepository, "it", json!({"repo": url, "name": "ours"})).await?;
     resource.not_synced("missing credentials").await?;
     scene.secret("git", &[("password", "first")]).await?;
     let credentials = json!({"username": "robot", "passwordRef": scene.secret_ref("git", "password")});
-    resource.patch(json!({"spec": {"forProvider": credentials}})).await?;
+    resource.edit(credentials).await?;
     // Argo CD reports a failed connection for it, since nothing lets it read from the URL.
     resource.ready().await?;
-    assert_eq!((stored("").await?, scene.argocd.stored_repository(&url, "").await?), (ours("first"), None));
+    assert_eq!((stored("").await?, scene.argocd.stored.repository(false, &url, "").await?), (ours("first"), None));
 
-    by_hand.update_write_repository(RepoUpdateRequest { repo: entry("", "theirs") }).await?;
+    by_hand("UpdateWriteRepository", "", "theirs").await?;
     resource.event("Updated name").await?;
     becomes("the name and password", ours("first"), || stored("")).await?;
     scene.secret("git", &[("password", "second")]).await?;
@@ -51,9 +42,8 @@ async fn a_write_repository_is_created_repaired_rotated_and_deleted_beside_its_t
     scene.proxy.on("DeleteWriteRepository").once().lose_reply();
     resource.remove().await?;
     assert_eq!((stored("").await?, stored("others").await?), (None, Some((String::new(), "first".into()))));
-    assert_eq!(scene.argocd.stored_repository(&url, "readers").await?.context("absent")?.password(), "wrong");
-    by_hand.delete_write_repository(RepoQuery { repo: url.clone(), ..Default::default() }).await?;
-    Ok(())
+    assert_eq!(scene.argocd.stored.repository(false, &url, "readers").await?.context("absent")?.password(), "wrong");
+    scene.argocd.delete_repository(true, &url, "").await
 }
 
 #[tokio::test]

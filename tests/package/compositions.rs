@@ -40,13 +40,13 @@ async fn onboard_a_team(platform: &Platform, example: &Example, git: &GitReposit
     let (world, argocd, password) = (&platform.world, &platform.world.argocd, random_secret());
     git.commit_config_map("deploy", "payments", "first").await?;
     world.plane.create_namespace("shop").await?;
-    world.secret("shop", "payments-git", "password", &password).await?;
+    world.plane.secret("shop", "payments-git", json!({"password": password})).await?;
     let team = platform.create(example, "/spec/repository/url", git.url()).await?;
     platform.ready(example, &team).await?;
 
     let workload = world.plane.objects().object("v1", "ConfigMap", "shop", "payments").await?;
     assert_eq!(workload.get().await?["data"]["value"], "first");
-    let stored = argocd.stored_repository(&git.url(), "shop.payments").await?.context("no repository")?;
+    let stored = argocd.stored.repository(false, &git.url(), "shop.payments").await?.context("no repository")?;
     assert_eq!((stored.username(), stored.password()), ("argocd", &*password));
     let token = world.secret_value("shop", "payments-argocd", "ARGOCD_AUTH_TOKEN").await?;
     let read_with_token = || async {
@@ -81,7 +81,7 @@ async fn onboard_a_team(platform: &Platform, example: &Example, git: &GitReposit
     assert_eq!(workload.find().await?, None);
     assert!(argocd.application("shop.payments").await?.is_none() && argocd.project("shop.payments").await?.is_none());
     for url in [git.url(), moved.url()] {
-        assert!(argocd.stored_repository(&url, "shop.payments").await?.is_none());
+        assert!(argocd.stored.repository(false, &url, "shop.payments").await?.is_none());
     }
     eventually("the team's Secrets to go", || async {
         let secrets = world.plane.objects().list("v1", "Secret", "shop", "").await?;
@@ -101,7 +101,7 @@ async fn register_a_cluster(platform: &Platform, example: &Example, git: &GitRep
     let resources = eventually("the composed resources", || platform.composed(example)).await?;
     resources[0].not_synced("edge-1-connection").await?;
     let cluster = argocd.target_cluster().await?;
-    world.secret("fleet", "edge-1-connection", "kubeconfig", &cluster.access().kubeconfig()).await?;
+    world.plane.secret("fleet", "edge-1-connection", json!({"kubeconfig": cluster.access().kubeconfig()})).await?;
     platform.ready(example, &composite).await?;
 
     let addon = world.plane.objects().object("v1", "ConfigMap", "kube-system", "logging").await?;

@@ -5,15 +5,15 @@ use std::{collections::BTreeSet, fs};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use testbed::{
-    announce,
     container::{Pod, Registry},
     kubernetes::parse_manifests,
     process::{Program, scratch},
     provider,
+    tools::required_path,
 };
 use xtask::project_root;
 
-use crate::world::{BINARY, Package, World, crds, items, manifests_in, path_from, text};
+use crate::world::{BINARY, Package, World, crds, items, manifests_in, text};
 
 const LARGEST_RELEASE: u64 = 15_000_000;
 const ROOTS: &str = "/etc/ssl/certs/ca-certificates.crt";
@@ -27,15 +27,6 @@ async fn a_pushed_package_holds_the_crds_and_examples_in_annotated_layers() -> R
     let (package, registry) = (Package::get()?, Registry::launch().await?);
     let reference = package.push(&registry).await?;
     assert_eq!(purposes(&registry.manifest(&reference).await?), ["", "base", "upbound"]);
-    match path_from("CROSSPLANE_CLI") {
-        Some(cli) => {
-            let reference = registry.reference("example/by-crossplane:v1.0.0");
-            let push = Program::new("crossplane", cli).args(["xpkg", "push"]).flag("--package-files", &package.file);
-            push.args([&reference]).output().await?;
-            assert_eq!(purposes(&registry.manifest(&reference).await?), ["", "base", "upbound"]);
-        }
-        None => announce("only crane pushed the package (set CROSSPLANE_CLI to try crossplane xpkg push too)"),
-    }
 
     let image = registry.pull(&reference).await?;
     let definitions = fs::read_to_string(image.file("/package.yaml"))?;
@@ -48,23 +39,42 @@ async fn a_pushed_package_holds_the_crds_and_examples_in_annotated_layers() -> R
     assert!(manifests_in(&image.file("/.up/examples.yaml"))?.contains(&example[0]));
     assert!(fs::read_to_string(image.file(ROOTS))?.matches("BEGIN CERTIFICATE").count() > 100);
     assert_eq!(image.config["config"]["User"], "65532:65532");
-    if package.is_release() {
-        assert!(fs::metadata(&package.file)?.len() < LARGEST_RELEASE);
-    }
     Ok(())
 }
 
 #[tokio::test]
-async fn the_entrypoint_resolves_names_and_trusts_the_images_roots_as_any_user_on_a_read_only_root() -> Result<()> {
+#[ignore = "needs CROSSPLANE_CLI"]
+async fn a_package_that_crossplanes_tool_pushes_keeps_its_annotated_layers() -> Result<()> {
+    let (cli, package, registry) = (required_path("CROSSPLANE_CLI")?, Package::get()?, Registry::launch().await?);
+    let reference = registry.reference("example/by-crossplane:v1.0.0");
+    let push = Program::new("crossplane", cli).args(["xpkg", "push"]).flag("--package-files", &package.file);
+    push.args([&reference]).output().await?;
+    assert_eq!(purposes(&registry.manifest(&reference).await?), ["", "base", "upbound"]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs PROVIDER_XPKG"]
+fn a_released_package_is_small() -> Result<()> {
+    assert!(fs::metadata(required_path("PROVIDER_XPKG")?)?.len() < LARGEST_RELEASE);
+    Ok(())
+}
+
+#[tokio::test]
+async fn the_entrypoint_is_this_version_of_the_provider() -> Result<()> {
     let (package, registry) = (Package::get()?, Registry::launch().await?);
     let image = package.pull(&registry, &package.push(&registry).await?).await?;
     let version = Program::new("entrypoint", image.file(image.entrypoint()?)).args(["--version"]).output().await?;
     assert_eq!(version.trim(), concat!("provider-argocd ", env!("CARGO_PKG_VERSION")));
-    if !Pod::can_run() {
-        announce("the entrypoint ran only outside its image (run as root to confine it)");
-        return Ok(());
-    }
+    Ok(())
+}
 
+#[tokio::test]
+#[ignore = "needs root, to confine the entrypoint to its image"]
+async fn the_entrypoint_resolves_names_and_trusts_the_images_roots_as_any_user_on_a_read_only_root() -> Result<()> {
+    ensure!(Pod::can_run(), "this test needs root");
+    let (package, registry) = (Package::get()?, Registry::launch().await?);
+    let image = package.pull(&registry, &package.push(&registry).await?).await?;
     let world = World::launch().await?;
     world.install_crds("clusterproviderconfigs.").await?;
     let account = provider::account(&world.plane, "provider-argocd", &crds()).await?;

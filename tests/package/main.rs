@@ -1,13 +1,16 @@
 //! How the provider is installed: as a Crossplane package, with kustomize, and under a partial set of its CRDs.
 //!
-//! Each test has a control plane of its own, and says what it ran on. These variables put in the real thing:
+//! Each test has a control plane of its own. One that has no stand-in for something optional is ignored; run it with
+//! `--include-ignored`, and it fails if that is missing. These variables put in the real thing:
 //!
-//! | Variable | Names | Without it |
-//! |---|---|---|
-//! | `PROVIDER_XPKG` | what `cargo xtask package` built | the debug binary is packaged, and lent its libraries |
-//! | `CROSSPLANE_BIN`, `CROSSPLANE_SOURCE`, `CROSSPLANE_FUNCTIONS` | Crossplane, its checkout, a folder of functions | the tests compose as Crossplane would |
-//! | `CROSSPLANE_CLI` | Crossplane's command line tool | only crane pushes the package |
-//! | `GO_PROVIDER_CRDS`, `GO_PROVIDER_BIN` | the Go provider's v0.14 CRDs and binary | the swap is not tested |
+//! | Variable | Names | Stand-in | Ignored test that needs it |
+//! |---|---|---|---|
+//! | `PROVIDER_XPKG` | what `cargo xtask package` built | the debug binary, packaged and lent its libraries | the package's size |
+//! | `CROSSPLANE_BIN`, `CROSSPLANE_SOURCE`, `CROSSPLANE_FUNCTIONS` | Crossplane, its checkout, a folder of functions | the tests compose as Crossplane would | the swap |
+//! | `CROSSPLANE_CLI` | Crossplane's command line tool | none | the push with that tool |
+//! | `GO_PROVIDER_CRDS`, `GO_PROVIDER_BIN` | the Go provider's v0.14 CRDs and binary | none | the swap |
+//!
+//! The test that confines the entrypoint to its image is ignored too, since it needs root.
 
 mod composer;
 mod compositions;

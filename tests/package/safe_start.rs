@@ -60,7 +60,7 @@ async fn the_provider_waits_for_its_role_and_serves_whichever_kinds_exist_at_the
 
         objects.object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", TOKENS).await?.remove().await?;
         assert_eq!(issued().await?, 0);
-        project.patch(json!({"spec": {"forProvider": {"description": round}}})).await?;
+        project.edit(json!({"description": round})).await?;
         project.ready().await?;
         assert_eq!(world.argocd.project("team").await?.and_then(|it| it.spec).unwrap_or_default().description(), round);
         provider.get("/readyz").await?;
@@ -68,7 +68,7 @@ async fn the_provider_waits_for_its_role_and_serves_whichever_kinds_exist_at_the
     config.until("the two Projects as its only users", |config| config["status"]["users"] == 2).await?;
 
     let cluster = world.argocd.target_cluster().await?;
-    world.secret("default", "edge", "kubeconfig", &cluster.access().kubeconfig()).await?;
+    world.plane.secret("default", "edge", json!({"kubeconfig": cluster.access().kubeconfig()})).await?;
     world.install_crds("clusters.cluster.m.").await?;
     let for_provider = json!({"config": {"kubeconfigSecretRef": {"name": "edge", "key": "kubeconfig"}}});
     let api_version = "cluster.m.argocd.crossplane.io/v1alpha1";

@@ -6,16 +6,17 @@ use anyhow::{Context, Result};
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 use testbed::{
-    Provider, announce,
+    Provider,
     crossplane::{Crossplane, Installation, Revision},
     kubernetes::{Object, parse_manifests},
     net::Network,
     process::{Program, scratch},
     repositories::GitRepository,
+    tools::required_path,
 };
 use xtask::package::{Sources, Target};
 
-use crate::world::{World, path_from};
+use crate::world::World;
 
 const GO_METADATA: &str = "apiVersion: meta.pkg.crossplane.io/v1\nkind: Provider\nmetadata: {name: provider-argocd}\n";
 
@@ -70,13 +71,10 @@ spec:
 ";
 
 #[tokio::test]
+#[ignore = "needs CROSSPLANE_BIN, GO_PROVIDER_CRDS and GO_PROVIDER_BIN"]
 async fn swapping_the_package_and_swapping_it_back_keep_every_resource() -> Result<()> {
-    let (Some(installation), Some(go_crds), Some(go_binary)) =
-        (Installation::from_environment()?, path_from("GO_PROVIDER_CRDS"), path_from("GO_PROVIDER_BIN"))
-    else {
-        announce("the package swap was NOT tested (it needs CROSSPLANE_BIN, GO_PROVIDER_CRDS and GO_PROVIDER_BIN)");
-        return Ok(());
-    };
+    let installation = Installation::from_environment()?.context("this test needs CROSSPLANE_BIN")?;
+    let (go_crds, go_binary) = (required_path("GO_PROVIDER_CRDS")?, required_path("GO_PROVIDER_BIN")?);
     let world = World::launch().await?;
     let crossplane = Crossplane::launch(&installation, &world.plane).await?;
     let go_package = push_go_package(&crossplane, &go_crds).await?;
@@ -85,7 +83,7 @@ async fn swapping_the_package_and_swapping_it_back_keep_every_resource() -> Resu
 
     let (git, cluster) = (GitRepository::new().await?, world.argocd.target_cluster().await?);
     git.commit_config_map("app", "workload", "first").await?;
-    world.secret("default", "edge", "kubeconfig", &cluster.access().kubeconfig()).await?;
+    world.plane.secret("default", "edge", json!({"kubeconfig": cluster.access().kubeconfig()})).await?;
     let config = json!({
         "apiVersion": "argocd.crossplane.io/v1alpha1",
         "kind": "ProviderConfig",
@@ -100,8 +98,7 @@ async fn swapping_the_package_and_swapping_it_back_keep_every_resource() -> Resu
     let go_provider = run_go_provider(&world, &revision, &go_binary).await?;
     reconcile_anew(&resources, "by-go").await.with_context(|| go_provider.log_tail())?;
     // Each of the Go provider's updates of a Project may revoke its tokens, so the Token is settled with it paused.
-    let pause =
-        |value: Value| resources[0].patch(json!({"metadata": {"annotations": {"crossplane.io/paused": value}}}));
+    let pause = |value: Value| resources[0].annotate("crossplane.io/paused", value);
     pause("true".into()).await?;
     resources[0].not_synced("ReconcilePaused").await?;
     reconcile_anew(&resources[1..], "by-go-again").await.with_context(|| go_provider.log_tail())?;
@@ -111,7 +108,7 @@ async fn swapping_the_package_and_swapping_it_back_keep_every_resource() -> Resu
 
     let (_, pod) = world.install_package(&crossplane).await?;
     for resource in &resources {
-        resource.patch(json!({"metadata": {"annotations": {"crossplane.io/reconcile-requested-at": "ours"}}})).await?;
+        resource.annotate("crossplane.io/reconcile-requested-at", "ours").await?;
         resource.until("a pass of ours", |it| it["status"]["lastHandledReconcileAt"] == "ours").await?;
         resource.ready().await?;
     }

@@ -2,13 +2,12 @@
 
 use std::{
     collections::BTreeSet,
-    env, fs,
+    fs,
     path::{Path, PathBuf},
     sync::LazyLock,
 };
 
 use anyhow::{Context, Result, anyhow};
-use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use testbed::{
@@ -19,6 +18,7 @@ use testbed::{
     kubernetes::{Access, Component, Object, parse_manifests},
     process::{Program, scratch},
     proxy::{ArgoCdProxy, Ingress, WriteCounter},
+    tools::path_from,
 };
 use xtask::{
     package::{Sources, Target},
@@ -27,11 +27,6 @@ use xtask::{
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_provider-argocd");
 pub const NAMESPACED_CONFIGS: &str = "m.argocd.crossplane.io/v1alpha1";
-
-/// The path in an environment variable, unless that is unset or empty.
-pub fn path_from(variable: &str) -> Option<PathBuf> {
-    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
 
 pub fn crds() -> PathBuf {
     project_root().join("package/crds")
@@ -85,7 +80,7 @@ impl Package {
         PACKAGE.as_ref().map_err(|error| anyhow!("{error:#}"))
     }
 
-    pub fn is_release(&self) -> bool {
+    fn is_release(&self) -> bool {
         self.made.is_none()
     }
 
@@ -119,21 +114,13 @@ impl World {
         let proxy = ArgoCdProxy::open(&argocd, Ingress::default(), &writes).await?;
         let token = argocd.account("crossplane", &["g, crossplane, role:admin"]).await?;
         let world = Self { plane, argocd, proxy, writes };
-        world.secret("default", "argocd", "token", &token).await?;
+        world.plane.secret("default", "argocd", json!({"token": token})).await?;
         Ok(world)
-    }
-
-    pub async fn secret(&self, namespace: &str, name: &str, key: &str, value: &str) -> Result<Object> {
-        let metadata = json!({"namespace": namespace, "name": name});
-        let data = json!({key: BASE64_STANDARD.encode(value)});
-        self.apply(json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data})).await
     }
 
     /// Waits for a key of a Secret, and returns its value.
     pub async fn secret_value(&self, namespace: &str, name: &str, key: &str) -> Result<String> {
-        let secret = self.plane.objects().object("v1", "Secret", namespace, name).await?;
-        let secret = secret.until(key, |secret| secret["data"][key].is_string()).await?;
-        Ok(String::from_utf8(BASE64_STANDARD.decode(text(&secret["data"][key]))?)?)
+        self.plane.objects().object("v1", "Secret", namespace, name).await?.secret_value(key).await
     }
 
     /// Applies a manifest once its kind is served.

@@ -3,39 +3,18 @@
 use serde_json::{Value, json};
 pub use testbed::Kind;
 use testbed::{
-    keys::{gpg_key, host_parameters},
+    fixtures::{Instance, THEIRS},
     kubernetes::merge,
 };
 
-use crate::kubernetes::Path;
+use crate::{admin::Admin, destinations, kubernetes::Path};
 
-/// The name of our Project, Application and ApplicationSet in Argo CD.
+/// The name of our objects in Argo CD, and of the role and the account that our tokens are for.
 pub const OURS: &str = "ours";
-/// The name of someone else's Application, ApplicationSet and tokens.
-pub const THEIRS: &str = "theirs";
-/// Projects that exist from the start. Each has the role `r`.
-pub const PROJECTS: [&str; 2] = ["home", "other"];
-pub const SERVERS: [&str; 2] = ["https://first.test", "https://second.test"];
-pub const THEIR_SERVER: &str = "https://first.test/theirs";
-pub const REPOSITORIES: [(&str, &str); 2] = [("https://git.test/first", ""), ("https://git.test/second", "home")];
-pub const THEIR_REPOSITORY: (&str, &str) = (REPOSITORIES[0].0, "other");
-pub const TEMPLATES: [&str; 2] = ["https://templates.test/first", "https://templates.test/team/second"];
-/// For reading and for writing. The first is broader than our second; a write template cannot be.
-pub const THEIR_TEMPLATES: [&str; 2] = ["https://templates.test/team/", "https://templates.test/first/theirs"];
-/// The first has TLS certificates, and the second an SSH key.
-pub const HOSTS: [&str; 2] = ["git.test", "[git.test]:2222"];
-pub const THEIR_HOSTS: [&str; 2] = ["git.test.theirs", "[git.test]:2223"];
-pub const GPG_SEEDS: [u32; 2] = [1, 2];
-pub const THEIR_GPG_SEED: u32 = 3;
-/// The namespaces of our Project's destinations, by revision. None allows kube-system.
-const DESTINATIONS: [&[&str]; 3] = [&["*", "!kube-system"], &["team-a"], &["team-b", "*-shared"]];
-/// The account that our AccountToken is for.
-pub const ACCOUNT: &str = "robot";
-pub const TOKEN_IDS: [&str; 2] = ["first", "second"];
+/// The first of the two projects that exist from the start.
+pub const HOME: &str = "home";
 pub const NAMESPACE: &str = "team";
 pub const TOKEN_MINUTES: u32 = 20;
-
-pub const KINDS: [Kind; 12] = Kind::ALL;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Version {
@@ -105,83 +84,49 @@ impl Actor {
 
     pub fn path(&self) -> Path {
         let (scope, namespace) = if self.namespaced { ("m.", NAMESPACE) } else { ("", "") };
-        Path::new(
-            &format!("{}.{scope}argocd.crossplane.io", self.kind.group()),
-            &self.kind.plural(),
-            namespace,
-            if self.intrudes { THEIRS } else { self.name },
-        )
+        let (traits, name) = (self.kind.traits(), if self.intrudes { THEIRS } else { self.name });
+        Path::new(&format!("{}.{scope}argocd.crossplane.io", traits.group), traits.plural, namespace, name)
     }
 
     pub fn connection_secret(&self) -> Path {
         secret(self.name)
     }
 
-    pub fn manifest(&self, Version { place, revision }: Version) -> Value {
-        let credential = json!({"namespace": NAMESPACE, "name": "credential", "key": "value"});
-        let mark = revision.to_string();
-        let app = |project| {
-            json!({
-                "project": project, "source": {"repoURL": "https://git.test/apps", "path": "app"},
-                "destination": {"name": "in-cluster", "namespace": "default"}, "info": [{"name": "revision", "value": mark}],
-            })
+    pub fn manifest(&self, admin: &Admin, version: Version) -> Value {
+        let (kind, traits) = (self.kind, self.kind.traits());
+        // A namesake in another project is refused by default, unless an external name asks for it.
+        let is_namesake = self.intrudes && traits.refuses_namesakes;
+        let mut it = match self.intrudes {
+            true => Instance { revision: version.revision, ..admin.theirs(kind, version.place) },
+            false => admin.ours(kind, version),
         };
-        let ours_or = |ours: [&'static str; 2], theirs| if self.intrudes { theirs } else { ours[place] };
-        let (repo, project) = if self.intrudes { THEIR_REPOSITORY } else { REPOSITORIES[place] };
-        let token = |mut holder: Value| {
-            let lifetime = format!("{}m", TOKEN_MINUTES + revision);
-            merge(&mut holder, json!({"id": ours_or(TOKEN_IDS, THEIRS), "expiresIn": lifetime, "renewBefore": "1m"}));
-            holder
-        };
-        let parameters = match self.kind {
-            Kind::Application => app(ours_or(PROJECTS, "other")),
-            Kind::ApplicationSet => json!({
-                "generators": [{"list": {"elementsYaml": "[]"}}], "template": {"metadata": {"name": "x"}, "spec": app(ours_or(["home"; 2], "other"))},
-            }),
-            Kind::Cluster => json!({
-                "server": ours_or(SERVERS, THEIR_SERVER), "name": "shared", "labels": {"revision": mark}, "config": {"bearerTokenSecretRef": credential},
-            }),
-            Kind::Project => json!({"description": mark, "sourceRepos": ["*"], "destinations": destinations(revision)}),
-            Kind::RepositoryCertificate => host_parameters(ours_or(HOSTS, THEIR_HOSTS[place]), revision),
-            Kind::GpgKey => {
-                json!({"keyData": gpg_key(if self.intrudes { THEIR_GPG_SEED } else { GPG_SEEDS[place] }, &mark)})
-            }
-            Kind::RepositoryCredentials | Kind::WriteRepositoryCredentials => {
-                let url = ours_or(TEMPLATES, THEIR_TEMPLATES[usize::from(self.kind.is_write())]);
-                json!({"url": url, "username": mark, "passwordRef": credential})
-            }
-            Kind::Repository | Kind::WriteRepository => {
-                json!({"repo": repo, "project": project, "name": mark, "username": "u", "passwordRef": credential})
-            }
-            Kind::Token => token(json!({"project": "home", "role": "r"})),
-            Kind::AccountToken => token(json!({"account": ACCOUNT})),
-        };
-        let mut manifest =
-            json!({"spec": {"forProvider": parameters, "providerConfigRef": {"name": self.config.name}}});
-        // A namesake in another project is refused by default.
-        if self.intrudes && !matches!(self.kind, Kind::Application | Kind::ApplicationSet) {
-            manifest["spec"]["forProvider"]["adoption"] = "Never".into();
+        if is_namesake {
+            it.place = format!("{HOME}-new");
         }
-        match self.kind {
-            Kind::Token | Kind::AccountToken => {
-                manifest["spec"]["writeConnectionSecretToRef"] = json!({"namespace": NAMESPACE, "name": self.name})
-            }
-            Kind::Application | Kind::ApplicationSet if self.intrudes => {}
-            Kind::Application | Kind::ApplicationSet | Kind::Project => {
-                manifest["metadata"] =
-                    json!({"annotations": {"crossplane.io/external-name": ours_or([OURS; 2], "home")}})
-            }
-            _ => {}
+        let mut manifest = json!({"spec": {"providerConfigRef": {"name": self.config.name}}});
+        if traits.is_named && !is_namesake {
+            manifest["metadata"] = json!({"annotations": {"crossplane.io/external-name": it.name}});
         }
+        let mut parameters = kind.parameters(&it);
+        // Simulated time is free, so each kind waits for its default readiness.
+        let adoption = (self.intrudes && !is_namesake).then_some("Never");
+        merge(&mut parameters, json!({"readiness": null, "adoption": adoption}));
+        if traits.is_token {
+            parameters["renewBefore"] = "1m".into();
+            manifest["spec"]["writeConnectionSecretToRef"] = json!({"namespace": NAMESPACE, "name": self.name});
+        }
+        if kind == Kind::Project {
+            merge(&mut parameters, destinations::rights(version.revision));
+        }
+        manifest["spec"]["forProvider"] = parameters;
         manifest
     }
 }
 
-pub fn secret(name: &str) -> Path {
-    Path::new("", "secrets", NAMESPACE, name)
+pub fn places(kind: Kind) -> &'static [&'static str] {
+    kind.traits().offline_places.unwrap_or(kind.traits().places)
 }
 
-pub fn destinations(revision: u32) -> Value {
-    let namespaces = DESTINATIONS[revision as usize % DESTINATIONS.len()];
-    namespaces.iter().map(|namespace| json!({"server": "*", "namespace": namespace})).collect()
+pub fn secret(name: &str) -> Path {
+    Path::new("", "secrets", NAMESPACE, name)
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    cast::{Actor, KINDS, Kind, TOKEN_MINUTES, Version},
+    cast::{Actor, Kind, TOKEN_MINUTES, Version, places},
     network::Mishap,
     on_paused_clock, run_all,
     world::World,
@@ -15,7 +15,7 @@ const QUIET: Duration = Duration::from_secs(11);
 
 /// After every stage, `settle` checks that Argo CD holds exactly what is declared. Returns every write.
 async fn live_through(kind: Kind, mishap: Option<(u64, Mishap)>) -> Result<Vec<String>> {
-    let namespaced = KINDS.iter().position(|it| *it == kind).unwrap() % 2 == 0;
+    let namespaced = Kind::ALL.iter().position(|it| *it == kind).unwrap() % 2 == 0;
     let mut world = World::new(0, vec![Actor { namespaced, ..Actor::new(kind, "a") }]).await;
     world.network.state.lock().faults.at_write = mishap;
 
@@ -23,15 +23,15 @@ async fn live_through(kind: Kind, mishap: Option<(u64, Mishap)>) -> Result<Vec<S
     world.settle(QUIET).await.context("create")?;
     world.apply(0, Version { place: 0, revision: 1 });
     world.settle(QUIET).await.context("update")?;
-    if kind.can_move() {
+    if places(kind).len() > 1 {
         world.apply(0, Version { place: 1, revision: 1 });
         world.settle(QUIET).await.context("move")?;
     }
-    if kind.has_credential() {
+    if kind.traits().has_credential {
         world.rotate_credential();
         world.settle(QUIET).await.context("rotation")?;
     }
-    if kind.is_token() {
+    if kind.traits().is_token {
         tokio::time::sleep(Duration::from_secs(60 * u64::from(TOKEN_MINUTES + 1))).await;
         world.settle(QUIET).await.context("renewal")?;
     }
@@ -43,21 +43,13 @@ async fn live_through(kind: Kind, mishap: Option<(u64, Mishap)>) -> Result<Vec<S
 
 /// The creates and deletes that no fault may repeat.
 fn births_and_deaths(kind: Kind, writes: &[String]) -> Vec<&String> {
-    let verbs: &[_] = match kind {
-        // A JWT that is lost before it is published has to be minted again.
-        Kind::Token | Kind::AccountToken => &[],
-        // Each look for one that is absent creates a probe and deletes it.
-        Kind::WriteRepositoryCredentials => &[],
-        // Their creates also serve to update, and an update may be repeated.
-        Kind::RepositoryCertificate | Kind::GpgKey => &["/Delete"],
-        _ => &["/Create", "/Delete"],
-    };
-    writes.iter().filter(|write| verbs.iter().any(|verb| write.contains(verb))).collect()
+    let verbs = ["Create", "Delete"].into_iter().filter(|verb| !kind.traits().may_repeat.contains(verb));
+    writes.iter().filter(|write| verbs.clone().any(|verb| write.contains(&format!("/{verb}")))).collect()
 }
 
 fn sweep(mishap: Mishap) {
     let mut points = 0;
-    for kind in KINDS {
+    for kind in Kind::ALL {
         let clean = on_paused_clock(live_through(kind, None)).unwrap();
         let failures = run_all(0..clean.len() as u64, async |number| {
             let about = format!("{kind:?}, {mishap:?} at {}", clean[number as usize]);

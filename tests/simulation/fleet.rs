@@ -34,7 +34,7 @@ impl Fleet {
         sleep(SECOND).await;
         world.network.state.lock().calls = Some(Vec::new());
         for (index, count) in [APPLICATIONS, PROJECTS].into_iter().enumerate() {
-            let mut manifest = world.actors[index].manifest(Version::default());
+            let mut manifest = world.actors[index].manifest(&world.admins[0], Version::default());
             (manifest["metadata"], manifest["spec"]["deletionPolicy"]) = (json!({}), "Orphan".into());
             for path in members(&world.actors[index], count) {
                 world.network.kubernetes.lock().apply(&path, manifest.clone());

@@ -9,8 +9,9 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::{
-    admin::{Admin, allowed_by_revision},
+    admin::Admin,
     cast::{Actor, Kind, Version},
+    destinations::allowed_by_revision,
     kubernetes::{Kubernetes, Path},
 };
 

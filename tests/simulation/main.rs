@@ -6,6 +6,7 @@ mod admin;
 mod cast;
 mod close_calls;
 mod crash_points;
+mod destinations;
 mod fleet;
 mod invariants;
 mod kubernetes;

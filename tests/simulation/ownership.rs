@@ -7,7 +7,7 @@ use serde_json::json;
 use tokio::time::sleep;
 
 use crate::{
-    cast::{Actor, Config, KINDS, Kind, Version},
+    cast::{Actor, Config, Kind, Version},
     invariants::condition,
     network::Mishap,
     on_paused_clock, run_all,
@@ -22,8 +22,8 @@ const FIRST_WRITES: u64 = 10;
 
 /// Runs a story for every kind, with a crash after each of the first writes in turn.
 fn at_every_crash_point<F: Future<Output = Result<()>>>(story: impl Fn(Kind, (u64, Mishap)) -> F + Sync) {
-    let failures = run_all(0..KINDS.len() as u64 * FIRST_WRITES, async |number| {
-        let (kind, write) = (KINDS[(number / FIRST_WRITES) as usize], number % FIRST_WRITES);
+    let failures = run_all(0..Kind::ALL.len() as u64 * FIRST_WRITES, async |number| {
+        let (kind, write) = (Kind::ALL[(number / FIRST_WRITES) as usize], number % FIRST_WRITES);
         story(kind, (write, Mishap::Crash)).await.with_context(|| format!("{kind:?}, crash at write {write}"))
     });
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
@@ -79,7 +79,7 @@ fn a_denied_create_claims_nothing() {
 
 #[test]
 fn what_was_owned_at_one_address_gives_no_right_at_another() -> Result<()> {
-    KINDS.into_iter().try_for_each(|kind| on_paused_clock(readdress(kind)).with_context(|| format!("{kind:?}")))
+    Kind::ALL.into_iter().try_for_each(|kind| on_paused_clock(readdress(kind)).with_context(|| format!("{kind:?}")))
 }
 
 async fn readdress(kind: Kind) -> Result<()> {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use tokio::time::sleep;
 
 use crate::{
-    cast::{Actor, Config, KINDS, Kind, Version},
+    cast::{Actor, Config, Kind, Version, places},
     network::{Faults, Mishap},
     on_paused_clock, run_all,
     world::{EVERY_RIGHT, World},
@@ -53,7 +53,7 @@ impl Run {
         let actors = &self.world.actors;
         let actor = random.usize(..actors.len());
         let contested = actors.iter().filter(|other| other.shares_object_with(&actors[actor])).count() > 1;
-        let place = if actors[actor].kind.can_move() && !contested { random.usize(..2) } else { 0 };
+        let place = if contested { 0 } else { random.usize(..places(actors[actor].kind).len()) };
         match random.u32(..28) {
             0..=6 => Step::Apply(actor, Version { place, revision: random.u32(..3) }),
             7..=10 => Step::Delete(actor),
@@ -87,6 +87,8 @@ impl Run {
             Step::RemoveByHand(actor, 0)
                 if matches!(world.actors[actor].kind, Kind::Repository | Kind::WriteRepository)
                     && !world.rests_at(actor, 0) => {}
+            // Nor could anything save the broader template.
+            Step::RemoveByHand(actor, 1) if world.actors[actor].kind == Kind::RepositoryCredentials => {}
             Step::RemoveByHand(actor, place) => world.admin_of(actor).remove(world.actors[actor].kind, place).await,
             Step::AddForeignLabel => self.labelled_project = world.admins[0].label_project().await,
             Step::RotateCredential => world.rotate_credential(),
@@ -136,7 +138,7 @@ impl Run {
 async fn run(seed: u64, denials_pass_for_absence: bool) -> Result<Vec<String>> {
     let mut random = fastrand::Rng::with_seed(seed);
     // Few actors, so that many steps fall on each. Often both are of one kind, and then they may name one object.
-    let kinds = [random.choice(KINDS).unwrap(), random.choice(KINDS).unwrap()];
+    let kinds = [random.choice(Kind::ALL).unwrap(), random.choice(Kind::ALL).unwrap()];
     let mut actors = [(kinds[0], "a"), (kinds[usize::from(random.u32(..4) > 0)], "b")].map(|(kind, name)| Actor {
         namespaced: random.bool(),
         config: random.choice([Config::DEFAULT, Config::DEFAULT, Config::DEPUTY, Config::ABROAD]).unwrap(),

@@ -7,7 +7,10 @@ use base64::prelude::*;
 use parking_lot::Mutex;
 use provider_argocd::{crossplane::clock, flags::Flags, provider::Provider};
 use serde_json::{Value, json};
-use testbed::simulator::{Options, Simulator};
+use testbed::{
+    keys::claims,
+    simulator::{Options, Simulator},
+};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
@@ -65,7 +68,7 @@ impl World {
         let generation = |it: &Kubernetes| it.get(&path).map(|resource| resource["metadata"]["generation"].clone());
         if kubernetes.get(&path).is_none_or(|resource| resource["metadata"]["deletionTimestamp"].is_null()) {
             let before = generation(&kubernetes);
-            kubernetes.apply(&path, self.actors[actor].manifest(version));
+            kubernetes.apply(&path, self.actors[actor].manifest(self.admin_of(actor), version));
             self.declared.insert(actor, version);
             if generation(&kubernetes) != before {
                 self.network.invariants.declare(actor, version);
@@ -170,19 +173,16 @@ impl World {
     }
 
     fn expected_secret(&self, actor: &Actor) -> Result<String> {
-        if !actor.kind.is_token() {
-            return Ok(if actor.kind.has_credential() {
+        if !actor.kind.traits().is_token {
+            return Ok(if actor.kind.traits().has_credential {
                 format!("credential-{}", self.credential)
             } else {
                 String::new()
             });
         }
         let secret = self.network.kubernetes.lock().get(&actor.connection_secret()).cloned().unwrap_or_default();
-        let jwt = String::from_utf8(
-            BASE64_STANDARD.decode(secret["data"]["token"].as_str().context("no JWT is published")?)?,
-        )?;
-        let claims: Value =
-            serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(jwt.split('.').nth(1).context("no JWT")?)?)?;
+        let jwt = BASE64_STANDARD.decode(secret["data"]["token"].as_str().context("no JWT is published")?)?;
+        let claims = claims(str::from_utf8(&jwt)?)?;
         ensure!(claims["exp"].as_i64() > Some(clock::now().as_second()), "the published JWT has expired");
         Ok(claims["iat"].to_string())
     }

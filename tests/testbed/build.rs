@@ -13,6 +13,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(Path::new(&env::var("OUT_DIR")?).join("descriptor.bin"), compiler.encode_file_descriptor_set())?;
     tonic_prost_build::configure()
         .build_transport(false)
+        .include_file("packages.rs")
         .btree_map(".")
         .disable_comments(["."])
         .compile_fds(compiler.file_descriptor_set())?;

@@ -17,7 +17,7 @@ async fn an_object_removed_by_hand_is_put_back_unless_its_resource_is_deleted_to
             Ok(resource.events().await?.iter().filter(|event| event.reason == "CreatedExternalResource").count())
         })
         .await?;
-        sample.await_note(&scene, "first").await?;
+        sample.await_revision(&scene, 1).await?;
         resource.ready().await?;
     }
 
@@ -45,26 +45,20 @@ async fn without_rights_a_deleted_resource_stays_and_names_the_missing_policy_li
         for (sample, resource) in &samples {
             let message = resource.not_synced(&sample.policy_line(&scene, action)).await?;
             assert!(message.contains("To orphan the external object instead"), "{message}");
-            assert_eq!(sample.note(&scene).await?, text("first"));
+            assert_eq!(sample.revision(&scene).await?, Some(1));
         }
         anyhow::Ok(())
     };
 
     scene.set_policy(&[]).await?;
-    for (_, resource) in &samples {
-        resource.delete().await?;
-    }
+    each(objects(&samples), Object::delete).await?;
     all_stay_for_want_of("get").await?;
 
     scene.set_policy(&["g, $name, role:readonly"]).await?;
     all_stay_for_want_of("delete").await?;
 
     scene.restore_policy().await?;
-    for (sample, resource) in &samples {
-        resource.gone().await?;
-        sample.await_absence(&scene).await?;
-    }
-    Ok(())
+    departed(&scene, &samples).await
 }
 
 #[tokio::test]
@@ -89,8 +83,8 @@ async fn an_application_that_a_lagging_list_leaves_out_is_adopted_all_the_same()
     let before = uid().await?;
 
     let lag = scene.proxy.on("ApplicationService/List").answer("");
-    let application = sample.apply(&scene, sample.with_note("second")).await?;
-    sample.await_note(&scene, "second").await?;
+    let application = sample.apply(&scene, sample.parameters(&scene, 2)).await?;
+    sample.await_revision(&scene, 2).await?;
     application.ready().await?;
     assert_ne!(lag.hits(), 0);
     assert_eq!(uid().await?, before);
@@ -111,15 +105,11 @@ async fn with_anonymous_access_an_expired_token_is_not_taken_for_absence() -> Re
     for (sample, resource) in &samples {
         let message = resource.not_synced("To orphan").await?;
         assert!(message.contains("the token is not accepted"), "{message}");
-        assert_eq!(sample.note(&scene).await?, text("first"));
+        assert_eq!(sample.revision(&scene).await?, Some(1));
     }
 
     scene.secret("$name", &[("token", &scene.token)]).await?;
-    for (sample, resource) in &samples {
-        resource.gone().await?;
-        sample.await_absence(&scene).await?;
-    }
-    Ok(())
+    departed(&scene, &samples).await
 }
 
 /// Alone, because every other test uses these two.
@@ -132,9 +122,9 @@ async fn the_built_in_cluster_and_project_are_managed_and_then_released() -> Res
     let project = Sample::Project.apply_with(&scene, default).await?;
     cluster.ready().await?;
     project.ready().await?;
-    becomes("the labels", pairs([("note", "first")]), || async { Ok(in_cluster().await?.labels) }).await?;
+    becomes("the labels", pairs([("revision", "1h")]), || async { Ok(in_cluster().await?.labels) }).await?;
     let spec = project_spec(&scene, "default").await?;
-    assert_eq!((spec.description(), &spec.source_repos[..]), ("first", &["*".to_owned()][..]));
+    assert_eq!((spec.description(), &spec.source_repos[..]), ("1h", &["*".to_owned()][..]));
     scene.assert_quiet().await?;
 
     for resource in [cluster, project] {

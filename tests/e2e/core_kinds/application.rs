@@ -26,20 +26,20 @@ async fn a_changed_manifest_is_validated_and_a_repair_is_not() -> Result<()> {
     let application = APPLICATION.apply(&scene, json!({"source": {"path": "unpushed"}})).await?;
     application.not_synced("unpushed: app path does not exist").await?;
     assert!(application.get().await?["metadata"]["annotations"]["crossplane.io/external-create-failed"].is_string());
-    assert_eq!(APPLICATION.note(&scene).await?, None);
+    assert_eq!(APPLICATION.revision(&scene).await?, None);
 
-    edit(&application, json!({"source": {"path": "app"}})).await?;
+    application.edit(json!({"source": {"path": "app"}})).await?;
     application.ready().await?;
     let so_far = validations(&scene)?;
-    APPLICATION.set_note_by_hand(&scene, "theirs").await?;
-    APPLICATION.await_note(&scene, "first").await?;
+    APPLICATION.tamper(&scene).await?;
+    APPLICATION.await_revision(&scene, 1).await?;
     assert_eq!(validations(&scene)?, so_far);
 
-    edit(&application, json!({"source": {"path": "misspelt"}})).await?;
+    application.edit(json!({"source": {"path": "misspelt"}})).await?;
     application.not_synced("misspelt: app path does not exist").await?;
     assert_eq!(path().await?, text("app"));
 
-    edit(&application, json!({"validate": false})).await?;
+    application.edit(json!({"validate": false})).await?;
     becomes("the path", text("misspelt"), path).await?;
     application.synced().await?;
     let message = application.not_ready("ComparisonError").await?;
@@ -54,7 +54,7 @@ async fn readiness_asks_for_existence_then_health_then_being_in_sync() -> Result
         json!({"readiness": "Exists", "validate": false, "syncPolicy": null, "source": {"path": "none"}});
     let application = APPLICATION.apply(&scene, unrenderable).await?;
     application.ready().await?;
-    edit(&application, json!({"readiness": null})).await?;
+    application.edit(json!({"readiness": null})).await?;
     application.not_ready("ComparisonError").await?;
 
     let sync = async || {
@@ -64,7 +64,7 @@ async fn readiness_asks_for_existence_then_health_then_being_in_sync() -> Result
     let sync_status = async |wanted: &str| {
         application.until(wanted, |it| it["status"]["atProvider"]["sync"]["status"] == wanted).await.map(drop)
     };
-    edit(&application, json!({"source": {"path": "app"}})).await?;
+    application.edit(json!({"source": {"path": "app"}})).await?;
     application.synced().await?;
     eventually("a sync to start", &sync).await?;
     await_workload(&scene, "first").await?;
@@ -74,7 +74,7 @@ async fn readiness_asks_for_existence_then_health_then_being_in_sync() -> Result
     scene.argocd.refresh_application(&scene.name).await?;
     sync_status("OutOfSync").await?;
     application.ready().await?;
-    edit(&application, json!({"readiness": "Synced"})).await?;
+    application.edit(json!({"readiness": "Synced"})).await?;
     application.not_ready("sync status is OutOfSync").await?;
 
     eventually("a sync to start", sync).await?;
@@ -92,12 +92,12 @@ async fn a_sync_that_is_retried_for_ever_is_reported_and_does_not_block_deletion
     application.ready().await?;
 
     // Argo CD syncs again only for a new source or commit.
-    edit(&application, json!({"source": {"path": "next"}, "destination": {"namespace": "absent"}})).await?;
+    application.edit(json!({"source": {"path": "next"}, "destination": {"namespace": "absent"}})).await?;
     application.not_ready(r#"namespaces "absent" not found"#).await?;
     application.synced().await?;
 
     application.remove().await?;
-    assert_eq!(APPLICATION.note(&scene).await?, None);
+    assert_eq!(APPLICATION.revision(&scene).await?, None);
     assert!(scene.proxy.calls_to("TerminateOperation").iter().any(|call| call.succeeded()));
     Ok(())
 }
@@ -110,7 +110,7 @@ async fn without_cascade_the_workloads_stay_even_if_a_finalizer_asks_for_their_d
         await_workload(&scene, "first").await?;
         application.ready().await?;
         application.remove().await?;
-        assert_eq!(APPLICATION.note(&scene).await?, None);
+        assert_eq!(APPLICATION.revision(&scene).await?, None);
         assert_eq!(scene.workload().await?.get().await?["data"]["value"], "first");
     }
     Ok(())

@@ -15,12 +15,10 @@ async fn a_misspelt_secret_key_is_named_beside_the_keys_that_exist() -> Result<(
         resource.not_synced(&scene.expand(r#"Secret $name/$name has no key "tokn"; its keys are ["token"]"#)).await?;
     }
     scene.apply_config(ConfigKind::ClusterScoped, "$name", json!({})).await?;
-    for (_, resource) in &samples {
-        resource.ready().await?;
-    }
+    each(objects(&samples), Object::ready).await?;
 
     let cluster = scene.object("Cluster", "$name").await?;
-    edit(&cluster, json!({"config": {"bearerTokenSecretRef": {"key": "Token"}}})).await?;
+    cluster.edit(json!({"config": {"bearerTokenSecretRef": {"key": "Token"}}})).await?;
     let expected = r#"config.bearerTokenSecretRef: Secret $name/$name-cluster has no key "Token"; its keys are ["ca.crt", "kubeconfig", "token"]"#;
     cluster.not_synced(&scene.expand(expected)).await?;
     cluster.remove().await?;
@@ -57,7 +55,7 @@ async fn a_resource_nested_too_deeply_to_read_stops_no_other_and_can_be_deleted(
 
     send(Method::DELETE, String::new()).await?;
     application.gone().await?;
-    assert_eq!(Sample::Application.note(&scene).await?, None);
+    assert_eq!(Sample::Application.revision(&scene).await?, None);
     Ok(())
 }
 

@@ -18,13 +18,9 @@ async fn live_on_one_connection(scene: &Scene, config: Value) -> Result<()> {
 
     let reference = json!({"spec": {"providerConfigRef": {"name": scene.expand("$name-own")}}});
     let samples = apply_samples(scene, reference).await?;
-    for (_, resource) in &samples {
-        resource.ready().await?;
-    }
+    each(objects(&samples), Object::ready).await?;
     remove_all(&samples).await?;
-    for sample in Sample::ALL {
-        sample.await_absence(scene).await?;
-    }
+    departed(scene, &samples).await?;
     assert_eq!(scene.proxy.connections() - before, 1);
     assert!(scene.proxy.calls().iter().all(|call| call.header("content-type") == Some("application/grpc")));
     Ok(())
@@ -72,9 +68,7 @@ async fn an_address_and_a_token_work_however_they_are_typed() -> Result<()> {
             resource.not_synced("has a port that is not a number").await?;
         }
         configure(json!({"serverAddr": spelling})).await?;
-        for (_, resource) in &samples {
-            resource.synced().await?;
-        }
+        each(objects(&samples), Object::synced).await?;
     }
     assert_eq!(scene.proxy.writes().len(), 3, "each object is created once and never updated");
     Ok(())

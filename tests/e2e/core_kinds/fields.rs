@@ -54,7 +54,7 @@ async fn a_detailed_application_arrives_exactly() -> Result<()> {
     assert_eq!(policy.sync_options, ["ServerSideApply=true", "PruneLast=true"]);
     scene.assert_quiet().await?;
 
-    edit(&application, json!({"labels": {"team": "platform", "example.com/tier": null}})).await?;
+    application.edit(json!({"labels": {"team": "platform", "example.com/tier": null}})).await?;
     becomes("the labels", pairs([("team", "platform")]), || async {
         Ok(live_application(&scene, "$name").await?.metadata.unwrap_or_default().labels)
     })
@@ -81,9 +81,7 @@ async fn values_that_argo_cd_normalises_are_not_drift() -> Result<()> {
             json!({"metadata": {"name": format!("{}-{suffix}", scene.name)}, "spec": {"forProvider": parameters}});
         applications.push(Sample::Application.apply_with(&scene, patch).await?);
     }
-    for application in &applications {
-        application.ready().await?;
-    }
+    each(&applications, Object::ready).await?;
     let helm = async |name| application_spec(&scene, name).await?.source.and_then(|it| it.helm).context("no helm");
     assert_eq!(helm("$name-release").await?.release_name(), "x");
     assert_eq!(serde_json::from_slice::<Value>(helm("$name-values").await?.values_object.unwrap().raw())?, values);
@@ -114,14 +112,12 @@ async fn a_zero_that_means_something_arrives_as_set_and_goes_when_removed() -> R
     };
     becomes("the zeros", (Some(0), true, Some(0), true), &zeros).await?;
     await_workload(&scene, "first").await?;
-    for resource in [&cluster, &project, &application] {
-        resource.ready().await?;
-    }
+    each([&cluster, &project, &application], Object::ready).await?;
     scene.assert_quiet().await?;
 
-    edit(&cluster, json!({"shard": null})).await?;
-    edit(&project, json!({"orphanedResources": null})).await?;
-    edit(&application, json!({"revisionHistoryLimit": null, "syncPolicy": {"automated": null}})).await?;
+    cluster.edit(json!({"shard": null})).await?;
+    project.edit(json!({"orphanedResources": null})).await?;
+    application.edit(json!({"revisionHistoryLimit": null, "syncPolicy": {"automated": null}})).await?;
     becomes("the zeros", (None, false, None, false), zeros).await
 }
 
@@ -186,9 +182,7 @@ async fn empty_and_null_values_are_the_same_as_none() -> Result<()> {
         )
         .await?;
     await_workload(&scene, "first").await?;
-    for resource in &resources {
-        resource.ready().await?;
-    }
+    each(&resources, Object::ready).await?;
     assert_eq!(live_cluster(&scene).await?.labels, pairs([("blank", "")]));
     assert_eq!(live_project(&scene, "$name").await?.metadata.unwrap().labels, pairs([("blank", "")]));
     assert_eq!(application_spec(&scene, "$name").await?.project(), "default");
@@ -210,10 +204,7 @@ async fn empty_and_null_values_are_the_same_as_none() -> Result<()> {
     );
     nulls.await?.ready().await?;
     scene.assert_quiet().await?;
-    for resource in &resources {
-        resource.remove().await?;
-    }
-    Ok(())
+    each(&resources, Object::remove).await
 }
 
 #[tokio::test]
@@ -227,24 +218,24 @@ async fn an_edit_of_a_single_field_arrives_and_so_does_its_removal() -> Result<(
     assert_eq!(project_spec(&scene, "$name").await?.cluster_resource_whitelist[0].kind(), "Namespace");
     assert_eq!(live_cluster(&scene).await?.namespaces, [&*scene.name]);
 
-    edit(&project, json!({"sourceNamespaces": ["apps-a"]})).await?;
+    project.edit(json!({"sourceNamespaces": ["apps-a"]})).await?;
     assert_eq!(project.event("sourceNamespaces").await?.message, "Updated sourceNamespaces");
     assert_eq!(project_spec(&scene, "$name").await?.source_namespaces, ["apps-a"]);
 
-    edit(&project, json!({"projectLabels": {"team": "shop"}})).await?;
+    project.edit(json!({"projectLabels": {"team": "shop"}})).await?;
     assert_eq!(project.event("projectLabels").await?.message, "Updated projectLabels.team");
     assert_eq!(live_project(&scene, "$name").await?.metadata.unwrap().labels, pairs([("team", "shop")]));
 
-    edit(&project, json!({"clusterResourceWhitelist": null})).await?;
+    project.edit(json!({"clusterResourceWhitelist": null})).await?;
     project.event("Updated clusterResourceWhitelist").await?;
     assert_eq!(project_spec(&scene, "$name").await?.cluster_resource_whitelist, []);
 
     let renamed = scene.expand("$name-renamed");
-    edit(&cluster, json!({"name": renamed})).await?;
+    cluster.edit(json!({"name": renamed})).await?;
     assert_eq!(cluster.event("Updated name").await?.message, "Updated name");
     becomes("the name", text(&renamed), || async { Ok(live_cluster(&scene).await?.name) }).await?;
 
-    edit(&cluster, json!({"namespaces": null})).await?;
+    cluster.edit(json!({"namespaces": null})).await?;
     becomes("the namespaces", Vec::new(), || async { Ok(live_cluster(&scene).await?.namespaces) }).await?;
     cluster.ready().await?;
     scene.assert_quiet().await

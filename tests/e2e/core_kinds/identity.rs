@@ -19,7 +19,7 @@ async fn a_cluster_is_known_by_its_server_whatever_its_name() -> Result<()> {
     first.ready().await?;
     second.ready().await?;
 
-    edit(&first, json!({"server": moved.url()})).await?;
+    first.edit(json!({"server": moved.url()})).await?;
     first.ready().await?;
     becomes("the new entry", text(&scene.name), || name_at(moved.url())).await?;
     Sample::Cluster.await_absence(&scene).await?;
@@ -41,7 +41,7 @@ async fn an_application_moves_to_another_project_without_being_recreated() -> Re
     application.ready().await?;
     let uid = live_application(&scene, "$name").await?.metadata.and_then(|it| it.uid);
 
-    edit(&application, json!({"project": scene.name})).await?;
+    application.edit(json!({"project": scene.name})).await?;
     application.event("Updated project").await?;
     application.ready().await?;
     let moved = live_application(&scene, "$name").await?;
@@ -66,7 +66,7 @@ async fn a_new_external_name_leaves_the_old_object_and_warns() -> Result<()> {
     {
         let resource = sample.apply(&scene, patch).await?;
         resource.ready().await?;
-        annotate(&resource, EXTERNAL_NAME, renamed.as_str()).await?;
+        resource.annotate(EXTERNAL_NAME, renamed.as_str()).await?;
         let event = resource.event("LeftExternalResource").await?;
         assert!(event.warning && event.message.contains(&format!("{} is left", scene.name)), "{event:?}");
         samples.push((sample, resource));
@@ -77,7 +77,7 @@ async fn a_new_external_name_leaves_the_old_object_and_warns() -> Result<()> {
     remove_all(&samples).await?;
     assert_eq!((scene.argocd.project(&renamed).await?, scene.argocd.application(&renamed).await?), (None, None));
     for (sample, _) in samples {
-        assert_eq!(sample.note(&scene).await?, text("first"));
+        assert_eq!(sample.revision(&scene).await?, Some(1));
     }
     Ok(())
 }
@@ -87,12 +87,12 @@ async fn app_namespace_places_an_application_and_a_new_one_leaves_the_old() -> R
     let scene = Scene::new(Scope::Namespaced).await?;
     let (project, application) = deploy_from_own_namespace(&scene).await?;
     assert_eq!(application_spec(&scene, "apps-$name/$name").await?.project(), scene.name);
-    assert_eq!(Sample::Application.note(&scene).await?, None);
+    assert_eq!(Sample::Application.revision(&scene).await?, None);
     scene.assert_quiet().await?;
 
-    edit(&application, json!({"appNamespace": null, "syncPolicy": null, "deleteCascade": false})).await?;
+    application.edit(json!({"appNamespace": null, "syncPolicy": null, "deleteCascade": false})).await?;
     assert!(application.event(&scene.expand("apps-$name/$name is left")).await?.warning);
-    Sample::Application.await_note(&scene, "first").await?;
+    Sample::Application.await_revision(&scene, 1).await?;
     application.remove().await?;
 
     // Argo CD itself would let the project go, and strand the Application that was left.

@@ -1,7 +1,5 @@
 //! From creation to deletion, with pauses and restarts on the way.
 
-use std::time::Duration;
-
 use super::samples::*;
 use crate::support::*;
 
@@ -11,7 +9,7 @@ async fn each_kind_is_created_edited_repaired_and_deleted(scope: Scope) -> Resul
     let scene = Scene::new(scope).await?;
     let samples = ready_samples(&scene).await?;
     for (sample, resource) in &samples {
-        sample.await_note(&scene, "first").await?;
+        sample.await_revision(&scene, 1).await?;
         let metadata = &resource.get().await?["metadata"];
         let annotation = |name: &str| metadata["annotations"][format!("crossplane.io/{name}")].as_str();
         // Argo CD names a cluster after its URL unless it is given a name.
@@ -23,21 +21,21 @@ async fn each_kind_is_created_edited_repaired_and_deleted(scope: Scope) -> Resul
         assert_eq!(annotation("external-create-failed"), None);
         assert!(!resource.event("CreatedExternalResource").await?.warning);
     }
-    let stored = scene.argocd.stored_cluster(&scene.cluster.url()).await?.and_then(|it| it.config?.bearer_token);
+    let stored = scene.argocd.stored.cluster(&scene.cluster.url()).await?.and_then(|it| it.config?.bearer_token);
     assert_eq!(stored.as_ref(), Some(&scene.cluster.access().token));
     let application = scene.object("Application", "$name").await?;
     let seen = application.until("in sync", |it| it["status"]["atProvider"]["sync"]["status"] == "Synced").await?;
     assert_eq!(seen["status"]["atProvider"]["health"]["status"], "Healthy");
 
     for (sample, resource) in &samples {
-        edit(resource, sample.with_note("second")).await?;
-        sample.await_note(&scene, "second").await?;
+        resource.edit(sample.parameters(&scene, 2)).await?;
+        sample.await_revision(&scene, 2).await?;
         resource.synced().await?;
-        sample.set_note_by_hand(&scene, "theirs").await?;
+        sample.tamper(&scene).await?;
     }
     for (sample, resource) in &samples {
-        sample.await_note(&scene, "second").await?;
-        let update = format!("Updated {}", sample.note_path());
+        sample.await_revision(&scene, 2).await?;
+        let update = format!("Updated {}", sample.revision_path());
         becomes("the update events", vec![update; 2], || async {
             let events = resource.events().await?.into_iter();
             Ok(events.filter(|it| it.reason == "UpdatedExternalResource").map(|it| it.message).collect())
@@ -70,14 +68,12 @@ async fn an_orphaned_object_stays_in_argo_cd(scope: Scope) -> Result<()> {
         Scope::Namespaced => json!({"managementPolicies": ["Observe", "Create", "Update", "LateInitialize"]}),
     };
     let samples = apply_samples(&scene, json!({"spec": orphan})).await?;
-    for (_, resource) in &samples {
-        resource.ready().await?;
-    }
+    each(objects(&samples), Object::ready).await?;
     await_workload(&scene, "first").await?;
 
     remove_all(&samples).await?;
     for sample in Sample::ALL {
-        assert_eq!(sample.note(&scene).await?, text("first"));
+        assert_eq!(sample.revision(&scene).await?, Some(1));
     }
     assert!(scene.proxy.calls_to("/Delete").is_empty());
     await_workload(&scene, "first").await
@@ -91,7 +87,7 @@ async fn a_paused_resource_is_neither_updated_nor_deleted_until_it_is_resumed() 
     running.ready().await?;
     let pause = async |paused: Value| {
         for (_, resource) in &samples {
-            annotate(resource, "crossplane.io/paused", paused.clone()).await?;
+            resource.annotate("crossplane.io/paused", paused.clone()).await?;
             if !paused.is_null() {
                 resource.not_synced("ReconcilePaused").await?;
             }
@@ -102,30 +98,24 @@ async fn a_paused_resource_is_neither_updated_nor_deleted_until_it_is_resumed() 
     pause("true".into()).await?;
     for (sample, resource) in &samples {
         resource.event("ReconciliationPaused").await?;
-        edit(resource, sample.with_note("second")).await?;
+        resource.edit(sample.parameters(&scene, 2)).await?;
     }
     scene.assert_quiet().await?;
     for sample in Sample::ALL {
-        assert_eq!(sample.note(&scene).await?, text("first"));
+        assert_eq!(sample.revision(&scene).await?, Some(1));
     }
     pause(Value::Null).await?;
     for (sample, resource) in &samples {
-        sample.await_note(&scene, "second").await?;
+        sample.await_revision(&scene, 2).await?;
         resource.synced().await?;
     }
 
     pause("true".into()).await?;
-    for (_, resource) in &samples {
-        resource.delete().await?;
-    }
+    each(objects(&samples), Object::delete).await?;
     scene.passes(2).await?;
     assert!(scene.proxy.calls_to("/Delete").is_empty());
     pause(Value::Null).await?;
-    for (sample, resource) in &samples {
-        resource.gone().await?;
-        sample.await_absence(&scene).await?;
-    }
-    Ok(())
+    departed(&scene, &samples).await
 }
 
 #[tokio::test]
@@ -146,24 +136,24 @@ async fn sigterm_ends_the_provider_cleanly_and_a_restart_writes_nothing() -> Res
 
 #[tokio::test]
 async fn an_application_is_repaired_through_the_watch_long_before_its_next_poll() -> Result<()> {
-    let scene = Scene::with(Setup { poll: Duration::from_secs(3600), ..Setup::default() }).await?;
+    let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
     let sample = Sample::Application;
     let application = sample.apply(&scene, json!({})).await?;
     application.until("in sync", |it| it["status"]["atProvider"]["sync"]["status"] == "Synced").await?;
     application.ready().await?;
 
-    sample.set_note_by_hand(&scene, "theirs").await?;
-    sample.await_note(&scene, "first").await?;
+    sample.tamper(&scene).await?;
+    sample.await_revision(&scene, 1).await?;
     application.event("Updated info[0].value").await?;
 
     sample.remove_by_hand(&scene).await?;
-    sample.await_note(&scene, "first").await?;
+    sample.await_revision(&scene, 1).await?;
     application.ready().await
 }
 
 #[tokio::test]
 async fn the_watch_finds_an_application_though_argo_cd_withholds_its_namespace() -> Result<()> {
-    let scene = Scene::with(Setup { poll: Duration::from_secs(3600), ..Setup::default() }).await?;
+    let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
     // As for an anonymous caller, whose rights a header stands in for.
     scene.proxy.on("SettingsService/Get").answer("");
     scene.secret("gate", &[("headers", &format!("Authorization: Bearer {}", scene.token))]).await?;
@@ -176,6 +166,6 @@ async fn the_watch_finds_an_application_though_argo_cd_withholds_its_namespace()
     let sample = Sample::Application;
     let application = sample.apply(&scene, json!({})).await?;
     application.until("in sync", |it| it["status"]["atProvider"]["sync"]["status"] == "Synced").await?;
-    sample.set_note_by_hand(&scene, "theirs").await?;
-    sample.await_note(&scene, "first").await
+    sample.tamper(&scene).await?;
+    sample.await_revision(&scene, 1).await
 }

@@ -1,9 +1,7 @@
 //! Objects that people and other controllers write to as well.
 
-use testbed::wire::{
-    application::ApplicationCreateRequest, cluster::ClusterCreateRequest, kubernetes::ObjectMeta,
-    project::ProjectCreateRequest, v1alpha1::*,
-};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use testbed::wire::kubernetes::ObjectMeta;
 
 use super::samples::*;
 use crate::support::*;
@@ -22,15 +20,15 @@ async fn the_annotations_and_finalizers_of_others_stay_through_our_updates() -> 
     };
     argocd.edit_application(name, |it| mark(&mut it.metadata)).await?;
     argocd.edit_project(name, |it| mark(&mut it.metadata)).await?;
-    edit_cluster(&scene, "annotations", |it| it.annotations = pairs([(THEIRS, "kept")])).await?;
+    argocd.edit_cluster(&scene.cluster.url(), "annotations", |it| it.annotations = pairs([(THEIRS, "kept")])).await?;
     scene.assert_quiet().await?;
     assert!(scene.proxy.calls_to("/Update").is_empty());
 
     for (sample, resource) in &samples {
-        let mut patch = sample.with_note("second");
+        let mut patch = sample.parameters(&scene, 2);
         patch["annotations"] = json!({"ours": "added"});
-        edit(resource, patch).await?;
-        sample.await_note(&scene, "second").await?;
+        resource.edit(patch).await?;
+        sample.await_revision(&scene, 2).await?;
     }
     let both = pairs([(THEIRS, "kept"), ("ours", "added")]);
     assert_eq!(live_cluster(&scene).await?.annotations, both);
@@ -48,11 +46,7 @@ async fn the_annotations_and_finalizers_of_others_stay_through_our_updates() -> 
     let unmark = |metadata: &mut Option<ObjectMeta>| metadata.get_or_insert_default().finalizers.clear();
     argocd.edit_application(name, |it| unmark(&mut it.metadata)).await?;
     argocd.edit_project(name, |it| unmark(&mut it.metadata)).await?;
-    for (sample, resource) in &samples[1..] {
-        resource.gone().await?;
-        sample.await_absence(&scene).await?;
-    }
-    Ok(())
+    departed(&scene, &samples[1..]).await
 }
 
 #[tokio::test]
@@ -61,7 +55,7 @@ async fn adopted_objects_keep_the_settings_and_credentials_that_the_manifest_lea
     let (name, url) = (&scene.name, scene.cluster.url());
     create_by_hand(&scene).await?;
     let spec_before = project_spec(&scene, name).await?;
-    let config_before = scene.argocd.stored_cluster(&url).await?.context("not stored")?.config;
+    let config_before = scene.argocd.stored.cluster(&url).await?.context("not stored")?.config;
 
     let cluster = scene.apply("{kind: Cluster, spec: {forProvider: {labels: {ours: added}}}}").await?;
     let project = scene.apply("{kind: Project, spec: {forProvider: {projectLabels: {ours: added}}}}").await?;
@@ -75,7 +69,7 @@ async fn adopted_objects_keep_the_settings_and_credentials_that_the_manifest_lea
     becomes("the cluster's labels", both.clone(), || async { Ok(live_cluster(&scene).await?.labels) }).await?;
     let adopted = live_cluster(&scene).await?;
     assert_eq!((adopted.name(), &adopted.namespaces[..], adopted.shard), (&**name, &[name.clone()][..], Some(0)));
-    assert_eq!(scene.argocd.stored_cluster(&url).await?.context("not stored")?.config, config_before);
+    assert_eq!(scene.argocd.stored.cluster(&url).await?.context("not stored")?.config, config_before);
     assert_eq!(cluster.get().await?["spec"]["forProvider"]["server"], url);
     assert_eq!(live_project(&scene, name).await?.metadata.unwrap().labels, both);
     assert_eq!(project_spec(&scene, name).await?, spec_before);
@@ -86,45 +80,20 @@ async fn adopted_objects_keep_the_settings_and_credentials_that_the_manifest_lea
 
 /// One object of each kind under the scene's name, each with the label `theirs` and settings of its own.
 async fn create_by_hand(scene: &Scene) -> Result<()> {
-    let (admin, access, labels) = (scene.argocd.admin(), scene.cluster.access(), pairs([("theirs", "kept")]));
-    let metadata = Some(ObjectMeta { name: text(&scene.name), labels: labels.clone(), ..Default::default() });
+    let (argocd, name, access) = (&scene.argocd, &scene.name, scene.cluster.access());
+    let metadata = json!({"name": name, "labels": {"theirs": "kept"}});
 
-    let tls = TlsClientConfig { ca_data: Some(access.ca_pem.clone().into()), ..Default::default() };
-    let config =
-        ClusterConfig { bearer_token: text(&access.token), tls_client_config: Some(tls), ..Default::default() };
-    let cluster = Cluster {
-        server: Some(access.url()),
-        name: text(&scene.name),
-        namespaces: vec![scene.name.clone()],
-        shard: Some(0),
-        config: Some(config),
-        labels,
-        ..Default::default()
-    };
-    admin.clusters().create(ClusterCreateRequest { cluster: Some(cluster), upsert: false }).await?;
+    let tls = json!({"caData": BASE64_STANDARD.encode(&access.ca_pem)});
+    let config = json!({"bearerToken": access.token, "tlsClientConfig": tls});
+    let cluster = json!({"server": access.url(), "namespaces": [name], "shard": 0, "config": config});
+    argocd.create("ClusterService/Create", merged(cluster, metadata.clone())).await?;
 
-    let spec = AppProjectSpec {
-        description: text("theirs"),
-        source_repos: vec!["*".into()],
-        roles: vec![ProjectRole { name: text("ci"), groups: vec!["builders".into()], ..Default::default() }],
-        ..Default::default()
-    };
-    let project = AppProject { metadata: metadata.clone(), spec: Some(spec), status: None };
-    admin.projects().create(ProjectCreateRequest { project: Some(project), upsert: false }).await?;
+    let spec =
+        json!({"description": "theirs", "sourceRepos": ["*"], "roles": [{"name": "ci", "groups": ["builders"]}]});
+    argocd.create("ProjectService/Create", json!({"metadata": metadata, "spec": spec})).await?;
 
-    let spec = ApplicationSpec {
-        source: Some(ApplicationSource { repo_url: Some(scene.git.url()), path: text("app"), ..Default::default() }),
-        destination: Some(ApplicationDestination {
-            server: text(IN_CLUSTER),
-            namespace: text(&scene.name),
-            name: None,
-        }),
-        revision_history_limit: Some(3),
-        ..Default::default()
-    };
-    let application = Some(Application { metadata, spec: Some(spec), ..Default::default() });
-    admin.applications().create(ApplicationCreateRequest { application, ..Default::default() }).await?;
-    Ok(())
+    let spec = scene.app_parameters(json!({"project": null, "revisionHistoryLimit": 3}));
+    argocd.create("ApplicationService/Create", json!({"metadata": metadata, "spec": spec})).await
 }
 
 #[tokio::test]
@@ -132,10 +101,10 @@ async fn a_fight_over_one_field_is_slowed_down_and_reported() -> Result<()> {
     let scene = Scene::new(Scope::Cluster).await?;
     let samples = ready_samples(&scene).await?;
     let fights = samples.iter().map(async |(sample, resource)| {
-        let complaint = format!("another writer keeps changing {}", sample.note_path());
+        let complaint = format!("another writer keeps changing {}", sample.revision_path());
         eventually("the fight to be reported", || async {
-            if sample.note(&scene).await? == text("first") {
-                sample.set_note_by_hand(&scene, "theirs").await?;
+            if sample.revision(&scene).await? == Some(1) {
+                sample.tamper(&scene).await?;
             }
             ensure!(warnings(resource).await?.iter().any(|warning| warning.contains(&complaint)), "it is not");
             Ok(())
@@ -144,7 +113,7 @@ async fn a_fight_over_one_field_is_slowed_down_and_reported() -> Result<()> {
         resource.not_synced(&complaint).await?;
 
         // Once the other writer has stopped, the manifest wins after all.
-        sample.await_note(&scene, "first").await?;
+        sample.await_revision(&scene, 1).await?;
         resource.ready().await
     });
     futures::future::try_join_all(fights).await.map(drop)
@@ -153,14 +122,12 @@ async fn a_fight_over_one_field_is_slowed_down_and_reported() -> Result<()> {
 #[tokio::test]
 async fn an_application_that_a_set_generated_is_only_observed() -> Result<()> {
     let scene = Scene::new(Scope::Namespaced).await?;
-    let mut template = Sample::Application.parameters(&scene);
-    merge(&mut template, Sample::Application.with_note("{{note}}"));
     let parameters = json!({
-        "generators": [{"list": {"elements": [{"note": "generated"}]}}],
-        "template": {"metadata": {"name": scene.name}, "spec": template},
+        "generators": [{"list": {"elements": [{"only": "one"}]}}],
+        "template": {"metadata": {"name": scene.name}, "spec": Sample::Application.parameters(&scene, 2)},
     });
     scene.apply_json(json!({"kind": "ApplicationSet", "spec": {"forProvider": parameters}})).await?;
-    Sample::Application.await_note(&scene, "generated").await?;
+    Sample::Application.await_revision(&scene, 2).await?;
 
     let application = Sample::Application.apply(&scene, json!({})).await?;
     let message = application.condition("UpToDate", "False", "UpdateRestricted").await?;
@@ -169,7 +136,7 @@ async fn an_application_that_a_set_generated_is_only_observed() -> Result<()> {
     application.ready().await?;
 
     application.remove().await?;
-    assert_eq!(Sample::Application.note(&scene).await?, text("generated"));
+    assert_eq!(Sample::Application.revision(&scene).await?, Some(2));
     assert!(!scene.proxy.writes().iter().any(|call| call.method.contains("ApplicationService")));
     Ok(())
 }

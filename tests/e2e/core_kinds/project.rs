@@ -22,8 +22,8 @@ async fn a_project_and_its_application_change_repository_together() -> Result<()
 
     let new = GitRepository::new().await?;
     new.commit_config_map("app", "workload", "moved").await?;
-    edit(&project, json!({"sourceRepos": [new.url()]})).await?;
-    edit(&application, json!({"source": {"repoURL": new.url()}})).await?;
+    project.edit(json!({"sourceRepos": [new.url()]})).await?;
+    application.edit(json!({"source": {"repoURL": new.url()}})).await?;
 
     await_workload(&scene, "moved").await?;
     project.ready().await?;
@@ -66,13 +66,12 @@ async fn a_project_never_allows_what_its_old_and_its_new_spec_forbid(scope: Scop
 
     let any_kind = json!([{"group": "*", "kind": "*"}]);
     let team = destinations(&["team-a"]);
-    edit(&project, json!({"destinations": team, "clusterResourceWhitelist": any_kind, "description": "moving"}))
-        .await?;
+    project.edit(json!({"destinations": team, "clusterResourceWhitelist": any_kind, "description": "moving"})).await?;
     let message = project.not_synced("allows its old and new sources and destinations").await?;
     assert!(message.ends_with("until those Applications have moved"), "{message}");
     assert_eq!(project_spec(&scene, "$name").await?.description(), "moving");
 
-    edit(&application, json!({"destination": {"namespace": "team-a"}})).await?;
+    application.edit(json!({"destination": {"namespace": "team-a"}})).await?;
     application.ready().await?;
     project.ready().await?;
     assert!(!permits(&live_project(&scene, "$name").await?, &scene.name));
@@ -89,8 +88,8 @@ async fn a_project_and_its_application_swap_a_denied_namespace_for_the_one_in_us
     let scene = Scene::new(Scope::Cluster).await?;
     let (project, application) = project_in_use(&scene, &["!team-a", "!kube-system"]).await?;
 
-    edit(&project, json!({"destinations": destinations(&[&scene.expand("!$name"), "!kube-system"])})).await?;
-    edit(&application, json!({"destination": {"namespace": "team-a"}})).await?;
+    project.edit(json!({"destinations": destinations(&[&scene.expand("!$name"), "!kube-system"])})).await?;
+    application.edit(json!({"destination": {"namespace": "team-a"}})).await?;
     application.ready().await?;
     project.ready().await?;
     let cluster = Cluster { server: text(IN_CLUSTER), ..Cluster::default() };
@@ -106,15 +105,15 @@ async fn a_project_with_no_safe_interim_stays_as_it_is_and_says_why() -> Result<
     let (project, application) = project_in_use(&scene, &[&scene.name]).await?;
     let before = project_spec(&scene, "$name").await?;
 
-    edit(&project, json!({"destinations": destinations(&["!scene-*"])})).await?;
+    project.edit(json!({"destinations": destinations(&["!scene-*"])})).await?;
     project.not_synced("stays as it is until those Applications have moved, since Argo CD also refuses").await?;
     let window = json!({"kind": "allow", "schedule": "0 0 * * *", "duration": "1h", "applications": ["*"]});
-    edit(&project, json!({"destinations": destinations(&["team-a"]), "syncWindows": [window]})).await?;
+    project.edit(json!({"destinations": destinations(&["team-a"]), "syncWindows": [window]})).await?;
     project.not_synced("change syncWindows in a separate step").await?;
     assert_eq!(project_spec(&scene, "$name").await?, before);
 
-    edit(&project, json!({"syncWindows": null})).await?;
-    edit(&application, json!({"destination": {"namespace": "team-a"}})).await?;
+    project.edit(json!({"syncWindows": null})).await?;
+    application.edit(json!({"destination": {"namespace": "team-a"}})).await?;
     application.ready().await?;
     project.ready().await
 }
@@ -124,7 +123,7 @@ async fn an_application_whose_project_is_gone_is_stranded_until_that_is_back() -
     let scene = Scene::new(Scope::Cluster).await?;
     let (project, application) = deploy_from_own_namespace(&scene).await?;
 
-    annotate(&project, "crossplane.io/paused", "true").await?;
+    project.annotate("crossplane.io/paused", "true").await?;
     project.not_synced("ReconcilePaused").await?;
     Sample::Project.remove_by_hand(&scene).await?;
     application.not_synced("recreate the project").await?;
@@ -133,7 +132,7 @@ async fn an_application_whose_project_is_gone_is_stranded_until_that_is_back() -
     assert!(message.contains("recreate the project"), "{message}");
     live_application(&scene, "apps-$name/$name").await?;
 
-    annotate(&project, "crossplane.io/paused", Value::Null).await?;
+    project.annotate("crossplane.io/paused", Value::Null).await?;
     application.gone().await?;
     assert_eq!(scene.argocd.application(&scene.expand("apps-$name/$name")).await?, None);
     assert_eq!(scene.workload().await?.find().await?, None);

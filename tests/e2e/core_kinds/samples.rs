@@ -1,17 +1,17 @@
-//! One plain resource of each kind, so that a test can tell the same story of all three.
+//! The fixtures of three kinds under the scene's name, so that a test can tell the same story of all three.
 
 use std::collections::BTreeMap;
 
-use testbed::wire::{
-    cluster::ClusterUpdateRequest,
-    v1alpha1::{self as wire, AppProjectSpec, ApplicationSpec},
+use testbed::{
+    fixtures::{Instance, TAMPERED},
+    wire::v1alpha1::{self as wire, AppProjectSpec, ApplicationSpec},
 };
 
 use crate::support::*;
 
 pub const FINALIZER: &str = "finalizer.managedresource.crossplane.io";
 
-/// A kind whose sample has the scene's name, depends on no other, and holds a note: a text that is free to change.
+/// A kind whose sample has the scene's name and depends on no other. Its revision is 1 at first.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sample {
     Cluster,
@@ -22,20 +22,21 @@ pub enum Sample {
 impl Sample {
     pub const ALL: [Self; 3] = [Self::Cluster, Self::Project, Self::Application];
 
-    /// The `forProvider` of the sample, with the note `first`.
-    pub fn parameters(self, scene: &Scene) -> Value {
-        let mut parameters = match self {
-            Self::Cluster => json!({"server": scene.cluster.url(), "config": credentials(scene, "$name-cluster")}),
-            Self::Project => json!({}),
-            Self::Application => json!({
-                "project": "default",
-                "source": {"repoURL": scene.git.url(), "path": "app"},
-                "destination": {"server": IN_CLUSTER, "namespace": scene.name},
-                "syncPolicy": {"automated": {}},
-            }),
+    /// Its kind, and its object in whichever project.
+    fn fixture(self, scene: &Scene, revision: u32) -> (Kind, Instance) {
+        let (kind, place) = match self {
+            Self::Cluster => (Kind::Cluster, "$server"),
+            Self::Project => (Kind::Project, ""),
+            Self::Application => (Kind::Application, ""),
         };
-        merge(&mut parameters, self.with_note("first"));
-        parameters
+        (kind, scene.instance("$name", place, revision))
+    }
+
+    /// The fixture's `forProvider`, but a Cluster has no name and an Application deploys.
+    pub fn parameters(self, scene: &Scene, revision: u32) -> Value {
+        let (kind, it) = self.fixture(scene, revision);
+        let deploying = json!({"project": "default", "syncPolicy": {"automated": {}}, "readiness": null});
+        merged(kind.parameters(&it), if self == Self::Application { deploying } else { json!({"name": null}) })
     }
 
     /// Applies the sample after a merge patch of its `forProvider`.
@@ -45,23 +46,14 @@ impl Sample {
 
     /// Applies the sample after a merge patch of its whole manifest.
     pub async fn apply_with(self, scene: &Scene, patch: Value) -> Result<Object> {
-        let mut manifest = json!({"kind": format!("{self:?}"), "spec": {"forProvider": self.parameters(scene)}});
-        merge(&mut manifest, patch);
-        scene.apply_json(manifest).await
+        let manifest = json!({"kind": format!("{self:?}"), "spec": {"forProvider": self.parameters(scene, 1)}});
+        scene.apply_json(merged(manifest, patch)).await
     }
 
-    pub fn with_note(self, note: &str) -> Value {
+    /// The path of the revision, as events spell it.
+    pub fn revision_path(self) -> &'static str {
         match self {
-            Self::Cluster => json!({"labels": {"note": note}}),
-            Self::Project => json!({"description": note}),
-            Self::Application => json!({"info": [{"name": "note", "value": note}]}),
-        }
-    }
-
-    /// The path of the note, as events spell it.
-    pub fn note_path(self) -> &'static str {
-        match self {
-            Self::Cluster => "labels.note",
+            Self::Cluster => "labels.revision",
             Self::Project => "description",
             Self::Application => "info[0].value",
         }
@@ -76,46 +68,28 @@ impl Sample {
         })
     }
 
-    /// The note in Argo CD, or `None` if the object is not there.
-    pub async fn note(self, scene: &Scene) -> Result<Option<String>> {
-        let (argocd, name) = (&scene.argocd, &scene.name);
-        let note = match self {
-            Self::Cluster => argocd.cluster(&scene.cluster.url()).await?.map(|mut it| it.labels.remove("note")),
-            Self::Project => argocd.project(name).await?.map(|it| it.spec?.description),
-            Self::Application => argocd.application(name).await?.map(|it| it.spec?.info.pop()?.value),
-        };
-        Ok(note.map(Option::unwrap_or_default))
+    /// The revision in Argo CD, or `None` if the object is not there.
+    pub async fn revision(self, scene: &Scene) -> Result<Option<u32>> {
+        let (kind, it) = self.fixture(scene, 1);
+        Ok(kind.stored(&it).await?.map(|stored| stored.revision))
     }
 
-    pub async fn await_note(self, scene: &Scene, note: &str) -> Result<()> {
-        becomes(&format!("the {self:?}'s note"), Some(note.to_owned()), || self.note(scene)).await
+    pub async fn await_revision(self, scene: &Scene, revision: u32) -> Result<()> {
+        becomes(&format!("the {self:?}'s revision"), Some(revision), || self.revision(scene)).await
     }
 
     pub async fn await_absence(self, scene: &Scene) -> Result<()> {
-        becomes(&format!("the {self:?}'s note"), None, || self.note(scene)).await
+        becomes(&format!("the {self:?}'s revision"), None, || self.revision(scene)).await
     }
 
-    pub async fn set_note_by_hand(self, scene: &Scene, note: &str) -> Result<()> {
-        let (argocd, name) = (&scene.argocd, &scene.name);
-        match self {
-            Self::Cluster => {
-                edit_cluster(scene, "labels", |it| drop(it.labels.insert("note".into(), note.into()))).await
-            }
-            Self::Project => {
-                argocd.edit_project(name, |it| it.spec.as_mut().unwrap().description = Some(note.into())).await
-            }
-            Self::Application => {
-                argocd.edit_application(name, |it| it.spec.as_mut().unwrap().info[0].value = Some(note.into())).await
-            }
-        }
+    pub async fn tamper(self, scene: &Scene) -> Result<()> {
+        let (kind, it) = self.fixture(scene, TAMPERED);
+        kind.tamper(&it).await
     }
 
     pub async fn remove_by_hand(self, scene: &Scene) -> Result<()> {
-        match self {
-            Self::Cluster => scene.argocd.delete_cluster(&scene.cluster.url()).await,
-            Self::Project => scene.argocd.delete_project(&scene.name).await,
-            Self::Application => scene.argocd.delete_application(&scene.name).await,
-        }
+        let (kind, it) = self.fixture(scene, 1);
+        kind.remove(&it).await
     }
 }
 
@@ -132,9 +106,7 @@ pub async fn apply_samples(scene: &Scene, patch: Value) -> Result<Vec<(Sample, O
 pub async fn ready_samples(scene: &Scene) -> Result<Vec<(Sample, Object)>> {
     let applied = apply_samples(scene, json!({})).await?;
     await_workload(scene, "first").await?;
-    for (_, resource) in &applied {
-        resource.ready().await?;
-    }
+    each(objects(&applied), Object::ready).await?;
     Ok(applied)
 }
 
@@ -143,7 +115,7 @@ pub async fn deploy_from_own_namespace(scene: &Scene) -> Result<(Object, Object)
     let namespace = scene.expand("apps-$name");
     scene.plane.create_namespace(&namespace).await?;
     let project = Sample::Project.apply(scene, permissive(scene)).await?;
-    edit(&project, json!({"sourceNamespaces": [namespace]})).await?;
+    project.edit(json!({"sourceNamespaces": [namespace]})).await?;
     project.ready().await?;
     let application =
         Sample::Application.apply(scene, json!({"project": scene.name, "appNamespace": namespace})).await?;
@@ -154,30 +126,21 @@ pub async fn deploy_from_own_namespace(scene: &Scene) -> Result<(Object, Object)
 
 /// Deletes all the resources at once, and waits until they have gone.
 pub async fn remove_all(resources: &[(Sample, Object)]) -> Result<()> {
-    for (_, resource) in resources {
-        resource.delete().await?;
-    }
-    for (_, resource) in resources {
+    each(objects(resources), Object::delete).await?;
+    each(objects(resources), Object::gone).await
+}
+
+pub fn objects(samples: &[(Sample, Object)]) -> impl Iterator<Item = &Object> {
+    samples.iter().map(|(_, resource)| resource)
+}
+
+/// Waits until the resources have gone, and their objects too.
+pub async fn departed(scene: &Scene, samples: &[(Sample, Object)]) -> Result<()> {
+    for (sample, resource) in samples {
         resource.gone().await?;
+        sample.await_absence(scene).await?;
     }
     Ok(())
-}
-
-/// A Cluster's `config`, from a Secret that the scene made for a cluster.
-pub fn credentials(scene: &Scene, secret: &str) -> Value {
-    json!({
-        "bearerTokenSecretRef": scene.secret_ref(secret, "token"),
-        "tlsClientConfig": {"caDataSecretRef": scene.secret_ref(secret, "ca.crt")},
-    })
-}
-
-/// Sends a merge patch of `forProvider`.
-pub async fn edit(resource: &Object, patch: Value) -> Result<()> {
-    resource.patch(json!({"spec": {"forProvider": patch}})).await
-}
-
-pub async fn annotate(resource: &Object, name: &str, value: impl Into<Value>) -> Result<()> {
-    resource.patch(json!({"metadata": {"annotations": {name: value.into()}}})).await
 }
 
 pub async fn warnings(resource: &Object) -> Result<Vec<String>> {
@@ -206,15 +169,6 @@ pub async fn live_project(scene: &Scene, name: &str) -> Result<wire::AppProject>
 
 pub async fn project_spec(scene: &Scene, name: &str) -> Result<AppProjectSpec> {
     live_project(scene, name).await?.spec.context("it has no spec")
-}
-
-/// Changes one field of the scene's cluster by hand.
-pub async fn edit_cluster(scene: &Scene, field: &str, change: impl FnOnce(&mut wire::Cluster)) -> Result<()> {
-    let mut cluster = live_cluster(scene).await?;
-    change(&mut cluster);
-    let request = ClusterUpdateRequest { cluster: Some(cluster), updated_fields: vec![field.into()], id: None };
-    scene.argocd.admin().clusters().update(request).await?;
-    Ok(())
 }
 
 /// The `forProvider` of a Project that allows the sample Application.

@@ -82,21 +82,12 @@ impl Table {
             spec_patches.into_iter().flatten().for_each(|patch| merge(&mut manifest["spec"], patch));
             row.metadata.into_iter().for_each(|patch| merge(&mut manifest["metadata"], patch));
             if manifest["spec"].get("writeConnectionSecretToRef").is_some() {
-                merge(&mut manifest["spec"], self.connection_secret("$case"));
+                merge(&mut manifest["spec"], scene.connection_secret("$case"));
             }
             let named = manifest.to_string().replace("$case", &format!("{}-{table}-{number}", scene.name));
             Ok(Case { what: row.what, manifest: serde_json::from_str(&named)?, outcome: row.outcome })
         };
         rows.into_iter().enumerate().map(case).collect()
-    }
-
-    /// The part of a spec that names a connection Secret.
-    pub fn connection_secret(&self, name: &str) -> Value {
-        let mut secret = json!({"name": name});
-        if self.scene.scope == Scope::Cluster {
-            secret["namespace"] = json!(self.scene.name);
-        }
-        json!({"writeConnectionSecretToRef": secret})
     }
 
     pub async fn apply(&self, case: &Case) -> Result<Object> {

@@ -64,7 +64,7 @@ async fn a_schedule_or_a_duration_is_refused_at_apply_just_if_argo_cd_refuses_it
     for (number, (schedule, duration, is_valid)) in schedules.into_iter().chain(durations).enumerate() {
         let window = json!({"kind": "deny", "schedule": schedule, "duration": duration, "applications": ["*"]});
         let spec = json!({"syncWindows": [window]});
-        let at_apply = scene.declare(testbed::Kind::Project, &number.to_string(), spec.clone()).await.map(drop);
+        let at_apply = scene.declare(Kind::Project, &number.to_string(), spec.clone()).await.map(drop);
         let by_argocd = scene.plant_project(&format!("$name-{number}"), spec).await;
         let verdicts = [at_apply.is_ok(), by_argocd.is_ok()];
         assert_eq!(verdicts, [is_valid; 2], "{window}: at apply {at_apply:?}, by Argo CD {by_argocd:?}");

@@ -25,7 +25,7 @@ async fn a_stored_resource_that_breaks_a_rule_can_be_edited_reconciled_and_delet
     scene.provider.start().await?;
     check_all(&cases, async |case| {
         let resource = table.apply(case).await?;
-        let secret = table.connection_secret(&format!("{}-edited", resource.name()));
+        let secret = table.scene.connection_secret(&format!("{}-edited", resource.name()));
         let edit = if case.is_config() { json!({"grpcWeb": true}) } else { secret };
         resource.patch(json!({"spec": edit})).await?;
         let is_reported = |it: &Value| {

@@ -6,14 +6,7 @@ use crate::support::*;
 both_scopes!(a_value_that_overrides_its_reference_is_used_and_named);
 
 async fn application(scene: &Scene, patch: Value) -> Result<Object> {
-    let mut parameters = json!({
-        "project": "default",
-        "source": {"repoURL": scene.git.url(), "path": "app"},
-        "destination": {"server": IN_CLUSTER, "namespace": scene.name},
-        "readiness": "Exists",
-    });
-    merge(&mut parameters, patch);
-    scene.apply_json(json!({"kind": "Application", "spec": {"forProvider": parameters}})).await
+    scene.application(merged(json!({"readiness": "Exists"}), patch)).await
 }
 
 async fn warnings_filed(resource: &Object) -> Result<usize> {
@@ -34,7 +27,7 @@ async fn a_warning_is_filed_once_for_each_generation_and_goes_when_the_manifest_
     scene.assert_quiet().await?;
     assert_eq!(warnings_filed(&app).await?, 1);
 
-    app.patch(json!({"spec": {"forProvider": {"revisionHistoryLimit": 3}}})).await?;
+    app.edit(json!({"revisionHistoryLimit": 3})).await?;
     app.condition("Valid", "False", "CreateNamspace").await?;
     becomes("the number of warnings", 2, || warnings_filed(&app)).await?;
 
@@ -60,7 +53,7 @@ async fn a_value_that_overrides_its_reference_is_used_and_named(scope: Scope) ->
     let project = async || Ok(scene.argocd.application(&scene.name).await?.and_then(|it| it.spec?.project));
     assert_eq!(project().await?.as_deref(), Some("default"));
 
-    app.patch(json!({"spec": {"forProvider": {"projectRef": {"policy": {"resolve": "Always"}}}}})).await?;
+    app.edit(json!({"projectRef": {"policy": {"resolve": "Always"}}})).await?;
     becomes("the Application's project", Some(scene.name.clone()), project).await?;
     becomes("the warning", None, || warning_of(&app)).await
 }

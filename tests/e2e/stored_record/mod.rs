@@ -6,7 +6,7 @@ mod cast;
 mod released;
 mod upgrade;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crate::support::*;
 
@@ -97,8 +97,7 @@ fn digest(text: &str) -> String {
 
 #[tokio::test]
 async fn the_record_of_each_kind_goes_on_being_understood() -> Result<()> {
-    let setup = Setup { scope: Scope::Namespaced, poll: Duration::from_secs(3600), ..Setup::default() };
-    let scene = Scene::with(setup).await?;
+    let scene = Scene::unpolled(Scope::Namespaced, &[]).await?;
     scene.define("argocd", &scene.proxy.address().to_string());
     scene.define("normal_git", scene.git.url().to_lowercase().trim_end_matches(".git"));
     scene.define("fingerprint", &fingerprint(&scene).await?);
@@ -128,7 +127,7 @@ async fn the_record_of_each_kind_goes_on_being_understood() -> Result<()> {
 
     // Only the record says that the description was ever ours to clear, and that another token is still to go.
     let [(project, _), (token, record), ..] = &resources[..] else { bail!("six resources") };
-    project.patch(json!({"spec": {"forProvider": {"description": null}}})).await?;
+    project.edit(json!({"description": null})).await?;
     project.synced().await?;
     assert_eq!(scene.description_of("$name").await?.as_deref(), Some(""));
     scene.provider.kill();
@@ -139,8 +138,8 @@ async fn the_record_of_each_kind_goes_on_being_understood() -> Result<()> {
         .await?;
     scene.provider.start().await?;
     token.ready().await?;
-    let roles = scene.argocd.project(&scene.name).await?.and_then(|it| it.spec).context("no Project")?.roles;
-    assert_eq!(roles[0].jwt_tokens.iter().map(|token| token.id()).collect::<Vec<_>>(), ["second"]);
+    let tokens = scene.argocd.project_tokens(&scene.name).await?;
+    assert_eq!(Vec::from_iter(tokens.iter().map(|(id, _)| id)), ["second"]);
     Ok(())
 }
 

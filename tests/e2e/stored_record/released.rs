@@ -1,21 +1,10 @@
 //! Puts back what release 0.1 left in Argo CD and in Kubernetes, from the files beside this one.
 
-use base64::{
-    Engine,
-    prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD},
-};
+use base64::{Engine, prelude::BASE64_STANDARD};
 use jiff::Timestamp;
-use testbed::{
-    kubernetes::parse_manifests,
-    wire::{
-        account::CreateTokenRequest, application::ApplicationCreateRequest,
-        applicationset::ApplicationSetCreateRequest, certificate::RepositoryCertificateCreateRequest,
-        cluster::ClusterCreateRequest, gpgkey::GnuPgPublicKeyCreateRequest, project::*,
-        repocreds::RepoCredsCreateRequest, repository::RepoCreateRequest,
-    },
-};
+use testbed::{keys::claims, kubernetes::parse_manifests, wire::account::CreateTokenResponse};
 
-use super::{digest, secret_version};
+use super::{cast, digest, secret_version};
 use crate::support::*;
 
 /// Replaces the scene's config too. The provider must not be running.
@@ -40,6 +29,9 @@ pub async fn plant(scene: &Scene) -> Result<()> {
         Scope::Namespaced => include_str!("released_namespaced.yaml"),
     };
     for entry in parse_manifests(file)? {
+        if entry["resource"]["kind"].as_str().and_then(Kind::named).is_some_and(|kind| !cast::can_hold(scene, kind)) {
+            continue;
+        }
         // Each step defines variables for the next.
         let part = |name: &str| {
             let with_numbers = entry[name].to_string().replace(r#""$iat""#, "$iat").replace(r#""$exp""#, "$exp");
@@ -73,71 +65,12 @@ async fn store(scene: &Scene, mut manifest: Value) -> Result<Object> {
 
 /// Makes a call as the release made it.
 async fn send(scene: &Scene, method: &str, sent: &Value) -> Result<()> {
-    let admin = scene.argocd.admin();
-    let [name, project, role, id] =
-        ["name", "project", "role", "id"].map(|field| sent[field].as_str().unwrap_or_default().to_owned());
-    let (expires_in, sent) = (sent["expiresIn"].as_i64().unwrap_or_default(), sent.clone());
-    match method {
-        "AccountService/CreateToken" => {
-            let request = CreateTokenRequest { name, id, expires_in };
-            define_token(scene, &admin.accounts().create_token(request).await?.into_inner().token)?;
-        }
-        "ProjectService/CreateToken" => {
-            let request = ProjectTokenCreateRequest { project, role, id, expires_in, ..Default::default() };
-            define_token(scene, &admin.projects().create_token(request).await?.into_inner().token)?;
-        }
-        "ApplicationService/Create" => {
-            let application = Some(wire_message("Application", sent)?);
-            admin.applications().create(ApplicationCreateRequest { application, ..Default::default() }).await?;
-        }
-        "ApplicationSetService/Create" => {
-            let applicationset = Some(wire_message("ApplicationSet", sent)?);
-            admin
-                .application_sets()
-                .create(ApplicationSetCreateRequest { applicationset, ..Default::default() })
-                .await?;
-        }
-        "CertificateService/CreateCertificate" => {
-            let certificates = Some(wire_message("RepositoryCertificateList", sent)?);
-            let request = RepositoryCertificateCreateRequest { certificates, upsert: false };
-            admin.certificates().create_certificate(request).await?;
-        }
-        "ClusterService/Create" => {
-            let cluster = Some(wire_message("Cluster", sent)?);
-            admin.clusters().create(ClusterCreateRequest { cluster, upsert: false }).await?;
-        }
-        "GPGKeyService/Create" => {
-            let publickey = Some(wire_message("GnuPGPublicKey", sent)?);
-            admin.gpg_keys().create(GnuPgPublicKeyCreateRequest { publickey, upsert: false }).await?;
-        }
-        "ProjectService/Create" => {
-            let project = Some(wire_message("AppProject", sent)?);
-            admin.projects().create(ProjectCreateRequest { project, upsert: false }).await?;
-        }
-        "RepoCredsService/CreateRepositoryCredentials" => {
-            let request = RepoCredsCreateRequest { creds: Some(wire_message("RepoCreds", sent)?), upsert: false };
-            admin.repo_creds().create_repository_credentials(request).await?;
-        }
-        "RepoCredsService/CreateWriteRepositoryCredentials" => {
-            let request = RepoCredsCreateRequest { creds: Some(wire_message("RepoCreds", sent)?), upsert: false };
-            admin.repo_creds().create_write_repository_credentials(request).await?;
-        }
-        "RepositoryService/CreateRepository" => {
-            let request = RepoCreateRequest { repo: Some(wire_message("Repository", sent)?), ..Default::default() };
-            admin.repositories().create_repository(request).await?;
-        }
-        "RepositoryService/CreateWriteRepository" => {
-            let request = RepoCreateRequest { repo: Some(wire_message("Repository", sent)?), ..Default::default() };
-            admin.repositories().create_write_repository(request).await?;
-        }
-        _ => panic!("the release made no call to {method}"),
+    if !method.ends_with("/CreateToken") {
+        return scene.argocd.create(method, sent.clone()).await;
     }
-    Ok(())
-}
-
-fn define_token(scene: &Scene, jwt: &str) -> Result<()> {
-    let claims = BASE64_URL_SAFE_NO_PAD.decode(jwt.split('.').nth(1).context("it is no JWT")?)?;
-    let claims: Value = serde_json::from_slice(&claims)?;
+    // A project's token comes in a reply of the same form.
+    let CreateTokenResponse { token: jwt } = scene.argocd.call(method, sent.clone()).await?;
+    let claims = claims(&jwt)?;
     for claim in ["iat", "exp"] {
         let seconds = claims[claim].as_i64().context(claim)?;
         scene.define(claim, &seconds.to_string());

@@ -1,22 +1,15 @@
 //! An upgrade from release 0.1, with a resource of every kind.
 
-use testbed::wire::repocreds::RepoCredsCreateRequest;
+use testbed::{fixtures::Stored, wire::repocreds::RepoCredsCreateRequest};
 
 use super::{cast, released};
-use crate::support::{
-    specimen::{Specimen, Stored},
-    *,
-};
+use crate::support::*;
 
 both_scopes!(what_the_release_stored_is_taken_over_without_a_write_and_stays_owned);
 
 async fn what_the_release_stored_is_taken_over_without_a_write_and_stays_owned(scope: Scope) -> Result<()> {
     // The GPG key and the certificate have no name of the scene's.
     let scene = Scene::exclusive(scope).await?;
-    if !scene.argocd.at_least(3, 2) {
-        testbed::announce("this Argo CD has no write templates, so it cannot hold all that the release stored");
-        return Ok(());
-    }
     scene.provider.kill();
     let specimens = cast::prepare(&scene).await?;
     released::plant(&scene).await?;

@@ -26,9 +26,7 @@ impl Scope {
             "ConfigMap" | "Namespace" | "Secret" => Ok("v1".into()),
             "ClusterProviderConfig" => Ok(format!("{NAMESPACED_DOMAIN}/v1alpha1")),
             "ProviderConfig" | "ProviderConfigUsage" => Ok(format!("{domain}/v1alpha1")),
-            _ => {
-                Ok(format!("{}.{domain}/v1alpha1", Kind::named(kind).with_context(|| format!("kind {kind}"))?.group()))
-            }
+            _ => Ok(format!("{}.{domain}/v1alpha1", Kind::named(kind).context(kind.to_owned())?.traits().group)),
         }
     }
 
@@ -87,6 +85,15 @@ fn default(field: &mut Value, value: &str) {
     if field.is_null() {
         *field = value.into();
     }
+}
+
+/// The `ownerReferences` of what a resource controls.
+pub fn controlled_by(resource: &Value) -> Value {
+    json!([{
+        "apiVersion": resource["apiVersion"], "kind": resource["kind"],
+        "name": resource["metadata"]["name"], "uid": resource["metadata"]["uid"],
+        "controller": true, "blockOwnerDeletion": true,
+    }])
 }
 
 /// Removes the indentation that all lines share, since YAML takes `---` only in the first column.

@@ -18,22 +18,22 @@ pub mod hosts;
 mod manifest;
 mod quiet;
 mod scene;
-pub mod specimen;
+mod specimen;
 mod stage;
 mod stories;
 mod traffic;
 
 pub use anyhow::{Context, Result, bail, ensure};
-pub use manifest::{ConfigKind, SCENE_LABEL, Scope};
+pub use manifest::{ConfigKind, SCENE_LABEL, Scope, controlled_by};
 pub use scene::{Scene, Setup};
 pub use serde_json::{Value, json};
+pub use specimen::Specimen;
 pub use stage::Stage;
-pub use stories::becomes;
 pub use testbed::{
-    ArgoCd,
+    ArgoCd, IN_CLUSTER, Kind,
     argocd::Role,
-    eventually,
-    kubernetes::{Component, Object, merge},
+    becomes, eventually,
+    kubernetes::{Component, Object, each, merge, merged},
     proxy::Ingress,
     random_secret,
 };
@@ -41,9 +41,6 @@ pub use tonic::Code;
 pub use traffic::wire_message;
 
 pub use crate::both_scopes;
-
-/// The URL under which Argo CD knows the cluster that it runs in.
-pub const IN_CLUSTER: &str = "https://kubernetes.default.svc";
 
 /// Makes two tests of each `async fn(Scope) -> Result<()>`, one for each scope.
 #[macro_export]

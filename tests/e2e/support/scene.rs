@@ -6,8 +6,7 @@ use serde_json::{Value, json};
 use testbed::{
     ArgoCd, ControlPlane, Provider,
     argocd::TargetCluster,
-    eventually,
-    kubernetes::{Object, merge, parse_manifests},
+    kubernetes::{Object, merge, merged, parse_manifests},
     process::Program,
     proxy::{ArgoCdProxy, Ingress, WriteCounter},
     repositories::GitRepository,
@@ -88,6 +87,12 @@ pub struct Scene {
 impl Scene {
     pub async fn new(scope: Scope) -> Result<Self> {
         Self::with(Setup { scope, ..Setup::default() }).await
+    }
+
+    /// No poll comes within the test, so whatever happens was woken by a change.
+    pub async fn unpolled(scope: Scope, flags: &[&str]) -> Result<Self> {
+        let flags = flags.iter().map(ToString::to_string).collect();
+        Self::with(Setup { scope, flags, poll: Duration::from_secs(3600), ..Setup::default() }).await
     }
 
     /// A scene with no other test beside it. Whatever it stops is started again afterwards.
@@ -203,14 +208,15 @@ impl Scene {
         json!({"namespace": self.name, "name": self.expand(name), "key": key})
     }
 
+    /// The part of a spec that names a connection Secret in the scene's namespace.
+    pub fn connection_secret(&self, name: &str) -> Value {
+        let namespace = (self.scope == Scope::Cluster).then_some(&self.name);
+        json!({"writeConnectionSecretToRef": merged(json!({"name": name}), json!({"namespace": namespace}))})
+    }
+
     /// Waits for a key of a Secret in the scene's namespace, and returns its value.
     pub async fn secret_value(&self, name: &str, key: &str) -> Result<String> {
-        let secret = self.object("Secret", name).await?;
-        let found = eventually(&format!("the key {key} of {secret}"), || async {
-            secret.get().await?["data"][key].as_str().map(String::from).context("it has no such key")
-        })
-        .await?;
-        Ok(String::from_utf8(BASE64_STANDARD.decode(found)?)?)
+        self.object("Secret", name).await?.secret_value(key).await
     }
 
     /// The ConfigMap that Argo CD makes in the scene's namespace when it syncs the folder `app` of [`Scene::git`].

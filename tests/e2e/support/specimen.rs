@@ -1,21 +1,16 @@
-//! A resource of any kind behind one interface, for tests that put every kind through the same faults.
+//! A resource of any kind, made from its fixture, for tests that put every kind through the same faults.
 
 use anyhow::{Context, Result, ensure};
-use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::json;
-pub use testbed::Kind;
+use serde_json::{Value, json};
 use testbed::{
-    eventually,
-    keys::{gpg_key, gpg_key_id, host_entry, host_parameters},
-    kubernetes::Object,
-    wire::{
-        kubernetes::ObjectMeta,
-        project::ProjectCreateRequest,
-        v1alpha1::{AppProject, AppProjectSpec, ApplicationDestination, ProjectRole},
-    },
+    Kind,
+    argocd::Admin,
+    becomes, eventually,
+    fixtures::{Instance, Site, Stored},
+    kubernetes::{Object, merged},
 };
 
-use super::{IN_CLUSTER, Scene};
+use super::Scene;
 
 /// What a resource declares. Its Argo CD object should be at `place`, and show `revision`.
 #[derive(Clone, Debug)]
@@ -23,19 +18,9 @@ pub struct Specimen {
     pub kind: Kind,
     /// Also that of a token's role or account, and of its connection Secret.
     pub name: String,
-    /// An Application's or a repository's project, a Cluster's server, a template's URL, a certificate's host, a GPG
-    /// key's seed, or a token's id if it declares one.
+    /// Each kind's fixture says what this is.
     pub place: String,
-    /// Kept in some field that can be edited. For a Token that is its lifetime, so that a new revision renews it.
     pub revision: u32,
-}
-
-/// What Argo CD holds of a specimen.
-#[derive(Debug, PartialEq)]
-pub struct Stored {
-    /// Empty for the kinds that have none.
-    pub uid: String,
-    revision: String,
 }
 
 impl Specimen {
@@ -45,126 +30,24 @@ impl Specimen {
     }
 
     pub async fn apply(&self, scene: &Scene) -> Result<Object> {
-        let (place, revision) = (&self.place, self.revision());
-        let app = json!({
-            "project": place,
-            "source": {"repoURL": scene.git.url(), "path": "app"},
-            "destination": {"server": IN_CLUSTER, "namespace": scene.name},
-        });
-        let mut spec = json!({});
-        spec["forProvider"] = match self.kind {
-            Kind::Application => {
-                let mut app = app;
-                (app["info"], app["readiness"]) = (json!([{"name": "revision", "value": revision}]), json!("Exists"));
-                app
-            }
-            Kind::ApplicationSet => json!({
-                "generators": [{"list": {"elements": []}}],
-                "template": {"metadata": {"name": revision}, "spec": app},
-                "readiness": "Exists",
-            }),
-            Kind::Cluster => json!({"server": place, "name": self.name, "labels": {"revision": revision}, "config": {
-                "bearerTokenSecretRef": scene.secret_ref("$name-cluster", "token"),
-                "tlsClientConfig": {"caDataSecretRef": scene.secret_ref("$name-cluster", "ca.crt")},
-            }}),
-            Kind::Project => json!({"description": revision}),
-            Kind::RepositoryCertificate => host_parameters(place, self.revision),
-            Kind::GpgKey => json!({"keyData": gpg_key(place.parse()?, &revision)}),
-            Kind::RepositoryCredentials | Kind::WriteRepositoryCredentials => {
-                json!({"url": place, "username": revision, "passwordRef": scene.secret_ref("$name", "token")})
-            }
-            Kind::Repository | Kind::WriteRepository => json!({
-                "repo": scene.git.url(), "project": place, "name": revision,
-                "username": "robot", "passwordRef": scene.secret_ref("$name", "token"),
-            }),
-            Kind::Token | Kind::AccountToken => {
-                spec["writeConnectionSecretToRef"] = json!({"name": self.name});
-                if scene.scope == super::Scope::Cluster {
-                    spec["writeConnectionSecretToRef"]["namespace"] = json!(scene.name);
-                }
-                let mut token = match self.kind {
-                    Kind::Token => json!({"project": scene.name, "role": self.name, "expiresIn": revision}),
-                    _ => json!({"account": self.name, "expiresIn": revision}),
-                };
-                if !place.is_empty() {
-                    token["id"] = json!(place);
-                }
-                token
-            }
-        };
+        let mut spec = if self.kind.traits().is_token { scene.connection_secret(&self.name) } else { json!({}) };
+        spec["forProvider"] = self.kind.parameters(&scene.instance(&self.name, &self.place, self.revision));
         scene.apply_json(json!({"kind": self.kind.name(), "metadata": {"name": self.name}, "spec": spec})).await
     }
 
     pub async fn resource(&self, scene: &Scene) -> Result<Object> {
-        scene.object(&self.kind.name(), &self.name).await
+        scene.object(self.kind.name(), &self.name).await
     }
 
-    /// The object at this specimen's place. Fails if there are two, or if it lacks its credentials.
+    /// The UID and the revision of the object at this place. Fails if there are two, or if it lacks its credentials.
     pub async fn stored(&self, scene: &Scene) -> Result<Option<Stored>> {
-        let (argocd, name, place) = (&scene.argocd, &self.name, &self.place);
-        let stored = |metadata: Option<ObjectMeta>, revision: Option<String>| Stored {
-            uid: metadata.and_then(|it| it.uid).unwrap_or_default(),
-            revision: revision.unwrap_or_default(),
+        let instance = scene.instance(&self.name, &self.place, self.revision);
+        let Some(Stored { uid, revision, credential, .. }) = self.kind.stored(&instance).await? else {
+            return Ok(None);
         };
-        Ok(match self.kind {
-            Kind::Application => argocd.application(name).await?.and_then(|app| {
-                let mut spec = app.spec.filter(|spec| spec.project() == place)?;
-                Some(stored(app.metadata, spec.info.pop().and_then(|info| info.value)))
-            }),
-            Kind::ApplicationSet => (argocd.application_set(name).await?)
-                .map(|set| stored(set.metadata, set.spec.and_then(|spec| spec.template?.metadata?.name))),
-            Kind::Project => {
-                argocd.project(name).await?.map(|it| stored(it.metadata, it.spec.and_then(|spec| spec.description)))
-            }
-            Kind::Cluster => {
-                let Some(mut cluster) = argocd.cluster(place).await? else { return Ok(None) };
-                let token = argocd.stored_cluster(place).await?.and_then(|it| it.config?.bearer_token);
-                ensure!(token.as_ref() == Some(&scene.cluster.access().token), "{name} has another token");
-                Some(stored(None, cluster.labels.remove("revision")))
-            }
-            Kind::RepositoryCertificate => {
-                let declared = host_entry(place, self.revision);
-                let data = argocd.stored_certificate(place, declared.cert_sub_type()).await?;
-                data.map(|data| stored(None, (data.as_bytes() == declared.cert_data()).then(|| self.revision())))
-            }
-            Kind::GpgKey => {
-                let seed = place.parse()?;
-                let armour = argocd.stored_gpg_key(&gpg_key_id(seed)).await?;
-                let is_declared = |armour: String| armour.trim() == gpg_key(seed, &self.revision()).trim();
-                armour.map(|armour| stored(None, is_declared(armour).then(|| self.revision())))
-            }
-            Kind::RepositoryCredentials | Kind::WriteRepositoryCredentials => {
-                let Some(template) = argocd.stored_template(self.kind.is_write(), place).await? else {
-                    return Ok(None);
-                };
-                ensure!(template.password() == scene.token, "{name} has another password");
-                Some(stored(None, template.username))
-            }
-            Kind::AccountToken => {
-                // The simulator also lists the token that the testbed minted along with the account.
-                let mut tokens = argocd.account_tokens(name).await?;
-                tokens.retain(|token| token.expires_at - token.issued_at < 12 * 3600);
-                ensure!(tokens.len() <= 1, "{name} has several tokens: {tokens:?}");
-                let token = tokens.first().filter(|token| place.is_empty() || token.id == *place);
-                token.map(|token| stored(None, Some(format!("{}h", (token.expires_at - token.issued_at) / 3600))))
-            }
-            Kind::Repository | Kind::WriteRepository => {
-                let entry = match self.kind {
-                    Kind::Repository => argocd.stored_repository(&scene.git.url(), place).await?,
-                    _ => argocd.stored_write_repository(&scene.git.url(), place).await?,
-                };
-                let Some(entry) = entry else { return Ok(None) };
-                ensure!(entry.password() == scene.token, "{name} has another password");
-                Some(stored(None, entry.name))
-            }
-            Kind::Token => {
-                let roles = argocd.project(&scene.name).await?.and_then(|it| it.spec).context("no project")?.roles;
-                let tokens = roles.into_iter().find(|role| role.name() == name).context("no role")?.jwt_tokens;
-                ensure!(tokens.len() <= 1, "{name} has several tokens: {tokens:?}");
-                let token = tokens.first().filter(|token| place.is_empty() || token.id() == place);
-                token.map(|token| stored(None, Some(format!("{}h", (token.exp() - token.iat()) / 3600))))
-            }
-        })
+        let declared = if self.kind == Kind::Cluster { &scene.cluster.access().token } else { &scene.token };
+        ensure!(!self.kind.traits().has_credential || credential == *declared, "{self:?} has another credential");
+        Ok(Some(Stored { uid, revision, ..Stored::default() }))
     }
 
     /// Waits until the resource is Ready and Argo CD holds what it declares. A Token's Secret must hold a working JWT.
@@ -172,11 +55,10 @@ impl Specimen {
         self.resource(scene).await?.ready().await?;
         eventually(&format!("Argo CD to hold {self:?}"), || async {
             let stored = self.stored(scene).await?.context("it is absent")?;
-            ensure!(stored.revision == self.revision(), "it is {stored:?}");
-            if self.kind.is_token() {
-                let secret = scene.object("Secret", &self.name).await?.get().await?;
-                let jwt = BASE64_STANDARD.decode(secret["data"]["token"].as_str().context("no JWT is published")?)?;
-                ensure!(scene.argocd.accepts(str::from_utf8(&jwt)?).await?, "the published JWT is dead");
+            ensure!(stored.revision == self.revision, "it is {stored:?}");
+            if self.kind.traits().is_token {
+                let jwt = scene.secret_value(&self.name, "token").await?;
+                ensure!(scene.argocd.accepts(&jwt).await?, "the published JWT is dead");
             }
             Ok(stored)
         })
@@ -187,53 +69,58 @@ impl Specimen {
     pub async fn departed(&self, scene: &Scene) -> Result<()> {
         self.resource(scene).await?.gone().await?;
         // A real Argo CD answers from caches, which lag. What a released resource leaves behind never goes.
-        eventually(&format!("Argo CD to lack {self:?}"), || async {
-            ensure!(self.stored(scene).await?.is_none(), "its resource was released all the same");
-            Ok(())
-        })
-        .await?;
+        becomes(&format!("the object of the released {self:?}"), None, || self.stored(scene)).await?;
         scene.object("Secret", &self.name).await?.gone().await
-    }
-
-    fn revision(&self) -> String {
-        format!("{}h", self.revision)
     }
 }
 
 impl Scene {
+    /// An object in this scene's Argo CD, for a fixture to work on.
+    pub fn instance(&self, name: &str, place: &str, revision: u32) -> Instance {
+        let site = Site {
+            admin: Admin::clone(&self.argocd),
+            name: self.name.clone(),
+            repository: self.git.url(),
+            password: self.secret_ref("$name", "token"),
+            cluster_config: json!({
+                "bearerTokenSecretRef": self.secret_ref("$name-cluster", "token"),
+                "tlsClientConfig": {"caDataSecretRef": self.secret_ref("$name-cluster", "ca.crt")},
+            }),
+            token_minutes: (0, 60),
+            is_offline: false,
+        };
+        Instance { site: site.into(), name: self.expand(name), place: self.expand(place), revision }
+    }
+
+    /// Makes the projects and the account that the fixtures expect of a specimen called `$name-it`.
+    pub async fn prepare_site(&self) -> Result<()> {
+        self.open_project("$name", &["$name-it"]).await?;
+        self.open_project("$name-new", &[]).await?;
+        self.argocd.account(&self.expand("$name-it"), &[]).await.map(drop)
+    }
+
     /// A specimen of each kind that this Argo CD has, all called `$name-it`, and what they need. Apply one at a time.
     pub async fn one_of_each_kind(&self) -> Result<Vec<Specimen>> {
-        let name = self.expand("$name-it");
-        self.open_project("$name", &[&name]).await?;
-        self.argocd.account(&name, &[]).await?;
-        let place = |kind| match kind {
-            Kind::Cluster => "$server",
-            Kind::Token | Kind::AccountToken => "fixed",
-            Kind::RepositoryCredentials | Kind::WriteRepositoryCredentials => "https://$name.test/team",
-            Kind::RepositoryCertificate => "$name.test",
-            Kind::GpgKey => "7",
-            _ => "$name",
-        };
-        let is_served = |kind: &Kind| *kind != Kind::WriteRepositoryCredentials || self.argocd.at_least(3, 2);
-        let kinds = Kind::ALL.into_iter().filter(is_served);
-        Ok(kinds.map(|kind| Specimen::new(kind, &name, &self.expand(place(kind)))).collect())
+        self.prepare_site().await?;
+        let specimen =
+            |kind: Kind| Specimen::new(kind, &self.expand("$name-it"), &self.expand(kind.traits().places[0]));
+        Ok(Kind::ALL.into_iter().filter(|kind| self.argocd.serves(*kind)).map(specimen).collect())
+    }
+
+    /// The `forProvider` of an Application of the folder `app` in the project `default`, after a merge patch.
+    pub fn app_parameters(&self, patch: Value) -> Value {
+        let parameters = Kind::Application.parameters(&self.instance("$name", "default", 1));
+        merged(merged(parameters, json!({"info": null, "readiness": null})), patch)
+    }
+
+    /// Applies the Application `$name` with [`Scene::app_parameters`].
+    pub async fn application(&self, patch: Value) -> Result<Object> {
+        self.apply_json(json!({"kind": "Application", "spec": {"forProvider": self.app_parameters(patch)}})).await
     }
 
     /// Makes by hand a project that allows every source and destination.
     pub async fn open_project(&self, name: &str, roles: &[&str]) -> Result<()> {
-        let any = || Some("*".to_owned());
-        let spec = AppProjectSpec {
-            source_repos: vec!["*".into()],
-            destinations: vec![ApplicationDestination { server: any(), namespace: any(), name: None }],
-            roles: roles
-                .iter()
-                .map(|role| ProjectRole { name: Some(self.expand(role)), ..Default::default() })
-                .collect(),
-            ..Default::default()
-        };
-        let metadata = ObjectMeta { name: Some(self.expand(name)), ..Default::default() };
-        let project = Some(AppProject { metadata: Some(metadata), spec: Some(spec), status: None });
-        self.argocd.admin().projects().create(ProjectCreateRequest { project, upsert: false }).await?;
-        Ok(())
+        let roles = Vec::from_iter(roles.iter().map(|role| self.expand(role)));
+        self.argocd.add_open_project(&self.expand(name), &Vec::from_iter(roles.iter().map(String::as_str))).await
     }
 }

@@ -1,32 +1,27 @@
 //! Steps that the tests of several kinds share.
 
-use std::fmt::Debug;
-
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use testbed::{Kind, eventually, kubernetes::Object};
+use testbed::{Kind, eventually, keys::claims, kubernetes::Object};
 
-use super::{Scene, specimen::Specimen};
-
-/// Waits until `read` gives `expected`.
-pub async fn becomes<T: PartialEq + Debug, F: Future<Output = Result<T>>>(
-    what: &str,
-    expected: T,
-    read: impl Fn() -> F,
-) -> Result<()> {
-    eventually(&format!("{what} to be {expected:?}"), || async {
-        let found = read().await?;
-        ensure!(found == expected, "it is {found:?}");
-        Ok(())
-    })
-    .await
-}
+use super::{Scene, Specimen};
 
 impl Scene {
     /// Applies a resource called `$name-{suffix}`.
     pub async fn declare(&self, kind: Kind, suffix: &str, for_provider: Value) -> Result<Object> {
         let metadata = json!({"name": format!("{}-{suffix}", self.name)});
         self.apply_json(json!({"kind": kind.name(), "metadata": metadata, "spec": {"forProvider": for_provider}})).await
+    }
+
+    /// Waits until a connection Secret holds a JWT other than `earlier`, and Argo CD accepts it.
+    pub async fn working_jwt(&self, secret: &str, earlier: &str) -> Result<String> {
+        eventually("a new JWT that works", || async {
+            let jwt = self.secret_value(secret, "token").await?;
+            ensure!(jwt != earlier, "the Secret holds the earlier one");
+            ensure!(self.argocd.accepts(&jwt).await?, "Argo CD does not accept {}", claims(&jwt)?);
+            Ok(jwt)
+        })
+        .await
     }
 
     /// Fails if a call came while the proxy was still delaying the one before it.

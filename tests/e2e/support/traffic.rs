@@ -5,8 +5,8 @@ use std::time::Instant;
 use anyhow::Result;
 use prost::Message;
 use provider_argocd::mirror::Shape;
-use serde_json::{Value, json};
-use testbed::{proxy::Effect, wire::project::ProjectCreateRequest};
+use serde_json::Value;
+use testbed::proxy::Effect;
 
 use super::Scene;
 
@@ -28,9 +28,7 @@ impl Scene {
 
     /// Creates a Project in Argo CD, behind the provider's back.
     pub async fn plant_project(&self, name: &str, spec: Value) -> Result<()> {
-        let project = wire_message("AppProject", json!({"metadata": {"name": self.expand(name)}, "spec": spec}))?;
-        self.argocd.admin().projects().create(ProjectCreateRequest { project: Some(project), upsert: false }).await?;
-        Ok(())
+        self.argocd.add_project(&self.expand(name), spec).await
     }
 
     /// The description of a Project in Argo CD, if the Project is there.

@@ -1,8 +1,8 @@
 //! The real Go provider, on servers of its own, since it needs its own CRDs and knows no shards.
 
-use std::{env, path::PathBuf, time::Instant};
+use std::{path::PathBuf, time::Instant};
 
-use testbed::{Provider, announce, net::Network, process::Program, provider};
+use testbed::{Provider, net::Network, process::Program, provider, tools::required_path};
 
 use super::resources;
 use crate::support::*;
@@ -71,16 +71,9 @@ pub struct GoProvider {
 }
 
 impl GoProvider {
-    /// A scene whose own provider is stopped, with the Go provider if there is one.
-    pub async fn scene() -> Result<(Scene, Option<Self>)> {
-        let Some(binary) = env::var_os("GO_PROVIDER_BIN").filter(|path| !path.is_empty()) else {
-            announce("taking over from a fixture (set GO_PROVIDER_BIN and GO_PROVIDER_CRDS to run the Go provider)");
-            let scene = Scene::new(Scope::Cluster).await?;
-            scene.provider.kill();
-            return Ok((scene, None));
-        };
-        announce("taking over from the real Go provider");
-        let crds = PathBuf::from(env::var_os("GO_PROVIDER_CRDS").context("GO_PROVIDER_BIN needs GO_PROVIDER_CRDS")?);
+    /// A scene whose own provider is stopped, with the Go provider.
+    pub async fn scene() -> Result<(Scene, Self)> {
+        let (binary, crds) = (required_path("GO_PROVIDER_BIN")?, required_path("GO_PROVIDER_CRDS")?);
         let scene = Scene::on(Stage::private().await?, Setup::default()).await?;
         scene.config().await?.remove().await?;
         scene.provider.kill();
@@ -90,7 +83,7 @@ impl GoProvider {
         let program = Program::new("go-provider", binary).args(["--debug", "--poll=2s"]).thrifty();
         let account = provider::account(&scene.plane, "go-provider", &crds).await?;
         let provider = Provider::confined(program, &network, &scene.plane, &account, &scene.writes).await?;
-        Ok((scene, Some(Self { provider, crds })))
+        Ok((scene, Self { provider, crds }))
     }
 
     /// Lets it create everything, kills it in the middle of one last create, and swaps the CRDs for ours.
@@ -98,13 +91,11 @@ impl GoProvider {
         self.start(scene).await?;
         scene.apply_config(ConfigKind::ClusterScoped, "$name", json!({})).await?;
         for manifests in [FOUNDATIONS, PROJECT, USERS] {
-            for resource in scene.apply_all(manifests).await? {
-                resource.ready().await?;
-            }
+            each(&scene.apply_all(manifests).await?, Object::ready).await?;
         }
         // It publishes a JWT only when it renews one.
         let renewed = scene.object("Token", "$name-renewed").await?;
-        renewed.patch(json!({"spec": {"forProvider": {"expiresIn": "2d"}}})).await?;
+        renewed.edit(json!({"expiresIn": "2d"})).await?;
         scene.secret_value("renewed", "token").await?;
         self.passes(scene).await?;
 
@@ -124,9 +115,7 @@ impl GoProvider {
         }
         scene.apply(PROJECT).await?;
         self.start(scene).await?;
-        for resource in &resources {
-            resource.ready().await?;
-        }
+        each(&resources, Object::ready).await?;
         self.passes(scene).await?;
         self.stop(scene).await?;
         Ok(scene.methods_written_since(start))

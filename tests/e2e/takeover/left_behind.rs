@@ -1,10 +1,7 @@
 //! What release 0.14 of the Go provider leaves in Kubernetes and in Argo CD, for runs that do not have it.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use testbed::wire::{
-    application::ApplicationCreateRequest, applicationset::ApplicationSetCreateRequest, cluster::ClusterCreateRequest,
-    project::ProjectTokenCreateRequest, repository::RepoCreateRequest,
-};
+use testbed::wire::project::ProjectTokenResponse;
 
 use crate::support::*;
 
@@ -35,14 +32,6 @@ pub async fn plant(scene: &Scene, password: &str) -> Result<()> {
     Ok(())
 }
 
-fn controlled_by(resource: &Value) -> Value {
-    json!([{
-        "apiVersion": resource["apiVersion"], "kind": resource["kind"],
-        "name": resource["metadata"]["name"], "uid": resource["metadata"]["uid"],
-        "controller": true, "blockOwnerDeletion": true,
-    }])
-}
-
 async fn add_usage(scene: &Scene, resource: &Value) -> Result<()> {
     let Value::Object(metadata) = &resource["metadata"] else { bail!("no metadata") };
     let labels = json!({"crossplane.io/provider-config": scene.name});
@@ -57,13 +46,12 @@ async fn add_usage(scene: &Scene, resource: &Value) -> Result<()> {
 
 /// Returns the one JWT that the Go provider has published.
 async fn fill_argo_cd(scene: &Scene, password: &str) -> Result<String> {
-    let (admin, name, server) = (scene.argocd.admin(), &scene.name, scene.cluster.url());
+    let (argocd, name, server) = (&scene.argocd, &scene.name, scene.cluster.url());
     let [repo, edge, ca] = ["$repo", "$name-edge", "$ca"].map(|text| scene.expand(text));
     let config = json!({"bearerToken": scene.cluster.access().token, "tlsClientConfig": {"caData": ca}});
-    let cluster = wire_message("Cluster", json!({"server": server, "name": edge, "config": config}))?;
-    admin.clusters().create(ClusterCreateRequest { cluster: Some(cluster), upsert: false }).await?;
-    let entry = wire_message("Repository", json!({"repo": repo, "username": "ci", "password": password}))?;
-    admin.repositories().create_repository(RepoCreateRequest { repo: Some(entry), ..Default::default() }).await?;
+    argocd.create("ClusterService/Create", json!({"server": server, "name": edge, "config": config})).await?;
+    let entry = json!({"repo": repo, "username": "ci", "password": password});
+    argocd.create("RepositoryService/CreateRepository", entry).await?;
 
     let role = json!({"name": "ci", "policies": [scene.expand("p, proj:$name:ci, applications, get, $name/*, allow")]});
     let project =
@@ -76,21 +64,18 @@ async fn fill_argo_cd(scene: &Scene, password: &str) -> Result<String> {
         "project": name, "source": source, "destination": {"server": server, "namespace": name},
         "syncPolicy": {"automated": {"prune": true}},
     });
-    let application = Some(wire_message("Application", json!({"metadata": {"name": name}, "spec": spec}))?);
-    let request = ApplicationCreateRequest { application, ..Default::default() };
+    let application = json!({"metadata": {"name": name}, "spec": spec});
     // Argo CD validates against caches, which may lack what was just created.
-    eventually("the Application", || async { Ok(admin.applications().create(request.clone()).await?) }).await?;
+    eventually("the Application", || argocd.create("ApplicationService/Create", application.clone())).await?;
     let spec = json!({"project": name, "source": source, "destination": {"name": edge}});
     let template = json!({"metadata": {"name": format!("{name}-generated")}, "spec": spec});
     let spec = json!({"generators": [{"list": {"elements": []}}], "template": template});
-    let applicationset = Some(wire_message("ApplicationSet", json!({"metadata": {"name": name}, "spec": spec}))?);
-    admin.application_sets().create(ApplicationSetCreateRequest { applicationset, ..Default::default() }).await?;
+    argocd.create("ApplicationSetService/Create", json!({"metadata": {"name": name}, "spec": spec})).await?;
 
     let mut jwt = String::new();
     for (id, expires_in) in [("unpublished", 0), (MADE_UP_ID, 0), ("renewed", 2 * 24 * 60 * 60)] {
-        let (project, role, id) = (name.clone(), "ci".into(), id.into());
-        let request = ProjectTokenCreateRequest { project, role, id, expires_in, ..Default::default() };
-        jwt = admin.projects().create_token(request).await?.into_inner().token;
+        let request = json!({"project": name, "role": "ci", "id": id, "expiresIn": expires_in});
+        jwt = argocd.call::<ProjectTokenResponse>("ProjectService/CreateToken", request).await?.token;
     }
     Ok(jwt)
 }

@@ -1,7 +1,6 @@
 //! Taking over from the Go provider, and going back to it.
 //!
-//! `GO_PROVIDER_BIN` names its binary and `GO_PROVIDER_CRDS` the folder of its CRDs. Without them the test starts from
-//! `left_behind`, and cannot go back.
+//! `GO_PROVIDER_BIN` names its binary and `GO_PROVIDER_CRDS` the folder of its CRDs.
 
 mod go_provider;
 mod left_behind;
@@ -27,8 +26,20 @@ const RESOURCES: [(&str, &str); 9] = [
 ];
 
 #[tokio::test]
-async fn nothing_in_argo_cd_is_disturbed_by_a_change_of_provider() -> Result<()> {
+async fn nothing_that_the_go_provider_left_behind_is_disturbed() -> Result<()> {
+    let scene = Scene::new(Scope::Cluster).await?;
+    scene.provider.kill();
+    change_provider(scene, None).await
+}
+
+#[tokio::test]
+#[ignore = "needs GO_PROVIDER_BIN and GO_PROVIDER_CRDS"]
+async fn nothing_in_argo_cd_is_disturbed_by_a_change_of_provider_and_back() -> Result<()> {
     let (scene, go) = GoProvider::scene().await?;
+    change_provider(scene, Some(go)).await
+}
+
+async fn change_provider(scene: Scene, go: Option<GoProvider>) -> Result<()> {
     let password = random_secret();
     let server = RepositoryServer::open(&scene.git, "ci", &password).await?;
     scene.define("repo", &server.git_url());
@@ -38,14 +49,15 @@ async fn nothing_in_argo_cd_is_disturbed_by_a_change_of_provider() -> Result<()>
         None => left_behind::plant(&scene, &password).await?,
     }
     let jwt = scene.secret_value("renewed", "token").await?;
-    let (objects, tokens) = (identities(&scene).await?, issued(&scene).await?);
+    let (objects, tokens) = (identities(&scene).await?, scene.argocd.project_tokens(&scene.name).await?);
     let undisturbed = async || {
         assert_eq!(identities(&scene).await?, objects);
         assert_eq!(scene.secret_value("renewed", "token").await?, jwt);
         assert!(scene.argocd.accepts(&jwt).await?);
-        let repository = scene.argocd.stored_repository(&server.git_url(), "").await?.context("no Repository")?;
+        let repository =
+            scene.argocd.stored.repository(false, &server.git_url(), "").await?.context("no Repository")?;
         assert_eq!((repository.username(), repository.password()), ("ci", &*password));
-        let cluster = scene.argocd.stored_cluster(&scene.cluster.url()).await?.context("no Cluster")?;
+        let cluster = scene.argocd.stored.cluster(&scene.cluster.url()).await?.context("no Cluster")?;
         assert_eq!(cluster.config.unwrap_or_default().bearer_token(), scene.cluster.access().token);
         anyhow::Ok(())
     };
@@ -60,7 +72,7 @@ async fn nothing_in_argo_cd_is_disturbed_by_a_change_of_provider() -> Result<()>
     assert_eq!(take_over(&scene, "first").await?, expected);
     undisturbed().await?;
     assert!(scene.argocd.accepts(&scene.secret_value("unpublished", "token").await?).await?);
-    let after = issued(&scene).await?;
+    let after = scene.argocd.project_tokens(&scene.name).await?;
     let reissued: Vec<_> = after.iter().filter(|token| !tokens.contains(token)).map(|(id, _)| id).collect();
     assert_eq!((after.len(), reissued), (tokens.len(), vec![&"unpublished".to_owned()]));
 
@@ -70,7 +82,7 @@ async fn nothing_in_argo_cd_is_disturbed_by_a_change_of_provider() -> Result<()>
         undisturbed().await?;
         let again = take_over(&scene, "second").await?;
         undisturbed().await?;
-        assert_eq!(issued(&scene).await?, after);
+        assert_eq!(scene.argocd.project_tokens(&scene.name).await?, after);
         // The Go provider sends a Repository that has a user name again on every poll, whoever ran before it.
         back.retain(|method| method != "RepositoryService/UpdateRepository");
         assert_eq!((back, again), (vec![], vec![]));
@@ -78,12 +90,8 @@ async fn nothing_in_argo_cd_is_disturbed_by_a_change_of_provider() -> Result<()>
 
     let (resources, config) = (resources(&scene).await?, scene.config().await?);
     config.delete().await?;
-    for resource in &resources {
-        resource.delete().await?;
-    }
-    for resource in resources.iter().chain([&config]) {
-        resource.gone().await?;
-    }
+    each(&resources, Object::delete).await?;
+    each(resources.iter().chain([&config]), Object::gone).await?;
     assert_eq!(identities(&scene).await?, [None, None, None, None]);
     assert!(scene.argocd.cluster(&scene.cluster.url()).await?.is_none());
     assert!(scene.argocd.repository(&server.git_url(), "").await?.is_none());
@@ -99,7 +107,7 @@ async fn resources(scene: &Scene) -> Result<Vec<Object>> {
 async fn take_over(scene: &Scene, request: &str) -> Result<Vec<String>> {
     let (resources, mut before) = (resources(scene).await?, Vec::new());
     for resource in &resources {
-        resource.patch(json!({"metadata": {"annotations": {"crossplane.io/reconcile-requested-at": request}}})).await?;
+        resource.annotate("crossplane.io/reconcile-requested-at", request).await?;
         before.push(resource.get().await?);
     }
     let start = Instant::now();
@@ -129,10 +137,4 @@ async fn identities(scene: &Scene) -> Result<[Option<String>; 4]> {
         argocd.application_set(name).await?.and_then(|it| it.metadata),
     ];
     Ok(metadata.map(|it| Some(it?.uid().to_owned())))
-}
-
-/// The id and the time of issue of each token.
-async fn issued(scene: &Scene) -> Result<Vec<(String, i64)>> {
-    let roles = scene.argocd.project(&scene.name).await?.and_then(|it| it.spec).context("no Project")?.roles;
-    Ok(roles.iter().flat_map(|role| &role.jwt_tokens).map(|token| (token.id().to_owned(), token.iat())).collect())
 }

@@ -3,7 +3,6 @@
 use std::{collections::BTreeSet, fs};
 
 use testbed::{
-    Kind,
     kubernetes::{Objects, parse_manifests, read_manifests},
     provider,
 };

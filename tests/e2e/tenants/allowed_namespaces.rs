@@ -1,6 +1,6 @@
 //! A ClusterProviderConfig serves only the namespaces that it lists.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use testbed::proxy::Effect;
 
@@ -11,8 +11,7 @@ const CLOSED: &str = "it is closed to the namespace";
 
 /// With no poll, every pass has another cause.
 async fn unpolled_scene(flags: &[&str]) -> Result<Scene> {
-    let (poll, flags) = (Duration::from_secs(3600), flags.iter().map(|&flag| flag.into()).collect());
-    let scene = Scene::with(Setup { scope: Scope::Namespaced, poll, flags, ..Setup::default() }).await?;
+    let scene = Scene::unpolled(Scope::Namespaced, flags).await?;
     scene.plane.create_namespace(&scene.expand("$name-guest")).await?;
     Ok(scene)
 }
@@ -52,7 +51,7 @@ async fn a_namespace_is_served_from_when_it_is_listed_until_it_is_taken_off() ->
     allow(&scene, &["$name"]).await?;
     guest.not_synced(CLOSED).await?;
     let closed = Instant::now();
-    guest.patch(json!({"spec": {"forProvider": {"description": "edited"}}})).await?;
+    guest.edit(json!({"description": "edited"})).await?;
     guest.not_synced(CLOSED).await?;
     guest.delete().await?;
     let refusal = guest.not_synced("To orphan the external object instead").await?;

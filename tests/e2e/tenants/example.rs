@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use testbed::{kubernetes::parse_manifests, provider, wire::application::ApplicationCreateRequest};
+use testbed::{kubernetes::parse_manifests, provider};
 
 use super::{admission_policy, assert_refused, examples, kubectl};
 use crate::support::*;
@@ -105,19 +105,10 @@ async fn the_team_can_neither_take_nor_delete_an_application_that_it_did_not_mak
 
     // Made by hand, so that no other resource's claim protects them.
     let plant = async |name: &str, project: &str| {
-        let spec = json!({
-            "project": project,
-            "source": {"repoURL": scene.git.url(), "path": "app"},
-            "destination": {"server": IN_CLUSTER, "namespace": format!("{}-prod", tenant.name)},
-        });
+        let destination = json!({"namespace": format!("{}-prod", tenant.name)});
+        let spec = scene.app_parameters(json!({"project": project, "destination": destination}));
         let name = scene.expand(name);
-        let application = Some(wire_message("Application", json!({"metadata": {"name": name}, "spec": spec}))?);
-        scene
-            .argocd
-            .admin()
-            .applications()
-            .create(ApplicationCreateRequest { application, ..Default::default() })
-            .await?;
+        scene.argocd.create("ApplicationService/Create", json!({"metadata": {"name": name}, "spec": spec})).await?;
         anyhow::Ok(name)
     };
     let state = async |name: &str| {

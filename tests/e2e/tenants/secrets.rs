@@ -11,9 +11,7 @@ async fn a_tenant_reads_only_its_own_secrets_unless_the_operator_allows_more() -
     let scene = Scene::with(Setup { scope: Scope::Namespaced, env, ..Setup::default() }).await?;
     let (neighbour, token) = (scene.expand("$name-next-door"), scene.argocd.token(&scene.name, 7200));
     scene.plane.create_namespace(&neighbour).await?;
-    let data = json!({"password": password, "token": token});
-    let metadata = json!({"namespace": neighbour, "name": "theirs"});
-    scene.apply_json(json!({"kind": "Secret", "metadata": metadata, "stringData": data})).await?;
+    scene.plane.secret(&neighbour, "theirs", json!({"password": password, "token": token})).await?;
     let theirs = |key| json!({"namespace": neighbour, "name": "theirs", "key": key});
 
     let resource = async |kind: &str, name: &str, config: &str, parameters: Value| {
@@ -58,13 +56,11 @@ async fn a_tenant_reads_only_its_own_secrets_unless_the_operator_allows_more() -
     scene.provider.kill();
     let lenient = scene.replica(|it| it.flags.push("--allow-cross-namespace-secrets".into())).await?;
     lenient.start().await?;
-    for borrower in &borrowers {
-        borrower.ready().await?;
-    }
-    let stored = scene.argocd.stored_repository(&scene.git.url(), "borrows").await?;
+    each(&borrowers, Object::ready).await?;
+    let stored = scene.argocd.stored.repository(false, &scene.git.url(), "borrows").await?;
     assert_eq!(stored.and_then(|it| it.password), Some(password));
     for user in &pod_users {
-        user.patch(json!({"spec": {"forProvider": {"description": "again"}}})).await?;
+        user.edit(json!({"description": "again"})).await?;
         user.not_synced("belongs to the provider's pod").await?;
     }
     assert!(scene.proxy.calls().iter().all(|call| call.token() != Some(&pod_token)));

@@ -70,18 +70,18 @@ impl Examples {
         let token = argocd.account("examples", &["g, examples, role:admin"]).await?;
         for namespace in [provider::NAMESPACE, TEAM] {
             plane.create_namespace(namespace).await?;
-            secret(plane, namespace, "argocd", json!({"token": token, "ca.crt": argocd.ca_pem()})).await?;
-            secret(plane, namespace, "git", json!({"password": password, "ca.crt": argocd.ca_pem()})).await?;
-            secret(plane, namespace, "git-push", json!({"password": password})).await?;
+            plane.secret(namespace, "argocd", json!({"token": token, "ca.crt": argocd.ca_pem()})).await?;
+            plane.secret(namespace, "git", json!({"password": password, "ca.crt": argocd.ca_pem()})).await?;
+            plane.secret(namespace, "git-push", json!({"password": password})).await?;
         }
         let ([own, deployer], login) = (ACCOUNTS, random_secret());
         argocd.password_account(own, &login, &[]).await?;
         argocd.account(deployer, &[]).await?;
-        secret(plane, provider::NAMESPACE, "argocd-login", json!({"password": login})).await?;
+        plane.secret(provider::NAMESPACE, "argocd-login", json!({"password": login})).await?;
         let kubeconfig = production.access().kubeconfig();
-        secret(plane, provider::NAMESPACE, "production", json!({"kubeconfig": kubeconfig})).await?;
+        plane.secret(provider::NAMESPACE, "production", json!({"kubeconfig": kubeconfig})).await?;
         let access = staging.access();
-        secret(plane, TEAM, "staging", json!({"token": access.token, "ca.crt": access.ca_pem})).await?;
+        plane.secret(TEAM, "staging", json!({"token": access.token, "ca.crt": access.ca_pem})).await?;
 
         let mut manifests = read(&[
             ("argocd.example.com:443", argocd.address().to_string()),
@@ -90,7 +90,7 @@ impl Examples {
             ("https://staging.example.com:6443", staging.url()),
             ("git.example.com", UNUSED_HOST.to_owned()),
         ])?;
-        manifests.retain(|manifest| argocd.at_least(3, 2) || manifest["kind"] != "WriteRepositoryCredentials");
+        manifests.retain(|it| it["kind"].as_str().and_then(Kind::named).is_none_or(|kind| argocd.serves(kind)));
         Ok(Self {
             manifests,
             plane: plane.clone(),
@@ -158,17 +158,17 @@ impl Examples {
         for url in self.repositories.iter().map(RepositoryServer::git_url) {
             ensure!(argocd.repository(&url, "").await?.is_none(), "the repository {url} is left");
             for project in PROJECTS {
-                ensure!(argocd.stored_write_repository(&url, project).await?.is_none(), "{url} can still be written");
+                ensure!(argocd.stored.repository(true, &url, project).await?.is_none(), "{url} can still be written");
             }
         }
         for parameters in self.manifests.iter().map(|manifest| &manifest["spec"]["forProvider"]) {
             if let Some(url) = parameters["url"].as_str() {
-                let left = [argocd.stored_template(false, url).await?, argocd.stored_template(true, url).await?];
+                let left = [argocd.stored.template(false, url).await?, argocd.stored.template(true, url).await?];
                 ensure!(left == [None, None], "a template for {url} is left");
             }
         }
         for algorithm in ["", "ssh-ed25519"] {
-            ensure!(argocd.stored_certificate(UNUSED_HOST, algorithm).await?.is_none(), "a certificate is left");
+            ensure!(argocd.stored.certificate(UNUSED_HOST, algorithm).await?.is_none(), "a certificate is left");
         }
         Ok(())
     }
@@ -187,10 +187,4 @@ fn read(addresses: &[(&str, String)]) -> Result<Vec<Value>> {
     }
     manifests.sort_by_key(|manifest| Kind::ALL.iter().position(|kind| manifest["kind"] == kind.name()));
     Ok(manifests)
-}
-
-async fn secret(plane: &ControlPlane, namespace: &str, name: &str, entries: Value) -> Result<()> {
-    let metadata = json!({"namespace": namespace, "name": name});
-    let manifest = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": entries});
-    plane.objects().apply(&manifest).await.map(drop)
 }

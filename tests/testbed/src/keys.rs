@@ -1,21 +1,27 @@
 //! Public keys and certificates that follow from a seed, so that a test can tell which one Argo CD holds.
 
+use anyhow::{Context, Result};
 use aws_lc_rs::{
     digest::{SHA1_FOR_LEGACY_USE_ONLY, SHA256, digest},
     signature::{Ed25519KeyPair, KeyPair},
 };
-use base64::{Engine, prelude::BASE64_STANDARD};
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use rcgen::{CertificateParams, DnType};
 use serde_json::{Value, json};
 
 use crate::wire::v1alpha1::RepositoryCertificate;
 
-const SSH_ALGORITHM: &str = "ssh-ed25519";
+pub const SSH_ALGORITHM: &str = "ssh-ed25519";
 const GPG_CREATED: [u8; 4] = 1_700_000_000_u32.to_be_bytes();
 const GPG_EDDSA: u8 = 22;
 
 fn pair(seed: u32) -> Ed25519KeyPair {
     Ed25519KeyPair::from_seed_unchecked(digest(&SHA256, &seed.to_be_bytes()).as_ref()).unwrap()
+}
+
+/// What a JWT says, whoever signed it.
+pub fn claims(jwt: &str) -> Result<Value> {
+    Ok(serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(jwt.split('.').nth(1).context("it is no JWT")?)?)?)
 }
 
 /// An Ed25519 host key in base64.

@@ -6,9 +6,9 @@ pub mod argocd;
 pub mod container;
 pub mod crossplane;
 pub mod examples;
+pub mod fixtures;
 pub mod health;
 pub mod keys;
-mod kind;
 pub mod kubernetes;
 pub mod metrics;
 pub mod net;
@@ -26,10 +26,13 @@ pub mod wire;
 use std::io::{self, Write};
 
 pub use argocd::ArgoCd;
-pub use kind::Kind;
+pub use fixtures::Kind;
 pub use kubernetes::ControlPlane;
 pub use provider::Provider;
-pub use wait::{PATIENCE, eventually, within};
+pub use wait::{PATIENCE, becomes, eventually, within};
+
+/// The URL under which Argo CD knows the cluster that it runs in.
+pub const IN_CLUSTER: &str = "https://kubernetes.default.svc";
 
 /// Tells the person at the terminal, past the test harness's capture of `eprintln!`.
 pub fn announce(message: &str) {

@@ -37,6 +37,16 @@ pub fn on_path(program: &str) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(program)).find(|path| path.is_file())
 }
 
+/// The path in an environment variable, unless that is unset or empty.
+pub fn path_from(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// [`path_from`], for a test that cannot run without it.
+pub fn required_path(variable: &str) -> Result<PathBuf> {
+    path_from(variable).with_context(|| format!("this test needs {variable}"))
+}
+
 fn install(package: &str) -> Result<PathBuf> {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).context("no workspace root")?;
     let tools = workspace.join("target/tools");

@@ -1,8 +1,8 @@
 //! Waiting on conditions.
 
-use std::time::Duration;
+use std::{fmt::Debug, time::Duration};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use tokio::time::{Instant, sleep, timeout_at};
 
 /// How long anything may take. It is met only by failures, so it is sized for a small machine under load.
@@ -14,6 +14,20 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(400);
 /// Repeats `check` until it succeeds. After [`PATIENCE`], fails with the last error that it gave.
 pub async fn eventually<T, F: Future<Output = Result<T>>>(what: &str, check: impl FnMut() -> F) -> Result<T> {
     within(PATIENCE, what, check).await
+}
+
+/// Waits until `read` gives `expected`.
+pub async fn becomes<T: PartialEq + Debug, F: Future<Output = Result<T>>>(
+    what: &str,
+    expected: T,
+    read: impl Fn() -> F,
+) -> Result<()> {
+    eventually(&format!("{what} to be {expected:?}"), || async {
+        let found = read().await?;
+        ensure!(found == expected, "it is {found:?}");
+        Ok(())
+    })
+    .await
 }
 
 /// [`eventually`], for the rare thing that is meant to take longer than [`PATIENCE`].

@@ -1,5 +1,6 @@
 //! One Argo CD for the tests: the real one where its binary is at hand, else the simulator.
 
+mod admin;
 mod by_hand;
 mod channel;
 mod counts;
@@ -7,23 +8,22 @@ mod real;
 mod simulated;
 mod target;
 
-use std::{env, net::SocketAddr, path::PathBuf, sync::Arc};
+use std::{net::SocketAddr, ops::Deref, path::PathBuf, sync::Arc};
 
+pub use admin::{Admin, Storage};
 use anyhow::{Context, Result, ensure};
+pub use by_hand::escaped;
 pub use channel::Channel;
-use real::Real;
+use real::{Real, stored::Stored};
 use simulated::Simulated;
 pub use target::TargetCluster;
 
 use crate::{
-    ControlPlane, announce, eventually,
+    ControlPlane, Kind, announce, eventually,
     net::{http::Upstream, tls::Authority},
     simulator::Simulator,
     tools,
-    wire::{
-        v1alpha1::{Cluster, RepoCreds, Repository},
-        version::VersionQuery,
-    },
+    wire::version::VersionQuery,
 };
 
 const TOKEN_SECONDS: i64 = 24 * 60 * 60;
@@ -39,14 +39,15 @@ pub enum Role {
 
 /// A running Argo CD, which speaks native gRPC and gRPC-Web over TLS. It ends when the last clone is dropped.
 ///
-/// The real one syncs ConfigMaps, Namespaces, Deployments and kinds whose group ends in `.test`, and no others.
+/// It has the methods of its [`Admin`]. The real one syncs ConfigMaps, Namespaces, Deployments and kinds whose group
+/// ends in `.test`, and no others.
 #[derive(Clone)]
 pub struct ArgoCd {
     backend: Arc<Backend>,
     plane: ControlPlane,
     authority: Authority,
     upstream: Upstream,
-    admin: Channel,
+    admin: Admin,
     version: String,
 }
 
@@ -64,10 +65,7 @@ impl ArgoCd {
 
     /// The real binary, if `ARGOCD_BIN` names one or `argocd` is on `PATH`.
     pub fn binary() -> Option<PathBuf> {
-        env::var_os("ARGOCD_BIN")
-            .filter(|path| !path.is_empty())
-            .map(PathBuf::from)
-            .or_else(|| tools::on_path("argocd"))
+        tools::path_from("ARGOCD_BIN").or_else(|| tools::on_path("argocd"))
     }
 
     /// Starts Argo CD on `plane`, and says which one it is.
@@ -95,8 +93,12 @@ impl ArgoCd {
             }
         };
         let upstream = Upstream::new(address, &authority)?;
-        let admin = Channel::anonymous(upstream.clone()).with_token(&admin_token);
-        let version = admin.versions().version(VersionQuery {}).await?.into_inner().version;
+        let channel = Channel::anonymous(upstream.clone()).with_token(&admin_token);
+        let version = channel.versions().version(VersionQuery {}).await?.into_inner().version;
+        let admin = match &backend {
+            Backend::Real(_) => Admin { channel, stored: Arc::new(Stored::new(plane)) },
+            Backend::Simulated(simulated) => Admin { channel, stored: Arc::new(simulated.simulator.clone()) },
+        };
         let argocd = Self { backend: Arc::new(backend), plane: plane.clone(), authority, upstream, admin, version };
         announce(&format!("using {}", argocd.description()));
         Ok(argocd)
@@ -133,6 +135,12 @@ impl ArgoCd {
         (numbers.next().flatten(), numbers.next().flatten()) >= (Some(major), Some(minor))
     }
 
+    /// Whether the server is new enough for a kind.
+    pub fn serves(&self, kind: Kind) -> bool {
+        let (major, minor) = kind.traits().since;
+        self.at_least(major, minor)
+    }
+
     pub fn address(&self) -> SocketAddr {
         self.upstream.address()
     }
@@ -148,12 +156,12 @@ impl ArgoCd {
 
     /// Typed clients with every right.
     pub fn admin(&self) -> &Channel {
-        &self.admin
+        &self.admin.channel
     }
 
     /// Typed clients that present `token`.
     pub fn caller(&self, token: &str) -> Channel {
-        self.admin.with_token(token)
+        self.admin().with_token(token)
     }
 
     /// Typed clients that present no token.
@@ -254,52 +262,12 @@ impl ArgoCd {
         }
         Ok(target)
     }
+}
 
-    /// What Argo CD stored of a cluster's identity and `config`, credentials included.
-    pub async fn stored_cluster(&self, server: &str) -> Result<Option<Cluster>> {
-        match &*self.backend {
-            Backend::Real(real) => real.stored.cluster(server).await,
-            Backend::Simulated(simulated) => Ok(simulated.simulator.stored_cluster(server)),
-        }
-    }
+impl Deref for ArgoCd {
+    type Target = Admin;
 
-    /// What Argo CD stored of a repository's identity and credentials. `project` is empty for none.
-    pub async fn stored_repository(&self, url: &str, project: &str) -> Result<Option<Repository>> {
-        match &*self.backend {
-            Backend::Real(real) => real.stored.repository("repository", url, project).await,
-            Backend::Simulated(simulated) => Ok(simulated.simulator.stored_repository(url, project)),
-        }
-    }
-
-    /// As [`Self::stored_repository`], of those that the source hydrator pushes to.
-    pub async fn stored_write_repository(&self, url: &str, project: &str) -> Result<Option<Repository>> {
-        match &*self.backend {
-            Backend::Real(real) => real.stored.repository("repository-write", url, project).await,
-            Backend::Simulated(simulated) => Ok(simulated.simulator.stored_write_repository(url, project)),
-        }
-    }
-
-    /// The URL, username and password of the credential template that is spelt `url`.
-    pub async fn stored_template(&self, write: bool, url: &str) -> Result<Option<RepoCreds>> {
-        match &*self.backend {
-            Backend::Real(real) => real.stored.template(write, url).await,
-            Backend::Simulated(simulated) => Ok(simulated.simulator.stored_template(write, url)),
-        }
-    }
-
-    /// A host's SSH key of one algorithm, or with none its TLS certificates.
-    pub async fn stored_certificate(&self, host: &str, algorithm: &str) -> Result<Option<String>> {
-        match &*self.backend {
-            Backend::Real(real) => real.stored.certificate(host, algorithm).await,
-            Backend::Simulated(simulated) => Ok(simulated.simulator.stored_certificate(host, algorithm)),
-        }
-    }
-
-    /// A GPG key's armour. Unlike a call, this cannot spoil one that the provider is making.
-    pub async fn stored_gpg_key(&self, id: &str) -> Result<Option<String>> {
-        match &*self.backend {
-            Backend::Real(real) => real.stored.gpg_key(id).await,
-            Backend::Simulated(simulated) => Ok(simulated.simulator.stored_gpg_key(id)),
-        }
+    fn deref(&self) -> &Admin {
+        &self.admin
     }
 }

@@ -140,6 +140,13 @@ impl ControlPlane {
         Ok(())
     }
 
+    /// Creates or replaces a Secret. `entries` is an object of texts.
+    pub async fn secret(&self, namespace: &str, name: &str, entries: Value) -> Result<()> {
+        let metadata = json!({"namespace": namespace, "name": name});
+        let manifest = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": entries});
+        self.objects().apply(&manifest).await.map(drop)
+    }
+
     /// Installs the CRDs of a folder, and waits until their kinds are served.
     pub async fn install_crds(&self, folder: &Path) -> Result<()> {
         try_join_all(read_manifests(folder)?.iter().map(|crd| self.install_crd(crd))).await.map(drop)

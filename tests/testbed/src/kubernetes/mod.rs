@@ -6,4 +6,4 @@ mod objects;
 
 pub use access::Access;
 pub use control_plane::{Component, ControlPlane};
-pub use objects::{Event, Object, Objects, merge, parse_manifests, read_manifests};
+pub use objects::{Event, Object, Objects, each, merge, merged, parse_manifests, read_manifests};

@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use base64::{Engine, prelude::BASE64_STANDARD};
 use k8s_openapi::api::core::v1 as core;
 use kube::{
     Api, Client,
@@ -50,6 +51,12 @@ pub fn merge(target: &mut Value, patch: Value) {
             value => merge(&mut target[key], value),
         }
     }
+}
+
+/// `target` after a JSON merge patch.
+pub fn merged(mut target: Value, patch: Value) -> Value {
+    merge(&mut target, patch);
+    target
 }
 
 /// Does what a user does with kubectl, for objects of any kind.
@@ -161,6 +168,16 @@ impl Object {
         Ok(())
     }
 
+    /// Sends a JSON merge patch of `spec.forProvider`.
+    pub async fn edit(&self, patch: Value) -> Result<()> {
+        self.patch(json!({"spec": {"forProvider": patch}})).await
+    }
+
+    /// Sets an annotation, or with `null` removes it.
+    pub async fn annotate(&self, name: &str, value: impl Into<Value>) -> Result<()> {
+        self.patch(json!({"metadata": {"annotations": {name: value.into()}}})).await
+    }
+
     /// Sends a JSON merge patch to the status subresource.
     pub async fn patch_status(&self, patch: Value) -> Result<()> {
         self.api.patch_status(&self.name, &PatchParams::default(), &Patch::Merge(patch)).await?;
@@ -205,6 +222,12 @@ impl Object {
             Ok(object)
         })
         .await
+    }
+
+    /// Waits for a key of a Secret, and returns its value.
+    pub async fn secret_value(&self, key: &str) -> Result<String> {
+        let read = || async { self.get().await?["data"][key].as_str().map(String::from).context("it has no such key") };
+        Ok(String::from_utf8(BASE64_STANDARD.decode(eventually(&format!("the key {key} of {self}"), read).await?)?)?)
     }
 
     /// Waits for a condition with this status and with `text` in its reason or message, and returns its message.
@@ -258,6 +281,17 @@ impl Object {
         self.delete().await?;
         self.gone().await
     }
+}
+
+/// Takes one step, such as [`Object::ready`], with each object in turn.
+pub async fn each<'a, F: Future<Output = Result<()>>>(
+    objects: impl IntoIterator<Item = &'a Object>,
+    step: impl Fn(&'a Object) -> F,
+) -> Result<()> {
+    for object in objects {
+        step(object).await?;
+    }
+    Ok(())
 }
 
 impl fmt::Display for Object {

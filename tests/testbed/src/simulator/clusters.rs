@@ -4,12 +4,12 @@ use super::{
     shape::Release,
     views::{OrEmpty, text},
 };
+pub use crate::IN_CLUSTER;
 use crate::wire::{
     kubernetes::Time,
     v1alpha1::{ApplicationDestination, Cluster, ClusterConfig, ClusterInfo, ConnectionState, TlsClientConfig},
 };
 
-pub const IN_CLUSTER: &str = "https://kubernetes.default.svc";
 pub const NO_DESTINATION: &str = "Destination server missing from app spec";
 
 pub struct Clusters {

@@ -26,6 +26,7 @@ use std::{
     time::Duration,
 };
 
+use anyhow::Result;
 use jiff::Timestamp;
 
 pub use self::{
@@ -34,7 +35,10 @@ pub use self::{
     surroundings::{Apply, ConfigMapId, Offline, Rendered, Surroundings},
 };
 use self::{state::State, surroundings::Host};
-use crate::wire::v1alpha1::{Application, Cluster, RepoCreds, Repository};
+use crate::{
+    argocd::Storage,
+    wire::v1alpha1::{Application, Cluster, RepoCreds, Repository},
+};
 
 /// The namespace that Argo CD runs in.
 const NAMESPACE: &str = "argocd";
@@ -145,36 +149,6 @@ impl Simulator {
         self.state().set_running(role, running);
     }
 
-    /// A registered cluster, with the credentials that replies hide.
-    pub fn stored_cluster(&self, server: &str) -> Option<Cluster> {
-        self.state().clusters.registered(server).cloned()
-    }
-
-    /// A registered repository, with the credentials that replies hide.
-    pub fn stored_repository(&self, url: &str, project: &str) -> Option<Repository> {
-        self.state().repositories.registered(url, project).cloned()
-    }
-
-    /// As [`Self::stored_repository`], of those that the source hydrator pushes to.
-    pub fn stored_write_repository(&self, url: &str, project: &str) -> Option<Repository> {
-        self.state().write_repositories.registered(url, project).cloned()
-    }
-
-    /// The credential template with this very URL.
-    pub fn stored_template(&self, write: bool, url: &str) -> Option<RepoCreds> {
-        self.state().shelf(write).templates.get(&matching::normal_url(url)).cloned()
-    }
-
-    /// A host's SSH key of one algorithm, or with none its TLS certificates.
-    pub fn stored_certificate(&self, host: &str, algorithm: &str) -> Option<String> {
-        self.state().certificates.get(&(host.into(), algorithm.into())).cloned()
-    }
-
-    /// A GPG key's armour.
-    pub fn stored_gpg_key(&self, id: &str) -> Option<String> {
-        self.state().gpg_keys.get(id)?.key_data.clone()
-    }
-
     /// Every Application, also those that the API refuses to show.
     pub fn stored_applications(&self) -> Vec<Arc<Application>> {
         self.state().applications.iter().cloned().collect()
@@ -186,6 +160,29 @@ impl Simulator {
 
     fn surroundings(&self) -> &dyn Surroundings {
         self.0.surroundings.as_ref()
+    }
+}
+
+#[tonic::async_trait]
+impl Storage for Simulator {
+    async fn cluster(&self, server: &str) -> Result<Option<Cluster>> {
+        Ok(self.state().clusters.registered(server).cloned())
+    }
+
+    async fn repository(&self, write: bool, url: &str, project: &str) -> Result<Option<Repository>> {
+        Ok(self.state().shelf(write).registered(url, project).cloned())
+    }
+
+    async fn template(&self, write: bool, url: &str) -> Result<Option<RepoCreds>> {
+        Ok(self.state().shelf(write).templates.get(&matching::normal_url(url)).cloned())
+    }
+
+    async fn certificate(&self, host: &str, algorithm: &str) -> Result<Option<String>> {
+        Ok(self.state().certificates.get(&(host.into(), algorithm.into())).cloned())
+    }
+
+    async fn gpg_key(&self, id: &str) -> Result<Option<String>> {
+        Ok(self.state().gpg_keys.get(id).and_then(|key| key.key_data.clone()))
     }
 }
 

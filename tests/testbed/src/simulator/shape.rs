@@ -8,9 +8,9 @@ use prost::{
     Message,
     encoding::{WireType, decode_key, decode_varint, encode_key, encode_varint},
 };
-use prost_reflect::{DescriptorPool, FieldDescriptor, Kind, MessageDescriptor};
+use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
 
-use crate::wire::v1alpha1::*;
+use crate::wire::{DESCRIPTORS, v1alpha1::*};
 
 /// Major and minor version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,11 +48,13 @@ pub trait Shaped: Message + Default + Clone {
 }
 
 macro_rules! shaped {
-    ($($message:ident),*) => {$(
-        impl Shaped for $message {
+    ($($message:ident),*) => {
+        $(impl Shaped for $message {
             const NAME: &str = concat!("v1alpha1.", stringify!($message));
-        }
-    )*};
+        })*
+
+        const ROOTS: &[&str] = &[$($message::NAME),*];
+    };
 }
 
 shaped!(AppProject, Application, ApplicationSet, ApplicationSetTemplate, Cluster, RepoCreds, Repository);
@@ -78,18 +80,7 @@ enum Content {
 type Shape = BTreeMap<u32, Field>;
 
 static SHAPES: LazyLock<BTreeMap<&str, Shape>> = LazyLock::new(|| {
-    let descriptor = include_bytes!(concat!(env!("OUT_DIR"), "/descriptor.bin"));
-    let pool = DescriptorPool::decode(descriptor.as_slice()).unwrap_or_default();
-    let roots = [
-        AppProject::NAME,
-        Application::NAME,
-        ApplicationSet::NAME,
-        ApplicationSetTemplate::NAME,
-        Cluster::NAME,
-        RepoCreds::NAME,
-        Repository::NAME,
-    ];
-    roots.into_iter().filter_map(|name| Some((name, shape_of(&pool.get_message_by_name(name)?)))).collect()
+    ROOTS.iter().filter_map(|&name| Some((name, shape_of(&DESCRIPTORS.get_message_by_name(name)?)))).collect()
 });
 
 fn shape_of(message: &MessageDescriptor) -> Shape {

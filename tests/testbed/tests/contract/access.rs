@@ -1,7 +1,7 @@
 //! Tokens, logins and RBAC.
 
 use testbed::wire::{
-    account::{CanIRequest, CreateTokenRequest},
+    account::CanIRequest,
     cluster::SettingsQuery,
     session::{GetUserInfoRequest, SessionCreateRequest, SessionResponse},
     version::VersionQuery,
@@ -83,19 +83,6 @@ async fn five_wrong_passwords_lock_out_the_right_one_with_the_same_answer() -> R
         assert_refused(log_in(&argocd, "wrong").await, Unauthenticated, "Invalid username or password");
     }
     assert_refused(log_in(&argocd, "correct-horse").await, Unauthenticated, "Invalid username or password");
-    Ok(())
-}
-
-#[tokio::test]
-async fn an_account_mints_its_own_tokens_but_each_id_once() -> Result<()> {
-    let argocd = Fixture::new().await?;
-    let mut accounts = argocd.user(&[]).await?.accounts();
-    let request = CreateTokenRequest { name: argocd.name.clone(), id: "ci".into(), expires_in: 0 };
-
-    assert!(argocd.accepts(&accounts.create_token(request.clone()).await?.into_inner().token).await?);
-    assert_refused(accounts.create_token(request.clone()).await, Unknown, "account already has token with id 'ci'");
-    let for_another = CreateTokenRequest { name: "admin".into(), ..request };
-    assert_refused(accounts.create_token(for_another).await, PermissionDenied, "accounts, update, admin");
     Ok(())
 }
 

@@ -11,7 +11,10 @@ async fn an_account_manages_its_own_tokens_and_a_reused_id_revives_the_old_jwt()
     let create = CreateTokenRequest { name: name.clone(), expires_in: 60, id: "ci".into() };
     let delete = DeleteTokenRequest { name: name.clone(), id: "ci".into() };
     let jwt = own.create_token(create.clone()).await?.into_inner().token;
-    assert_refused(own.create_token(create.clone()).await, Unknown, "already has token with id 'ci'");
+    assert!(argocd.accepts(&jwt).await?);
+    assert_refused(own.create_token(create.clone()).await, Unknown, "account already has token with id 'ci'");
+    let for_another = CreateTokenRequest { name: "admin".into(), ..create.clone() };
+    assert_refused(own.create_token(for_another).await, PermissionDenied, "accounts, update, admin");
     let account = own.get_account(GetAccountRequest { name }).await?.into_inner();
     let token = account.tokens.iter().find(|token| token.id == "ci").context("it is not listed")?;
     assert!(account.enabled && account.capabilities.contains(&"apiKey".into()));

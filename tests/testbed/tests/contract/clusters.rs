@@ -25,7 +25,7 @@ fn by_server(server: impl Into<String>) -> ClusterQuery {
 }
 
 async fn stored_token(argocd: &Fixture, target: &TargetCluster) -> Result<String> {
-    let cluster = argocd.stored_cluster(&target.url()).await?.context("not stored")?;
+    let cluster = argocd.stored.cluster(&target.url()).await?.context("not stored")?;
     Ok(cluster.config.unwrap().bearer_token().into())
 }
 

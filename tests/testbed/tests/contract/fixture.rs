@@ -9,11 +9,10 @@ use std::{
 pub use anyhow::{Context, Result, ensure};
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::Api;
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 pub use testbed::{
-    ArgoCd,
-    argocd::{Channel, Role},
-    eventually,
+    ArgoCd, IN_CLUSTER,
+    argocd::{Channel, Role, escaped},
+    becomes, eventually,
     wire::{application::*, kubernetes::*, project::*, v1alpha1::*},
 };
 use testbed::{ControlPlane, kubernetes::Component, repositories::GitRepository, runtime, wire::account::CanIRequest};
@@ -24,7 +23,6 @@ pub use tonic::Code::{
 };
 use tonic::{Code, Response, Status};
 
-pub const IN_CLUSTER: &str = "https://kubernetes.default.svc";
 pub const CASCADE: &str = "resources-finalizer.argocd.argoproj.io";
 
 pub type Reply<T> = Result<Response<T>, Status>;
@@ -147,12 +145,7 @@ impl Fixture {
     }
 
     pub async fn gone(&self, application: &str) -> Result<()> {
-        eventually("the Application to go", || async {
-            let found = self.application(application).await?;
-            ensure!(found.is_none(), "{found:?}");
-            Ok(())
-        })
-        .await
+        becomes("the Application", None, || self.application(application)).await
     }
 
     /// The value in a ConfigMap of this test's namespace.
@@ -223,8 +216,4 @@ pub fn meta(application: &mut Application) -> &mut ObjectMeta {
 
 pub fn source(spec: &mut ApplicationSpec) -> &mut ApplicationSource {
     spec.source.get_or_insert_default()
-}
-
-pub fn escaped(url: &str) -> String {
-    utf8_percent_encode(url, NON_ALPHANUMERIC).to_string()
 }

@@ -70,9 +70,9 @@ async fn a_query_without_a_project_takes_the_only_entry_of_any_project() -> Resu
 
     add(&argocd, entry(&url, "")).await?;
     assert_eq!(get(&argocd, &url, "").await?.into_inner().project(), "");
-    argocd.delete_repository(&url, "").await?;
+    argocd.delete_repository(false, &url, "").await?;
     assert!(argocd.repository(&url, "team").await?.is_some());
-    argocd.delete_repository(&url, "").await?;
+    argocd.delete_repository(false, &url, "").await?;
     assert_eq!(argocd.repository(&url, "team").await?, None);
     Ok(())
 }
@@ -129,9 +129,9 @@ async fn replies_hide_credentials_and_an_update_erases_those_that_it_omits() -> 
     let shown = get(&argocd, &url, "team").await?.into_inner();
     assert_eq!((shown.username(), shown.password(), shown.r#type()), ("", "", "git"));
     assert_eq!((shown.insecure, shown.insecure_ignore_host_key), (Some(true), Some(false)));
-    assert_eq!(argocd.stored_repository(&url, "team").await?.unwrap().password(), "right");
+    assert_eq!(argocd.stored.repository(false, &url, "team").await?.unwrap().password(), "right");
     change(&argocd, shown).await?;
-    assert_eq!(argocd.stored_repository(&url, "team").await?.unwrap().password(), "");
+    assert_eq!(argocd.stored.repository(false, &url, "team").await?.unwrap().password(), "");
     Ok(())
 }
 

@@ -47,7 +47,7 @@ async fn a_write_template_shows_only_in_a_refusal_or_under_the_url_of_a_read_tem
     let narrow = format!("{broad}team");
     argocd.add_template(true, &broad, "theirs").await?;
     if !argocd.at_least(3, 2) {
-        assert_eq!(argocd.stored_template(false, &broad).await?.context("absent")?.password(), "theirs");
+        assert_eq!(argocd.stored.template(false, &broad).await?.context("absent")?.password(), "theirs");
         return Ok(());
     }
     assert_eq!(listed(argocd.admin(), true, &broad).await?, []);
@@ -62,8 +62,8 @@ async fn a_write_template_shows_only_in_a_refusal_or_under_the_url_of_a_read_tem
     argocd.add_template(false, &narrow, "reading").await?;
     assert_eq!(listed(argocd.admin(), true, &broad).await?, [(narrow.clone(), "by-hand".into())]);
     argocd.delete_template(true, &narrow).await?;
-    assert_eq!(argocd.stored_template(true, &broad).await?, None);
-    assert_eq!(argocd.stored_template(false, &narrow).await?.context("absent")?.password(), "reading");
+    assert_eq!(argocd.stored.template(true, &broad).await?, None);
+    assert_eq!(argocd.stored.template(false, &narrow).await?.context("absent")?.password(), "reading");
     Ok(())
 }
 
@@ -92,6 +92,6 @@ async fn a_write_repository_needs_working_credentials_and_reports_the_state_of_r
     assert!(can(&reader, "get", "write-repositories", "https://h").await?);
 
     repositories.delete_write_repository(unscoped).await?;
-    assert_eq!(argocd.stored_write_repository(&url, "team").await?, None);
+    assert_eq!(argocd.stored.repository(true, &url, "team").await?, None);
     Ok(())
 }

@@ -1,7 +1,6 @@
 //! The tokens of project roles.
 
-use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
-use serde_json::Value;
+use testbed::keys::claims;
 
 use crate::{fixture::*, projects::replace};
 
@@ -19,7 +18,7 @@ fn request(argocd: &Fixture, id: &str) -> ProjectTokenCreateRequest {
 /// Mints a token, and waits until it works.
 async fn mint(argocd: &Fixture, request: ProjectTokenCreateRequest) -> Result<String> {
     let token = argocd.admin().projects().create_token(request).await?.into_inner().token;
-    becomes(argocd, &token, true).await?;
+    await_validity(argocd, &token, true).await?;
     Ok(token)
 }
 
@@ -28,12 +27,8 @@ async fn revoke(argocd: &Fixture, role: &str, id: &str, iat: i64) -> Reply<Empty
     argocd.admin().projects().delete_token(request).await
 }
 
-async fn becomes(argocd: &Fixture, token: &str, valid: bool) -> Result<()> {
-    eventually(if valid { "the token to work" } else { "the token to stop working" }, || async {
-        ensure!(argocd.accepts(token).await? == valid);
-        Ok(())
-    })
-    .await
+async fn await_validity(argocd: &Fixture, token: &str, valid: bool) -> Result<()> {
+    becomes("the token's validity", valid, || argocd.accepts(token)).await
 }
 
 async fn listed(argocd: &Fixture) -> Result<Vec<JwtToken>> {
@@ -44,7 +39,7 @@ async fn listed(argocd: &Fixture) -> Result<Vec<JwtToken>> {
 async fn a_token_is_a_jwt_whose_claims_the_project_lists() -> Result<()> {
     let argocd = project_with_role().await?;
     let token = mint(&argocd, ProjectTokenCreateRequest { expires_in: 3600, ..request(&argocd, "one") }).await?;
-    let claims: Value = serde_json::from_slice(&URL_SAFE_NO_PAD.decode(token.split('.').nth(1).unwrap())?)?;
+    let claims = claims(&token)?;
     let iat = claims["iat"].as_i64().unwrap();
 
     assert_eq!(claims["sub"], format!("proj:{}:ci", argocd.name));
@@ -65,7 +60,7 @@ async fn a_token_has_the_rights_of_its_role_and_dies_with_its_project() -> Resul
     holder.projects().get(ProjectQuery { name: argocd.name.clone() }).await?;
 
     argocd.delete_project(&argocd.name).await?;
-    becomes(&argocd, &token, false).await?;
+    await_validity(&argocd, &token, false).await?;
     assert_refused(revoke(&argocd, "ci", "any", -1).await, NotFound, "not found");
     Ok(())
 }
@@ -91,7 +86,7 @@ async fn reusing_the_id_of_a_deleted_token_revives_it() -> Result<()> {
     let argocd = project_with_role().await?;
     let old = mint(&argocd, request(&argocd, "one")).await?;
     revoke(&argocd, "ci", "one", -1).await?;
-    becomes(&argocd, &old, false).await?;
+    await_validity(&argocd, &old, false).await?;
 
     mint(&argocd, request(&argocd, "one")).await?;
     assert!(argocd.accepts(&old).await?);
@@ -117,11 +112,11 @@ async fn an_unlisted_token_works_while_its_role_lists_another_of_the_same_second
     let token = mint(&argocd, request(&argocd, "one")).await?;
     let sibling = JwtToken { id: text("sibling"), ..listed(&argocd).await?.remove(0) };
     revoke(&argocd, "ci", "one", -1).await?;
-    becomes(&argocd, &token, false).await?;
+    await_validity(&argocd, &token, false).await?;
 
     let add = |project: &mut AppProject| project.spec.as_mut().unwrap().roles[0].jwt_tokens = vec![sibling.clone()];
     argocd.edit_project(&argocd.name, add).await?;
-    becomes(&argocd, &token, true).await
+    await_validity(&argocd, &token, true).await
 }
 
 #[tokio::test]
@@ -136,5 +131,5 @@ async fn an_update_keeps_the_tokens_that_it_carries_in_spec_or_status() -> Resul
         replace(argocd.admin(), &project).await?;
         assert_eq!(listed(&argocd).await?.len(), usize::from(in_spec || in_status));
     }
-    becomes(&argocd, &token, false).await
+    await_validity(&argocd, &token, false).await
 }

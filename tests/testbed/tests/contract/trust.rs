@@ -40,7 +40,7 @@ async fn certificates_are_listed_without_their_data_and_an_empty_query_deletes_t
     argocd
         .add_certificate(RepositoryCertificate { cert_data: Some(renewed.clone().into()), ..host_entry("git.test", 1) })
         .await?;
-    assert_eq!((shown("*.test").await?, argocd.stored_certificate("git.test", "").await?), (before, Some(renewed)));
+    assert_eq!((shown("*.test").await?, argocd.stored.certificate("git.test", "").await?), (before, Some(renewed)));
 
     argocd.delete_certificates("absent.test").await?;
     assert_eq!(shown("").await?.len(), 2);

@@ -2,7 +2,7 @@
 
 mod accounts;
 mod install;
-mod stored;
+pub mod stored;
 
 use std::{
     env,
@@ -32,7 +32,6 @@ pub struct Real {
     repo_server: Process,
     redis: Process,
     pub accounts: accounts::Accounts,
-    pub stored: stored::Stored,
     admin: Channel,
     site: Site,
 }
@@ -73,7 +72,6 @@ impl Real {
             controller: site.controller(role("argocd-application-controller")).prepare()?,
             set_controller: site.set_controller(role("argocd-applicationset-controller")).prepare()?,
             admin: anonymous.with_token(&accounts.admin_token()),
-            stored: stored::Stored::new(plane),
             accounts,
             site,
         };

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use crate::{
     ArgoCd, ControlPlane,
+    argocd::Storage,
     wire::v1alpha1::{
         AwsAuthConfig, Cluster, ClusterConfig, ExecProviderConfig, RepoCreds, Repository, TlsClientConfig,
     },
@@ -30,7 +31,23 @@ impl Stored {
         }
     }
 
-    pub async fn cluster(&self, server: &str) -> Result<Option<Cluster>> {
+    async fn entry(&self, config_map: &str, key: &str) -> Result<Option<String>> {
+        Ok(self.config_maps.get(config_map).await?.data.and_then(|mut data| data.remove(key)))
+    }
+
+    async fn find(&self, secret_type: &str, identity: &[(&str, &str)]) -> Result<Option<Fields>> {
+        let selector = format!("argocd.argoproj.io/secret-type={secret_type}");
+        let secrets = self.secrets.list(&ListParams::default().labels(&selector)).await?;
+        let matches = |fields: &Fields| {
+            identity.iter().all(|&(key, value)| fields.get(key).map(String::as_str).unwrap_or_default() == value)
+        };
+        Ok(secrets.into_iter().map(fields).find(matches))
+    }
+}
+
+#[tonic::async_trait]
+impl Storage for Stored {
+    async fn cluster(&self, server: &str) -> Result<Option<Cluster>> {
         let Some(mut fields) = self.find("cluster", &[("server", server)]).await? else { return Ok(None) };
         let config = serde_json::from_str(&fields.remove("config").unwrap_or_default())?;
         Ok(Some(Cluster {
@@ -42,7 +59,8 @@ impl Stored {
         }))
     }
 
-    pub async fn repository(&self, secret_type: &str, url: &str, project: &str) -> Result<Option<Repository>> {
+    async fn repository(&self, write: bool, url: &str, project: &str) -> Result<Option<Repository>> {
+        let secret_type = if write { "repository-write" } else { "repository" };
         Ok(self.find(secret_type, &[("url", url), ("project", project)]).await?.map(|mut fields| Repository {
             repo: fields.remove("url"),
             name: fields.remove("name"),
@@ -60,7 +78,7 @@ impl Stored {
         }))
     }
 
-    pub async fn template(&self, write: bool, url: &str) -> Result<Option<RepoCreds>> {
+    async fn template(&self, write: bool, url: &str) -> Result<Option<RepoCreds>> {
         let found = self.find(if write { "repo-write-creds" } else { "repo-creds" }, &[("url", url)]).await?;
         Ok(found.map(|mut fields| RepoCreds {
             url: fields.remove("url"),
@@ -71,7 +89,7 @@ impl Stored {
         }))
     }
 
-    pub async fn certificate(&self, host: &str, algorithm: &str) -> Result<Option<String>> {
+    async fn certificate(&self, host: &str, algorithm: &str) -> Result<Option<String>> {
         if algorithm.is_empty() {
             return self.entry("argocd-tls-certs-cm", host).await;
         }
@@ -79,21 +97,8 @@ impl Stored {
         Ok(known_hosts.lines().find_map(|line| line.strip_prefix(&format!("{host} {algorithm} "))).map(String::from))
     }
 
-    pub async fn gpg_key(&self, id: &str) -> Result<Option<String>> {
+    async fn gpg_key(&self, id: &str) -> Result<Option<String>> {
         self.entry("argocd-gpg-keys-cm", id).await
-    }
-
-    async fn entry(&self, config_map: &str, key: &str) -> Result<Option<String>> {
-        Ok(self.config_maps.get(config_map).await?.data.and_then(|mut data| data.remove(key)))
-    }
-
-    async fn find(&self, secret_type: &str, identity: &[(&str, &str)]) -> Result<Option<Fields>> {
-        let selector = format!("argocd.argoproj.io/secret-type={secret_type}");
-        let secrets = self.secrets.list(&ListParams::default().labels(&selector)).await?;
-        let matches = |fields: &Fields| {
-            identity.iter().all(|&(key, value)| fields.get(key).map(String::as_str).unwrap_or_default() == value)
-        };
-        Ok(secrets.into_iter().map(fields).find(matches))
     }
 }
 

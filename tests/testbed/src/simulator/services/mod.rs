@@ -1,5 +1,21 @@
 //! The gRPC services. Each checks things in the order that Argo CD does, since the order decides the answer.
 
+/// Implements a service whose methods come in pairs, one for reading and one for the source hydrator.
+macro_rules! twins {
+    ($service:ident { $($read:ident, $write:ident => $both:ident($request:ty) -> $reply:ty;)+ }) => {
+        #[tonic::async_trait]
+        impl $service for Simulator {$(
+            async fn $read(&self, request: Request<$request>) -> Reply<$reply> {
+                self.$both(false, request).await
+            }
+
+            async fn $write(&self, request: Request<$request>) -> Reply<$reply> {
+                self.$both(true, request).await
+            }
+        )+}
+    };
+}
+
 mod access;
 mod application;
 mod application_set;

@@ -22,52 +22,20 @@ use crate::{
 
 const CONNECTION_CACHE_SECONDS: i64 = 3600;
 
-#[tonic::async_trait]
-impl RepositoryService for Simulator {
-    async fn get(&self, request: Request<RepoQuery>) -> Reply<Repository> {
-        let (caller, query) = self.open(request)?;
-        reply(self.find_repository(false, &caller, &query).await?)
-    }
-
-    async fn get_write(&self, request: Request<RepoQuery>) -> Reply<Repository> {
-        let (caller, query) = self.open(request)?;
-        reply(self.find_repository(true, &caller, &query).await?)
-    }
-
-    async fn list_repositories(&self, request: Request<RepoQuery>) -> Reply<RepositoryList> {
-        self.list_entries(false, request).await
-    }
-
-    async fn list_write_repositories(&self, request: Request<RepoQuery>) -> Reply<RepositoryList> {
-        self.list_entries(true, request).await
-    }
-
-    async fn create_repository(&self, request: Request<RepoCreateRequest>) -> Reply<Repository> {
-        self.create_entry(false, request).await
-    }
-
-    async fn create_write_repository(&self, request: Request<RepoCreateRequest>) -> Reply<Repository> {
-        self.create_entry(true, request).await
-    }
-
-    async fn update_repository(&self, request: Request<RepoUpdateRequest>) -> Reply<Repository> {
-        self.update_entry(false, request)
-    }
-
-    async fn update_write_repository(&self, request: Request<RepoUpdateRequest>) -> Reply<Repository> {
-        self.update_entry(true, request)
-    }
-
-    async fn delete_repository(&self, request: Request<RepoQuery>) -> Reply<RepoResponse> {
-        self.delete_entry(false, request).await
-    }
-
-    async fn delete_write_repository(&self, request: Request<RepoQuery>) -> Reply<RepoResponse> {
-        self.delete_entry(true, request).await
-    }
-}
+twins!(RepositoryService {
+    get, get_write => get_entry(RepoQuery) -> Repository;
+    list_repositories, list_write_repositories => list_entries(RepoQuery) -> RepositoryList;
+    create_repository, create_write_repository => create_entry(RepoCreateRequest) -> Repository;
+    update_repository, update_write_repository => update_entry(RepoUpdateRequest) -> Repository;
+    delete_repository, delete_write_repository => delete_entry(RepoQuery) -> RepoResponse;
+});
 
 impl Simulator {
+    async fn get_entry(&self, write: bool, request: Request<RepoQuery>) -> Reply<Repository> {
+        let (caller, query) = self.open(request)?;
+        reply(self.find_repository(write, &caller, &query).await?)
+    }
+
     async fn list_entries(&self, write: bool, request: Request<RepoQuery>) -> Reply<RepositoryList> {
         let (caller, query) = self.open(request)?;
         let items = self.visible_repositories(write, &caller, query.force_refresh, |_| true).await;
@@ -99,7 +67,7 @@ impl Simulator {
         reply(state.release.shaped(&answer))
     }
 
-    fn update_entry(&self, write: bool, request: Request<RepoUpdateRequest>) -> Reply<Repository> {
+    async fn update_entry(&self, write: bool, request: Request<RepoUpdateRequest>) -> Reply<Repository> {
         let (caller, RepoUpdateRequest { repo }) = self.open(request)?;
         let mut state = self.state();
         let mut repository = state.submitted_repository(repo)?;

@@ -19,50 +19,19 @@ use crate::{
     },
 };
 
-#[tonic::async_trait]
-impl RepoCredsService for Simulator {
-    async fn list_repository_credentials(&self, request: Request<RepoCredsQuery>) -> Reply<RepoCredsList> {
-        self.list_templates(false, request)
-    }
-
-    async fn list_write_repository_credentials(&self, request: Request<RepoCredsQuery>) -> Reply<RepoCredsList> {
-        self.list_templates(true, request)
-    }
-
-    async fn create_repository_credentials(&self, request: Request<RepoCredsCreateRequest>) -> Reply<RepoCreds> {
-        self.create_template(false, request)
-    }
-
-    async fn create_write_repository_credentials(&self, request: Request<RepoCredsCreateRequest>) -> Reply<RepoCreds> {
-        self.create_template(true, request)
-    }
-
-    async fn update_repository_credentials(&self, request: Request<RepoCredsUpdateRequest>) -> Reply<RepoCreds> {
-        self.update_template(false, request)
-    }
-
-    async fn update_write_repository_credentials(&self, request: Request<RepoCredsUpdateRequest>) -> Reply<RepoCreds> {
-        self.update_template(true, request)
-    }
-
-    async fn delete_repository_credentials(
-        &self,
-        request: Request<RepoCredsDeleteRequest>,
-    ) -> Reply<RepoCredsResponse> {
-        self.delete_template(false, request)
-    }
-
-    async fn delete_write_repository_credentials(
-        &self,
-        request: Request<RepoCredsDeleteRequest>,
-    ) -> Reply<RepoCredsResponse> {
-        self.delete_template(true, request)
-    }
-}
+twins!(RepoCredsService {
+    list_repository_credentials, list_write_repository_credentials => list_templates(RepoCredsQuery) -> RepoCredsList;
+    create_repository_credentials, create_write_repository_credentials
+        => create_template(RepoCredsCreateRequest) -> RepoCreds;
+    update_repository_credentials, update_write_repository_credentials
+        => update_template(RepoCredsUpdateRequest) -> RepoCreds;
+    delete_repository_credentials, delete_write_repository_credentials
+        => delete_template(RepoCredsDeleteRequest) -> RepoCredsResponse;
+});
 
 impl Simulator {
     /// Both lists go by the URLs of the read templates.
-    fn list_templates(&self, write: bool, request: Request<RepoCredsQuery>) -> Reply<RepoCredsList> {
+    async fn list_templates(&self, write: bool, request: Request<RepoCredsQuery>) -> Reply<RepoCredsList> {
         let (caller, _) = self.open(request)?;
         let mut state = self.state();
         let mut urls = Vec::from_iter(state.repositories.templates.values().map(|template| template.url().to_owned()));
@@ -74,7 +43,7 @@ impl Simulator {
         reply(RepoCredsList { metadata: Some(Default::default()), items: urls.into_iter().filter_map(shown).collect() })
     }
 
-    fn create_template(&self, write: bool, request: Request<RepoCredsCreateRequest>) -> Reply<RepoCreds> {
+    async fn create_template(&self, write: bool, request: Request<RepoCredsCreateRequest>) -> Reply<RepoCreds> {
         let (caller, RepoCredsCreateRequest { creds, upsert }) = self.open(request)?;
         let mut state = self.state();
         let template = state.release.shaped(&creds.ok_or_else(missing_payload)?);
@@ -98,14 +67,14 @@ impl Simulator {
         }
     }
 
-    fn update_template(&self, write: bool, request: Request<RepoCredsUpdateRequest>) -> Reply<RepoCreds> {
+    async fn update_template(&self, write: bool, request: Request<RepoCredsUpdateRequest>) -> Reply<RepoCreds> {
         let (caller, RepoCredsUpdateRequest { creds }) = self.open(request)?;
         let mut state = self.state();
         let template = state.release.shaped(&creds.ok_or_else(missing_payload)?);
         state.replace_template(write, &caller, template)
     }
 
-    fn delete_template(&self, write: bool, request: Request<RepoCredsDeleteRequest>) -> Reply<RepoCredsResponse> {
+    async fn delete_template(&self, write: bool, request: Request<RepoCredsDeleteRequest>) -> Reply<RepoCredsResponse> {
         let (caller, RepoCredsDeleteRequest { url }) = self.open(request)?;
         let (mut state, url) = (self.state(), unescape(&url)?);
         state.enforce(&caller, repository_resource(write), "delete", &url)?;
