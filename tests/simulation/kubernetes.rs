@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use bytes::Bytes;
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use http::{Method, StatusCode};
-use provider_argocd::crossplane::clock::now_rfc3339;
+use crossplane_runtime::api::clock::now_rfc3339;
 use serde_json::{Value, json};
 use testbed::kubernetes::merge;
 

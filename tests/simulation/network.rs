@@ -9,7 +9,7 @@ use http_body_util::{BodyExt, BodyStream, Full, StreamBody};
 use hyper::body::Frame;
 use parking_lot::Mutex;
 use prost::Message;
-use provider_argocd::argocd::InProcess;
+use argocd_client::InProcess;
 use serde_json::{Value, json};
 use testbed::{
     simulator::Simulator,

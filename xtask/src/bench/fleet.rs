@@ -1,7 +1,7 @@
 //! The benchmark's Applications: their manifests, and the status that a controller would give them.
 
 use anyhow::Result;
-use provider_argocd::mirror::Shape;
+use argocd_client::mirror::Shape;
 use serde_json::{Value, json};
 use testbed::{
     argocd::ArgoCd,
@@ -72,7 +72,7 @@ impl Fleet {
             let each = KINDS.iter().cycle().take(RESOURCES).enumerate().map(|(index, (group, kind))| {
                 let part = format!("{name}-component-{}", index / KINDS.len());
                 let identity = json!({"group": group, "version": "v1", "kind": kind, "namespace": name, "name": part});
-                provider_argocd::crossplane::crd::with(identity, details(&format!("{}/{part}", kind.to_lowercase())))
+                crossplane_runtime::api::crd::with(identity, details(&format!("{}/{part}", kind.to_lowercase())))
             });
             Vec::from_iter(each)
         };

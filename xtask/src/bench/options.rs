@@ -4,7 +4,7 @@ use std::{fmt, path::PathBuf, time::Duration};
 
 use anyhow::{Result, ensure};
 use clap::{ValueEnum, builder::RangedU64ValueParser};
-use provider_argocd::crossplane::clock::parse_interval;
+use crossplane_runtime::api::clock::parse_interval;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Scenario {
