@@ -54,6 +54,7 @@ async fn values_that_a_status_cannot_hold_are_ready_and_quiet(scope: Scope) -> R
     let set = json!({"goTemplate": true, "generators": generators, "template": template});
     let set = scene.declare(ApplicationSet, "set", set).await?;
     each([&single, &several, &just_null, &set], Object::ready).await?;
+    set.condition("Valid", "False", "valuesObject holds a null or an integer above 2^53").await?;
     for app in [&single, &several] {
         let stored = stored_values(&scene, app.name()).await?;
         assert_eq!([stored.get("off"), stored.get("id")], [values.get("off"), values.get("id")]);

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use prost::Message;
 use argocd_client::mirror::{self, Shape};
+use prost::Message;
 use testbed::{
     net::Port,
     wire::{application::ApplicationQuery, applicationset::ApplicationSetCreateRequest, v1alpha1::ApplicationSet},

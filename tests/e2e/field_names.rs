@@ -6,10 +6,10 @@
 #[path = "../../crates/argocd-client/tests/mirror/filler.rs"]
 mod filler;
 
+use argocd_client::mirror::{self, Shape};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use fastrand::Rng;
 use prost::Message;
-use argocd_client::mirror::{self, Shape};
 use testbed::{
     announce,
     net::{Listener, Port, tls::Authority},

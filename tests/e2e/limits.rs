@@ -1,8 +1,8 @@
 //! What passes a stated limit is refused by name, and what cannot be decoded harms only itself.
 
+use argocd_client::MAX_REPLY_BYTES;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use prost::encoding::bytes::encode;
-use argocd_client::MAX_REPLY_BYTES;
 use testbed::net::Port;
 
 use crate::support::*;

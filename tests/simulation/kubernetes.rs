@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bytes::Bytes;
+use crossplane_runtime::api::clock::now_rfc3339;
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use http::{Method, StatusCode};
-use crossplane_runtime::api::clock::now_rfc3339;
 use serde_json::{Value, json};
 use testbed::kubernetes::merge;
 

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, convert::Infallible, sync::Arc, time::Duration};
 
+use argocd_client::InProcess;
 use bytes::Bytes;
 use futures::{StreamExt, future::pending};
 use http::{HeaderMap, Method, Request, Response, StatusCode};
@@ -9,7 +10,6 @@ use http_body_util::{BodyExt, BodyStream, Full, StreamBody};
 use hyper::body::Frame;
 use parking_lot::Mutex;
 use prost::Message;
-use argocd_client::InProcess;
 use serde_json::{Value, json};
 use testbed::{
     simulator::Simulator,

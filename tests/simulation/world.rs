@@ -4,8 +4,8 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use base64::prelude::*;
-use parking_lot::Mutex;
 use crossplane_runtime::api::clock;
+use parking_lot::Mutex;
 use provider_argocd::{flags::Flags, provider::Provider};
 use serde_json::{Value, json};
 use testbed::{

@@ -1,6 +1,7 @@
 //! Mistakes in an ApplicationSet: in its generators, its template and its strategy.
 
 use crossplane_runtime::api::validation::{Cel, Part, Rule, any, is_applied, parameter};
+use serde_json::Value;
 
 use crate::kinds::application::mistakes::{is_applied_whole, namespace_rule, review_spec};
 
@@ -73,8 +74,25 @@ pub fn review(set: &Part) -> Vec<String> {
             warnings.push(format!("{files} is ignored, because {directories} wins; use a generator for each"));
         }
     }
+    let spec = set.at("template.spec");
+    let sources = spec.at("sources").items().into_iter().chain([spec.at("source")]);
+    for values in sources.map(|source| source.at("helm.valuesObject")).filter(|values| is_altered(values.value)) {
+        warnings.push(format!(
+            "{values} holds a null or an integer above 2^53, which Argo CD drops or rounds in the Applications that it \
+             generates; write these values as text in helm.values"
+        ));
+    }
     warnings.extend(unused_strategy(&set.at("strategy")));
     warnings
+}
+
+fn is_altered(values: &Value) -> bool {
+    match values {
+        Value::Object(entries) => entries.values().any(|value| value.is_null() || is_altered(value)),
+        Value::Array(items) => items.iter().any(is_altered),
+        Value::Number(number) => number.as_i128().is_some_and(|integer| integer.abs() > 1 << f64::MANTISSA_DIGITS),
+        _ => false,
+    }
 }
 
 fn has_go_syntax(text: &str) -> bool {

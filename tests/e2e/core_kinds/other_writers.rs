@@ -134,7 +134,7 @@ async fn an_application_that_a_set_generated_is_only_observed() -> Result<()> {
     let expected = "would update info[0].value, but ApplicationSet $name generates this Application";
     assert_eq!(message, scene.expand(expected));
     application.not_ready(&message).await?;
-    edit(&application, Sample::Application.with_note("generated")).await?;
+    application.patch(json!({"spec": {"forProvider": Sample::Application.parameters(&scene, 2)}})).await?;
     application.ready().await?;
 
     application.remove().await?;

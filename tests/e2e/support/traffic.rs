@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use prost::Message;
 use argocd_client::mirror::Shape;
+use prost::Message;
 use serde_json::Value;
 use testbed::proxy::Effect;
 

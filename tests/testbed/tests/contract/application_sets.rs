@@ -62,7 +62,7 @@ async fn not_found_proves_a_set_absent_and_a_denial_proves_it_present() -> Resul
 }
 
 #[tokio::test]
-async fn a_generated_application_keeps_a_null_but_has_a_large_integer_rounded() -> Result<()> {
+async fn a_generated_application_loses_a_null_and_has_a_large_integer_rounded() -> Result<()> {
     let argocd = Fixture::new().await?;
     let values = |json: &'static str| Some(RawExtension { raw: Some(json.into()) });
     let values_object = values(r#"{"id":9007199254740993,"off":null}"#);
@@ -70,7 +70,7 @@ async fn a_generated_application_keeps_a_null_but_has_a_large_integer_rounded() 
     put(&argocd, set_of(&argocd, &["a"], |spec| source(template(spec)).helm = helm), false).await?;
 
     let found = generated(&argocd, "a").await?.spec.and_then(|spec| spec.source?.helm?.values_object);
-    assert_eq!(found, values(r#"{"id":9007199254740992,"off":null}"#));
+    assert_eq!(found, values(r#"{"id":9007199254740992}"#));
     Ok(())
 }
 

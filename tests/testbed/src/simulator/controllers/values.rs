@@ -6,14 +6,14 @@ use crate::wire::v1alpha1::ApplicationSource;
 
 /// The source in a status, which is written as a merge patch that is computed in floats.
 pub fn reported(mut source: ApplicationSource) -> ApplicationSource {
-    edit(&mut source, round);
-    edit(&mut source, drop_nulls);
+    render(&mut source);
     source
 }
 
-/// A set's template is rendered in floats too.
+/// A set's template is rendered in floats too, and loses its nulls.
 pub fn render(source: &mut ApplicationSource) {
     edit(source, round);
+    edit(source, drop_nulls);
 }
 
 fn edit(source: &mut ApplicationSource, change: fn(&mut Value)) {
