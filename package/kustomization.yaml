@@ -8,27 +8,27 @@ resources:
   - crds/providerconfigusages.argocd.crossplane.io.yaml
   - crds/providerconfigusages.m.argocd.crossplane.io.yaml
   - crds/clusterproviderconfigusages.m.argocd.crossplane.io.yaml
-  - crds/applications.applications.argocd.crossplane.io.yaml
-  - crds/applications.applications.m.argocd.crossplane.io.yaml
-  - crds/applicationsets.applicationsets.argocd.crossplane.io.yaml
-  - crds/applicationsets.applicationsets.m.argocd.crossplane.io.yaml
-  - crds/clusters.cluster.argocd.crossplane.io.yaml
-  - crds/clusters.cluster.m.argocd.crossplane.io.yaml
   - crds/projects.projects.argocd.crossplane.io.yaml
   - crds/projects.projects.m.argocd.crossplane.io.yaml
+  - crds/repositorycertificates.repositories.argocd.crossplane.io.yaml
+  - crds/repositorycertificates.repositories.m.argocd.crossplane.io.yaml
+  - crds/gpgkeys.gpgkeys.argocd.crossplane.io.yaml
+  - crds/gpgkeys.gpgkeys.m.argocd.crossplane.io.yaml
+  - crds/repositorycredentials.repositories.argocd.crossplane.io.yaml
+  - crds/repositorycredentials.repositories.m.argocd.crossplane.io.yaml
+  - crds/writerepositorycredentials.repositories.argocd.crossplane.io.yaml
+  - crds/writerepositorycredentials.repositories.m.argocd.crossplane.io.yaml
   - crds/repositories.repositories.argocd.crossplane.io.yaml
   - crds/repositories.repositories.m.argocd.crossplane.io.yaml
+  - crds/writerepositories.repositories.argocd.crossplane.io.yaml
+  - crds/writerepositories.repositories.m.argocd.crossplane.io.yaml
+  - crds/clusters.cluster.argocd.crossplane.io.yaml
+  - crds/clusters.cluster.m.argocd.crossplane.io.yaml
+  - crds/applicationsets.applicationsets.argocd.crossplane.io.yaml
+  - crds/applicationsets.applicationsets.m.argocd.crossplane.io.yaml
+  - crds/applications.applications.argocd.crossplane.io.yaml
+  - crds/applications.applications.m.argocd.crossplane.io.yaml
   - crds/tokens.projects.argocd.crossplane.io.yaml
   - crds/tokens.projects.m.argocd.crossplane.io.yaml
   - crds/accounttokens.accounts.argocd.crossplane.io.yaml
   - crds/accounttokens.accounts.m.argocd.crossplane.io.yaml
-  - crds/gpgkeys.gpgkeys.argocd.crossplane.io.yaml
-  - crds/gpgkeys.gpgkeys.m.argocd.crossplane.io.yaml
-  - crds/repositorycertificates.repositories.argocd.crossplane.io.yaml
-  - crds/repositorycertificates.repositories.m.argocd.crossplane.io.yaml
-  - crds/repositorycredentials.repositories.argocd.crossplane.io.yaml
-  - crds/repositorycredentials.repositories.m.argocd.crossplane.io.yaml
-  - crds/writerepositories.repositories.argocd.crossplane.io.yaml
-  - crds/writerepositories.repositories.m.argocd.crossplane.io.yaml
-  - crds/writerepositorycredentials.repositories.argocd.crossplane.io.yaml
-  - crds/writerepositorycredentials.repositories.m.argocd.crossplane.io.yaml
