@@ -14,6 +14,7 @@ use crossplane_runtime::{
 };
 use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
+use tracing::{Instrument, debug_span};
 
 use super::{ChangeSource, PROVIDER, backend::ArgoCd};
 
@@ -23,12 +24,15 @@ pub struct Connection {
     /// Whether tenants may act through the config, but may not read its credentials.
     pub is_lent: bool,
     config: Arc<Pooled<ArgoCd>>,
-    changes: Option<&'static ChangeSource>,
-    poll: Duration,
-    locks: Arc<Locks>,
+    shared: Arc<Shared>,
 }
 
-type Locks = Mutex<BTreeMap<String, Weak<tokio::sync::Mutex<()>>>>;
+/// What the connections of all configs have in common.
+struct Shared {
+    engine: Arc<Engine>,
+    change_sources: Mutex<BTreeMap<&'static ApiType, &'static ChangeSource>>,
+    locks: Mutex<BTreeMap<String, Weak<tokio::sync::Mutex<()>>>>,
+}
 
 impl Connection {
     /// Whether the config has changed since this pass began.
@@ -50,7 +54,7 @@ impl Connection {
     /// Waits for a turn at something that this server cannot do twice at once, whichever config it is reached by.
     pub async fn lock(&self, name: &str) -> OwnedMutexGuard<()> {
         let lock = {
-            let mut locks = self.locks.lock();
+            let mut locks = self.shared.locks.lock();
             locks.retain(|_, lock| lock.strong_count() > 0);
             let known = locks.entry(format!("{} {name}", self.config.settings().server)).or_default();
             let lock = known.upgrade().unwrap_or_default();
@@ -62,17 +66,16 @@ impl Connection {
 }
 
 pub struct Connections {
-    engine: Arc<Engine>,
     pool: Arc<Pool<ArgoCd>>,
-    change_sources: Mutex<BTreeMap<&'static ApiType, &'static ChangeSource>>,
     dead_cluster_patience: Duration,
-    locks: Arc<Locks>,
+    shared: Arc<Shared>,
 }
 
 impl Connections {
     pub fn new(engine: Arc<Engine>, clients: Clients, dead_cluster_patience: Duration) -> Arc<Self> {
         let pool = Pool::new(engine.clone(), ArgoCd(clients));
-        Arc::new(Self { engine, pool, change_sources: Mutex::default(), dead_cluster_patience, locks: Arc::default() })
+        let shared = Arc::new(Shared { engine, change_sources: Mutex::default(), locks: Mutex::default() });
+        Arc::new(Self { pool, dead_cluster_patience, shared })
     }
 
     /// The controller of the configs.
@@ -82,18 +85,16 @@ impl Connections {
 
     /// Has the resources of these types confirmed in bulk.
     pub(crate) fn follow(&self, types: Types, source: &'static ChangeSource) {
-        self.change_sources.lock().extend(types.map(|api| (api, source)));
+        self.shared.change_sources.lock().extend(types.map(|api| (api, source)));
     }
 
     async fn open(&self, key: &Key, config: Arc<Pooled<ArgoCd>>) -> Result<Connection> {
         Ok(Connection {
             session: config.client().session(false).await?,
             dead_cluster_patience: self.dead_cluster_patience,
-            is_lent: key.api == PROVIDER.cluster_config && !self.engine.settings.cross_namespace_secrets,
+            is_lent: key.api == PROVIDER.cluster_config && !self.shared.engine.settings.cross_namespace_secrets,
             config,
-            changes: None,
-            poll: self.engine.settings.poll,
-            locks: self.locks.clone(),
+            shared: self.shared.clone(),
         })
     }
 }
@@ -109,8 +110,7 @@ impl Connector for Connections {
     }
 
     async fn connect_for(&self, config: &Key, resource: &Key) -> Result<Connection> {
-        let connection = self.open(config, self.pool.connect_for(config, resource).await?).await?;
-        Ok(Connection { changes: self.change_sources.lock().get(resource.api).copied(), ..connection })
+        self.open(config, self.pool.connect_for(config, resource).await?).await
     }
 
     fn server(connection: &Connection) -> String {
@@ -126,8 +126,12 @@ impl Connector for Connections {
     }
 
     fn expect(connection: &Connection, resource: &Key, canonical: &str, digest: Option<u128>) {
-        if let Connection { config, session, changes: Some(source), poll, .. } = connection {
-            config.track(resource, canonical, digest, |listener| source.run(session.clone(), listener, *poll));
-        }
+        let Connection { config, session, shared, .. } = connection;
+        let Some(source) = shared.change_sources.lock().get(resource.api).copied() else { return };
+        config.track(resource, canonical, digest, |listener| {
+            source
+                .run(session.clone(), listener, shared.engine.settings.poll)
+                .instrument(debug_span!("follow", kind = resource.api.kind))
+        });
     }
 }

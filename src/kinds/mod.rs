@@ -16,7 +16,7 @@ use std::sync::Arc;
 use crossplane_runtime::{
     api::{ApiType, Definition, Failure, Result, validation::Rule},
     controller::Controller,
-    managed::Reconciler,
+    managed::{Kind, Reconciler},
 };
 use serde_json::Value;
 
@@ -26,27 +26,35 @@ use crate::connection::{self, CATEGORY, Connections};
 #[doc(hidden)]
 pub use crate::released::config;
 
-/// What others rely on comes first, which is the order that `import` prints them in.
-pub const ALL: &[Registration] = &[
-    register::<project::Project>(),
-    register::<repository_certificate::RepositoryCertificate>(),
-    register::<gpg_key::GpgKey>(),
-    register::<repository_credentials::RepositoryCredentials>(),
-    register::<repository_credentials::WriteRepositoryCredentials>(),
-    register::<repository::Repository>(),
-    register::<repository::WriteRepository>(),
-    register::<cluster::Cluster>(),
-    register::<application_set::ApplicationSet>(),
-    register::<application::Application>(),
-    register::<token::Token<token::Role>>(),
-    register::<token::Token<token::Account>>(),
-];
+/// Lists the kinds, once for what is public of each and once for what is not.
+macro_rules! kinds {
+    ($($kind:ty,)+) => {
+        pub const ALL: &[Registration] = &[$(register::<$kind>()),+];
+        const PARTS: &[Parts] = &[$((<$kind>::DEFINITION, <$kind>::rules, <$kind>::IMPORT)),+];
+    };
+}
+
+// What others rely on comes first, which is the order that `import` prints them in.
+kinds! {
+    project::Project,
+    repository_certificate::RepositoryCertificate,
+    gpg_key::GpgKey,
+    repository_credentials::RepositoryCredentials,
+    repository_credentials::WriteRepositoryCredentials,
+    repository::Repository,
+    repository::WriteRepository,
+    cluster::Cluster,
+    application_set::ApplicationSet,
+    application::Application,
+    token::Token<token::Role>,
+    token::Token<token::Account>,
+}
+
+type Parts = (&'static Definition, fn() -> Vec<Rule>, Option<&'static Importer>);
 
 pub struct Registration {
     pub definition: &'static Definition,
     pub controller: fn(Arc<Connections>) -> Result<Arc<dyn Controller>>,
-    rules: fn() -> Vec<Rule>,
-    importer: Option<&'static Importer>,
 }
 
 const fn register<K: ArgoCdKind>() -> Registration {
@@ -56,21 +64,18 @@ const fn register<K: ArgoCdKind>() -> Registration {
             K::CHANGES.inspect(|source| connections.follow(K::DEFINITION.types, source));
             Ok(Arc::new(Reconciler::<_, K>::new(connections)?))
         },
-        rules: K::rules,
-        importer: K::IMPORT,
     }
 }
 
 /// The kinds that can be imported, each with its type in one scope.
 pub(crate) fn importable(namespaced: bool) -> impl Iterator<Item = (&'static ApiType, &'static Importer)> {
-    ALL.iter().filter_map(move |kind| Some((*kind.definition.types.get(usize::from(namespaced))?, kind.importer?)))
+    PARTS.iter().filter_map(move |&(kind, _, importer)| Some((*kind.types.get(usize::from(namespaced))?, importer?)))
 }
 
 /// Every CRD of the provider.
 pub fn crds() -> Result<Vec<Value>> {
-    let of_kind =
-        |kind: &Registration| kind.definition.types.map(|api| kind.definition.crd(api, CATEGORY, (kind.rules)()));
-    connection::crds()?.into_iter().map(Ok).chain(ALL.iter().flat_map(of_kind)).collect()
+    let of_kind = |&(kind, rules, _): &Parts| kind.types.map(|api| kind.crd(api, CATEGORY, rules()));
+    connection::crds()?.into_iter().map(Ok).chain(PARTS.iter().flat_map(of_kind)).collect()
 }
 
 /// Each CRD as YAML, with the name of its file in `package/crds`.

@@ -1,4 +1,4 @@
-//! The client alone against Argo CD. `tests/transport` has the cases that need no Argo CD.
+//! The client alone against Argo CD. Its own `transport` suite has the cases that need no Argo CD.
 
 use std::{net::SocketAddr, time::Duration};
 
@@ -7,7 +7,7 @@ use prometheus_client::registry::Registry;
 use prost::Message;
 use provider_argocd::{
     argocd::{
-        Address, Client, Clients, Credentials, Endpoint, Error, Headers, Limits,
+        Address, Client, Clients, Credentials, Endpoint, Error, Limits,
         wire::{
             application::{ApplicationQuery, application_service},
             project::{ProjectQuery, project_service},
@@ -28,16 +28,7 @@ fn clients() -> Clients {
 }
 
 fn endpoint(argocd: &ArgoCd, address: SocketAddr) -> Result<Endpoint> {
-    Ok(Endpoint {
-        address: Address::parse(&address.to_string(), false)?,
-        plain_text: false,
-        insecure: false,
-        grpc_web: false,
-        root_path: None,
-        ca_pem: Some(argocd.ca_pem().into()),
-        client_certificate: None,
-        headers: Headers::default(),
-    })
+    Ok(Endpoint { ca_pem: Some(argocd.ca_pem().into()), ..Endpoint::new(Address::parse(&address.to_string(), false)?) })
 }
 
 /// The name and token of a new administrator.

@@ -53,6 +53,18 @@ impl Session {
         }
     }
 
+    /// The same for a delete, for which an object that has gone already is no error.
+    pub(super) async fn removing<T>(
+        &self,
+        right: Right,
+        call: impl Future<Output = Result<T, Error>>,
+    ) -> Result<(), Error> {
+        match self.needing(right, call).await {
+            Err(error) if error.verdict() != Verdict::NotFound => Err(error),
+            _ => Ok(()),
+        }
+    }
+
     /// Looks for an object with `search`, which lists. It is absent only if we could have seen it under each right.
     ///
     /// Rights are checked on both sides of the listing, so that one granted or withdrawn meanwhile proves nothing.

@@ -29,9 +29,6 @@ impl Session {
     /// Revokes a token. One that has gone already is no error.
     pub async fn delete_account_token(&self, account: &str, id: &str) -> Result<(), Error> {
         let request = DeleteTokenRequest { name: account.to_owned(), id: id.to_owned() };
-        match self.needing(right("update", account), self.client.call(service::DELETE_TOKEN, &request)).await {
-            Err(error) if error.verdict() != Verdict::NotFound => Err(error),
-            _ => Ok(()),
-        }
+        self.removing(right("update", account), self.client.call(service::DELETE_TOKEN, &request)).await
     }
 }

@@ -51,10 +51,7 @@ impl Session {
     /// Starts the deletion. A set that has gone already is no error.
     pub async fn delete_application_set(&self, name: &AppName) -> Result<(), Error> {
         let request = ApplicationSetDeleteRequest { name: name.name.clone(), appset_namespace: name.namespace.clone() };
-        match self.needing(self.set_right("delete", name), self.client.call(service::DELETE, &request)).await {
-            Err(error) if error.verdict() != Verdict::NotFound => Err(error),
-            _ => Ok(()),
-        }
+        self.removing(self.set_right("delete", name), self.client.call(service::DELETE, &request)).await
     }
 
     /// Changes only, with no first batch. Servers before 3.4 answer Unimplemented.

@@ -178,10 +178,7 @@ impl Session {
             cascade: Some(cascade),
             propagation_policy: propagation.filter(|_| cascade).map(str::to_owned),
         };
-        match self.needing(self.app_right("delete", app), self.client.call(service::DELETE, &request)).await {
-            Err(error) if error.verdict() != Verdict::NotFound => Err(error),
-            _ => Ok(()),
-        }
+        self.removing(self.app_right("delete", app), self.client.call(service::DELETE, &request)).await
     }
 
     /// Stops a running sync. None to stop is no error.

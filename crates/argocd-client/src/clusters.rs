@@ -82,10 +82,7 @@ impl Session {
     /// Unregisters it at once, whatever still runs on it.
     pub async fn delete_cluster(&self, cluster: &Cluster) -> Result<(), Error> {
         let (right, query) = (right("delete", cluster.project(), cluster.server()), by_server(cluster.server()));
-        match self.needing(right, self.client.call(service::DELETE, &query)).await {
-            // The built-in entry, when nothing is stored for it.
-            Err(error) if error.verdict() != Verdict::NotFound => Err(error),
-            _ => Ok(()),
-        }
+        // NotFound means the built-in entry, when nothing is stored for it.
+        self.removing(right, self.client.call(service::DELETE, &query)).await
     }
 }

@@ -46,9 +46,6 @@ impl Session {
     /// A key that has gone already is no error.
     pub async fn delete_gpg_key(&self, id: &str) -> Result<(), Error> {
         let query = GnuPgPublicKeyQuery { key_id: id.to_owned() };
-        match self.needing(right("delete"), self.client.call(service::DELETE, &query)).await {
-            Err(error) if error.verdict() != Verdict::NotFound => Err(error),
-            _ => Ok(()),
-        }
+        self.removing(right("delete"), self.client.call(service::DELETE, &query)).await
     }
 }

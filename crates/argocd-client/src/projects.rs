@@ -44,10 +44,7 @@ impl Session {
     /// Refused while Applications use it. One that has gone already is no error.
     pub async fn delete_project(&self, name: &str) -> Result<(), Error> {
         let query = ProjectQuery { name: name.to_owned() };
-        match self.needing(right("delete", name), self.client.call(service::DELETE, &query)).await {
-            Err(error) if error.verdict() != Verdict::NotFound => Err(error),
-            _ => Ok(()),
-        }
+        self.removing(right("delete", name), self.client.call(service::DELETE, &query)).await
     }
 
     /// Returns the JWT, which Argo CD never shows again. It does not expire if `expires_in` is 0.
@@ -60,9 +57,6 @@ impl Session {
     pub async fn delete_token(&self, project: &str, role: &str, id: &str) -> Result<(), Error> {
         // Where no token has the id, Argo CD deletes the one issued at `iat`.
         let request = ProjectTokenDeleteRequest { project: project.into(), role: role.into(), id: id.into(), iat: -1 };
-        match self.needing(right("update", project), self.client.call(service::DELETE_TOKEN, &request)).await {
-            Err(error) if error.verdict() != Verdict::NotFound => Err(error),
-            _ => Ok(()),
-        }
+        self.removing(right("update", project), self.client.call(service::DELETE_TOKEN, &request)).await
     }
 }

@@ -53,7 +53,11 @@ async fn use_it(plane: &ControlPlane, root: &Path) -> Result<()> {
         file.patch(json!({"spec": {"forProvider": {"content": "three"}}})).await?;
         file.until("the new length", |it| it["status"]["atProvider"]["bytes"] == 5).await?;
         fs::write(&path, "by hand")?;
-        eventually("the repair", || async { Ok(ensure!(fs::read_to_string(&path)? == "three")) }).await?;
+        eventually("the repair", || async {
+            ensure!(fs::read_to_string(&path)? == "three");
+            Ok(())
+        })
+        .await?;
 
         file.remove().await?;
         assert!(!path.exists());

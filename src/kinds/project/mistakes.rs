@@ -17,8 +17,8 @@ const RESOURCE_LISTS: [&str; 4] = [
 pub fn rules() -> Vec<Rule> {
     let (repository, role, policy) =
         (parameter("sourceRepos[i]"), parameter("roles[i].name"), parameter("roles[i].policies[j]"));
-    let resource = format!("{}.replace(' ', '').split(',')[?1]", policy.value());
-    let is_for_another = Cel(format!("{resource}.hasValue() && !{resource}.value().endsWith(':' + {})", role.value()));
+    let subject = format!("{}.replace(' ', '').split(',')[?1]", policy.value());
+    let is_for_another = Cel(format!("{subject}.hasValue() && !{subject}.value().endsWith(':' + {})", role.value()));
     let own = [
         Rule::on_url(&repository, repository.is_repeated(), "repeats an earlier item; list each repository once"),
         Rule::on_value(

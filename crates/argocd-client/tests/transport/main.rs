@@ -9,7 +9,7 @@ mod tls;
 
 use std::time::Duration;
 
-use argocd_client::{Address, Client, Clients, Credentials, Endpoint, Error, Headers, Limits};
+use argocd_client::{Address, Client, Clients, Credentials, Endpoint, Error, Limits};
 use bytes::Bytes;
 use prometheus_client::registry::Registry;
 
@@ -29,16 +29,7 @@ fn plain(address: &str) -> Endpoint {
 }
 
 fn secure(address: &str) -> Endpoint {
-    Endpoint {
-        address: Address::parse(address, false).unwrap(),
-        plain_text: false,
-        insecure: false,
-        grpc_web: false,
-        root_path: None,
-        ca_pem: None,
-        client_certificate: None,
-        headers: Headers::default(),
-    }
+    Endpoint::new(Address::parse(address, false).unwrap())
 }
 
 fn token(text: &str) -> Credentials {

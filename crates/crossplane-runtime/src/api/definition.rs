@@ -25,7 +25,7 @@ pub struct Definition {
     pub columns: &'static [Column],
     /// Fields of `atProvider`, at any depth, whose change alone is not worth a write.
     pub volatile: &'static [&'static str],
-    /// Exports that others read from `forProvider`, and that are therefore late-initialised there.
+    /// The outputs that others read from `forProvider`, and that are therefore late-initialised there.
     pub late_initialized: &'static [&'static str],
     /// Whether a new identity replaces the old object, rather than leaving it behind.
     pub moves: bool,

@@ -16,7 +16,7 @@ pub enum Failure {
     /// Another writer came first. Retried on fresh state, without a word.
     #[error("another writer changed the object first")]
     Conflict,
-    /// What the pass saw has gone stale, for this reason. It starts again, and only the log says so.
+    /// What the pass saw has gone stale, for this reason. It starts again, and no condition or event says so.
     #[error("{0}")]
     Restart(&'static str),
 }

@@ -21,7 +21,7 @@ pub struct Reference {
     pub many: bool,
     /// The kind that is referred to.
     pub target: Types,
-    /// The target's export that is the value.
+    /// The target's output that is the value.
     pub export: &'static str,
 }
 

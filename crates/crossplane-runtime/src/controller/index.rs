@@ -109,7 +109,7 @@ impl Index {
         self.state.lock().entries.get(key)?.1.as_ref()?.downcast_ref().cloned()
     }
 
-    pub fn remember(&self, key: &Key, uid: &str, new: impl Any + Send) {
+    pub(crate) fn set_scratch(&self, key: &Key, uid: &str, new: impl Any + Send) {
         if let Some((_, memory)) = self.state.lock().entries.get_mut(key).filter(|(entry, _)| *entry.uid == *uid) {
             *memory = Some(Box::new(new));
         }

@@ -84,6 +84,10 @@ impl Index {
     pub fn memory(&self, key: &Key) -> Memory {
         self.scratch(key).unwrap_or_default()
     }
+
+    pub fn remember(&self, key: &Key, uid: &str, new: Memory) {
+        self.set_scratch(key, uid, new);
+    }
 }
 
 #[cfg(test)]

@@ -91,7 +91,7 @@ impl Resolver<'_> {
             return Ok(Holder::new());
         }
         let results = self.look_up(selector.filter(|_| reselects || named.is_empty()), &named);
-        // Otherwise a takeover would drop an optional value, from Argo CD too, until the target has had its turn.
+        // Otherwise a takeover would drop an optional value, from the server too, until the target has had its turn.
         if has_value && self.met_unseen.get() {
             return Ok(Holder::new());
         }
