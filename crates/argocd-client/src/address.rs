@@ -49,6 +49,10 @@ impl Address {
         self.host.trim_matches(['[', ']'])
     }
 
+    pub(super) fn port(&self) -> u16 {
+        self.port
+    }
+
     pub(super) fn is_loopback(&self) -> bool {
         self.host == "localhost" || self.host().parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
     }

@@ -12,7 +12,7 @@ use hyper_util::{
             self,
             connect::{Connected, Connection, HttpConnector, proxy::Tunnel},
         },
-        proxy::matcher::{Intercept, Matcher},
+        proxy::matcher::Intercept,
     },
     rt::{TokioExecutor, TokioIo, TokioTimer},
 };
@@ -24,10 +24,13 @@ use tokio::{
 };
 use tower::{ServiceExt, util::BoxCloneSyncService};
 
-use super::Tls;
+use super::{Tls, proxy::proxy_for};
 use crate::{Address, Fault, SetupError, environment::Environment};
 
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Together these are less than that, so that a proxy's failure is reported as one.
+const TUNNEL_TIMEOUT: Duration = Duration::from_secs(6);
+const DIRECT_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A connection, with or without TLS.
 pub trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
@@ -58,10 +61,9 @@ impl Dialer {
         environment: &Environment,
         opened: Counter,
     ) -> Result<Self, SetupError> {
-        // The scheme only selects the proxy: as with gRPC in Go, HTTPS_PROXY serves plain text too.
         let target =
             address.origin(false).parse().map_err(|_| SetupError::new("serverAddr", "is not a valid host name"))?;
-        let proxy = if address.is_loopback() { None } else { proxy_for(&target, environment)? };
+        let proxy = proxy_for(address, &target, environment)?;
         Ok(Self { target, proxy, tls, opened })
     }
 
@@ -89,41 +91,37 @@ impl Dialer {
             .build(BoxCloneSyncService::new(connector))
     }
 
+    /// Argo CD's own client ignores HTTPS_PROXY, so many a NO_PROXY lacks a server that only a direct connection reaches.
     async fn tcp(&self) -> Result<TcpStream, Fault> {
-        let mut connector = HttpConnector::new();
-        connector.enforce_http(false);
-        connector.set_nodelay(true);
-        // TCP finds a dead peer for us. Argo CD hangs up on clients that send HTTP/2 pings while idle.
-        connector.set_keepalive(Some(Duration::from_secs(30)));
-        connector.set_keepalive_interval(Some(Duration::from_secs(10)));
-        connector.set_keepalive_retries(Some(3));
-
-        let Some(proxy) = &self.proxy else {
-            return connector.oneshot(self.target.clone()).map_ok(TokioIo::into_inner).await.map_err(|e| diagnose(&e));
-        };
-        let mut tunnel = Tunnel::new(proxy.uri().clone(), connector);
+        let direct = || connector().oneshot(self.target.clone()).map_ok(TokioIo::into_inner);
+        let Some(proxy) = &self.proxy else { return direct().await.map_err(|error| diagnose(&error)) };
+        let mut tunnel = Tunnel::new(proxy.uri().clone(), connector());
         if let Some(credentials) = proxy.basic_auth() {
             tunnel = tunnel.with_auth(credentials.clone());
         }
-        tunnel.oneshot(self.target.clone()).await.map(TokioIo::into_inner).map_err(|error| Fault::Proxy {
-            proxy: proxy.uri().authority().map(ToString::to_string).unwrap_or_default(),
-            reason: root_cause(&error),
-        })
+        let reason = match timeout(TUNNEL_TIMEOUT, tunnel.oneshot(self.target.clone())).await {
+            Ok(Ok(tunnel)) => return Ok(tunnel.into_inner()),
+            Ok(Err(error)) => root_cause(&error),
+            Err(_) => "it does not answer".to_owned(),
+        };
+        let proxy = proxy.uri().authority().map(ToString::to_string).unwrap_or_default();
+        tracing::debug!(target = %self.target, proxy, reason, "the proxy gave no tunnel; connecting directly");
+        timeout(DIRECT_TIMEOUT, direct()).await.ok().and_then(Result::ok).ok_or(Fault::Proxy { proxy, reason })
     }
 }
 
-fn proxy_for(target: &Uri, environment: &Environment) -> Result<Option<Intercept>, SetupError> {
-    let variable = |name: &str| environment.get(name).or_else(|| environment.get(&name.to_lowercase()));
-    let matcher = Matcher::builder()
-        .https(variable("HTTPS_PROXY").unwrap_or_default())
-        .no(variable("NO_PROXY").unwrap_or_default())
-        .build();
-    match matcher.intercept(target) {
-        Some(proxy) if proxy.uri().scheme_str() != Some("http") => {
-            Err(SetupError::new("HTTPS_PROXY", "must name an http:// proxy; or list this server in NO_PROXY"))
-        }
-        proxy => Ok(proxy),
-    }
+fn connector() -> HttpConnector {
+    let mut connector = HttpConnector::new();
+    connector.enforce_http(false);
+    connector.set_nodelay(true);
+    // TCP finds a dead peer for us. Argo CD hangs up on clients that send HTTP/2 pings while idle.
+    connector.set_keepalive(Some(Duration::from_secs(30)));
+    connector.set_keepalive_interval(Some(Duration::from_secs(10)));
+    connector.set_keepalive_retries(Some(3));
+    // Keep-alive probes stop while sent data is unacknowledged, and Linux then retransmits for 15 minutes.
+    #[cfg(target_os = "linux")]
+    connector.set_tcp_user_timeout(Some(Duration::from_secs(50)));
+    connector
 }
 
 /// The fault that kept a pool from connecting, if that is why a request failed.
@@ -144,32 +142,6 @@ fn root_cause(error: &(dyn Error + 'static)) -> String {
     causes(error).last().unwrap_or(error).to_string()
 }
 
-fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+pub fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
     iter::successors(Some(error), |&error| error.source())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn proxy(address: &str, variables: &[(&str, &str)]) -> Result<Option<String>, SetupError> {
-        let environment = Environment(Some(variables.iter().map(|&(k, v)| (k.into(), v.into())).collect()));
-        let dialer = Dialer::new(&Address::parse(address, false)?, None, &environment, Counter::default())?;
-        Ok(dialer.proxy.map(|proxy| proxy.uri().to_string()))
-    }
-
-    #[test]
-    fn the_proxy_serves_all_but_loopback_and_what_no_proxy_lists() {
-        let variables = [("https_proxy", "proxy.test:3128\n"), ("NO_PROXY", ".svc, 10.0.0.0/8")];
-        assert_eq!(proxy("argocd.test", &variables).unwrap().unwrap(), "http://proxy.test:3128/");
-        for direct in ["argocd-server.argocd.svc", "10.1.2.3:8080", "localhost", "127.0.0.1", "[::1]"] {
-            assert_eq!(proxy(direct, &variables).unwrap(), None, "{direct}");
-        }
-    }
-
-    #[test]
-    fn a_kind_of_proxy_that_we_cannot_use_is_refused_and_not_bypassed() {
-        let error = proxy("argocd.test", &[("HTTPS_PROXY", "socks5://user:marked@proxy.test")]).unwrap_err();
-        assert_eq!(error.to_string(), "HTTPS_PROXY must name an http:// proxy; or list this server in NO_PROXY");
-    }
 }

@@ -16,7 +16,7 @@ use hyper_util::rt::TokioExecutor;
 use tower::{BoxError, ServiceExt, util::BoxCloneSyncService};
 
 use super::{
-    dial::{Dialer, Http1Pool, dial_fault},
+    dial::{Dialer, Http1Pool, causes, dial_fault},
     reply::{Body, MAX_HEADER_BYTES},
 };
 use crate::Fault;
@@ -41,7 +41,7 @@ enum Carrier {
 
 /// Why a request got no response.
 pub enum SendError {
-    /// The connection had closed before any of the request left, so sending it again is safe.
+    /// None of the request left, or the server said that it did not take it, so sending it again is safe.
     Unsent,
     Blocked(Fault),
     Lost,
@@ -97,7 +97,7 @@ impl Link {
         match &self.carrier {
             Carrier::Native(sender) => match sender.clone().try_send_request(request).await {
                 Ok(response) => Ok(response.map(boxed)),
-                Err(error) if error.message().is_some() => Err(SendError::Unsent),
+                Err(error) if error.message().is_some() || was_not_taken(error.error()) => Err(SendError::Unsent),
                 Err(_) => Err(SendError::Lost),
             },
             Carrier::Web(pool) => match pool.request(request).await {
@@ -110,6 +110,12 @@ impl Link {
             },
         }
     }
+}
+
+/// HTTP/2 has two ways to promise that. h2 reports a GOAWAY only to the streams above the last one that it names.
+fn was_not_taken(error: &hyper::Error) -> bool {
+    let cause = causes(error).find_map(|cause| cause.downcast_ref::<h2::Error>());
+    cause.is_some_and(|it| it.is_remote() && (it.is_go_away() || it.reason() == Some(h2::Reason::REFUSED_STREAM)))
 }
 
 /// Boxed, because the compiler cannot prove `Send` for an async function that holds this service's `Oneshot`.

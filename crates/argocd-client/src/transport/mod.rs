@@ -2,6 +2,7 @@
 
 mod dial;
 mod link;
+mod proxy;
 mod reply;
 mod tls;
 
@@ -34,6 +35,9 @@ pub use self::{
 };
 
 const AGENT: &str = concat!("provider-argocd/", env!("CARGO_PKG_VERSION"));
+
+/// Enough for each of several replicas to shut down just as a call reaches it.
+const MOST_RESENDS: usize = 3;
 
 /// One call, ready to send.
 #[derive(Clone)]
@@ -119,7 +123,10 @@ impl Transport {
 
     async fn open_on(&self, mut link: Arc<Link>, call: &Call) -> Result<Reply, Error> {
         let mut sent = self.route.send(&link, call).await;
-        if matches!(sent, Err(SendError::Unsent)) {
+        for _ in 0..MOST_RESENDS {
+            if !matches!(sent, Err(SendError::Unsent)) {
+                break;
+            }
             link.retire();
             link = self.link(call).await?;
             sent = self.route.send(&link, call).await;
@@ -158,20 +165,27 @@ impl Route {
         if self.web_only {
             return web().await.map_err(|fault| self.explain(fault));
         }
+        let native = async || self.probe(Link::native(&self.dialer).await?, &probe).await;
         let native_fault = match Link::native(&self.dialer).await {
             Ok(link) => match self.probe(link, &probe).await {
                 Ok(link) => return Ok(link),
                 Err(fault) => fault,
             },
-            Err(Fault::NoHttp2) => Fault::Closed,
+            Err(Fault::NoHttp2) => Fault::NoHttp2,
             Err(fault) => return Err(fault),
         };
         tracing::debug!(address = %self.address, reason = %native_fault, "native gRPC does not pass; trying gRPC-Web");
-        web().await.map_err(|web_fault| match (native_fault, web_fault) {
-            (fault @ Fault::NoVersion(_), _) | (fault, Fault::Closed | Fault::NoHttp2) | (_, fault) => {
-                self.explain(fault)
-            }
-        })
+        match (native_fault, web().await) {
+            // The server refused HTTP/2 in so many words, or a second try would outlast the caller's deadline.
+            (Fault::NoHttp2 | Fault::Silent, Ok(web)) => Ok(web),
+            // It may have been starting. Only a failure now that it is known to be up tells against native gRPC.
+            (_, Ok(web)) => Ok(native().await.unwrap_or(web)),
+            (Fault::NoHttp2, Err(Fault::NoHttp2)) => Err(self.explain(Fault::Closed)),
+            (Fault::NoHttp2, Err(fault))
+            | (fault @ Fault::NoVersion(_), _)
+            | (fault, Err(Fault::Closed | Fault::NoHttp2))
+            | (_, Err(fault)) => Err(self.explain(fault)),
+        }
     }
 
     /// Argo CD tells anyone its version, so even a refusal in gRPC means that something else answered.

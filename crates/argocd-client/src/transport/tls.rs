@@ -87,9 +87,14 @@ impl Tls {
 /// Which server certificates to accept.
 #[derive(Debug)]
 pub enum Trust {
+    /// The certificate is not even parsed, which webpki refuses to do for X.509 version 1. Its signature of the handshake
+    /// would prove nothing, since any key would do.
     Any,
     System,
-    Given { verifier: Arc<WebPkiServerVerifier>, certificates: Vec<CertificateDer<'static>> },
+    Given {
+        verifier: Arc<WebPkiServerVerifier>,
+        certificates: Vec<CertificateDer<'static>>,
+    },
 }
 
 impl Trust {
@@ -122,7 +127,7 @@ impl ServerCertVerifier for Trust {
             // `openssl req -x509` marks a self-signed certificate as a CA, and webpki, having checked its dates, refuses
             // that for a server. Argo CD's own client accepts it when it is the very certificate that was given.
             Err(rustls::Error::InvalidCertificate(CertificateError::Other(cause)))
-                if cause.to_string() == "CaUsedAsEndEntity" =>
+                if cause.0.downcast_ref() == Some(&webpki::Error::CaUsedAsEndEntity) =>
             {
                 if !given.iter().any(|certificate| certificate.as_ref() == leaf.as_ref()) {
                     return Err(CertificateError::UnknownIssuer.into());
@@ -139,7 +144,15 @@ impl ServerCertVerifier for Trust {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        crypto::verify_tls12_signature(message, certificate, signature, &CRYPTO.signature_verification_algorithms)
+        match self {
+            Self::Any => Ok(HandshakeSignatureValid::assertion()),
+            _ => crypto::verify_tls12_signature(
+                message,
+                certificate,
+                signature,
+                &CRYPTO.signature_verification_algorithms,
+            ),
+        }
     }
 
     fn verify_tls13_signature(
@@ -148,7 +161,15 @@ impl ServerCertVerifier for Trust {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        crypto::verify_tls13_signature(message, certificate, signature, &CRYPTO.signature_verification_algorithms)
+        match self {
+            Self::Any => Ok(HandshakeSignatureValid::assertion()),
+            _ => crypto::verify_tls13_signature(
+                message,
+                certificate,
+                signature,
+                &CRYPTO.signature_verification_algorithms,
+            ),
+        }
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {

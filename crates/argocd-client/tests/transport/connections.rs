@@ -156,11 +156,14 @@ async fn a_closed_port_is_named() {
     assert_fails(&connect(secure(&address)), &[&address, "refused", "serverAddr"]).await;
 }
 
+/// A label this long cannot be put in a DNS query, so the lookup fails without leaving the machine.
+fn unresolvable_name() -> String {
+    format!("{}.invalid", "a".repeat(64))
+}
+
 #[tokio::test]
 async fn a_name_that_does_not_resolve_is_named() {
-    // A label this long cannot be put in a DNS query, so the lookup fails without leaving the machine.
-    let name = format!("{}.invalid", "a".repeat(64));
-    assert_fails(&connect(plain(&name)), &["does not resolve", "serverAddr"]).await;
+    assert_fails(&connect(plain(&unresolvable_name())), &["does not resolve", "serverAddr"]).await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -208,6 +211,17 @@ async fn a_proxy_that_gives_no_tunnel_is_named_without_its_password() {
     let server = Server::start(echo()).await;
     let (proxy, _heads) = tunnel(server.address.clone(), "407 Proxy Authentication Required").await;
     let clients = clients().with_environment([("HTTPS_PROXY".into(), format!("http://user:marked@{proxy}"))].into());
-    let client = clients.connect(plain("argocd.test"), Credentials::None).unwrap();
+    let client = clients.connect(plain(&unresolvable_name()), Credentials::None).unwrap();
     assert_fails(&client, &[&format!("the proxy {proxy} "), "authorization required", "HTTPS_PROXY"]).await;
+}
+
+#[tokio::test]
+async fn a_server_that_the_proxy_cannot_reach_is_reached_directly() {
+    let server = Server::start(echo()).await;
+    let (proxy, mut heads) = tunnel(server.address.clone(), "503 Service Unavailable").await;
+    let clients = clients().with_environment([("HTTPS_PROXY".into(), proxy)].into());
+    // A loopback address is never proxied. This one is not taken for one, and still leads to our own listener.
+    let address = server.address.replace("127.0.0.1", "0.0.0.0");
+    assert_eq!(get(&clients.connect(plain(&address), Credentials::None).unwrap()).await.unwrap(), "ping");
+    assert!(heads.recv().await.unwrap().starts_with(&format!("CONNECT {address} ")));
 }

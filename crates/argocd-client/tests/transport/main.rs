@@ -4,6 +4,7 @@ mod azure;
 mod calls;
 mod connections;
 mod login;
+mod restarts;
 mod server;
 mod tls;
 

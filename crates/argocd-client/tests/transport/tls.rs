@@ -8,6 +8,7 @@ use rustls::{
     RootCertStore, ServerConfig, SupportedProtocolVersion,
     crypto::aws_lc_rs::default_provider,
     server::{WebPkiClientVerifier, danger::ClientCertVerifier},
+    sign::{CertifiedKey, SingleCertAndKey},
     version::{TLS12, TLS13},
 };
 
@@ -181,4 +182,22 @@ fn unusable_certificates_and_keys_are_refused_by_field() {
         assert!(message.starts_with(expected), "{message}");
     }
     assert!(refusal(Endpoint { ca_pem: Some(ours.0.pem().into()), ..plain(HOST) }).starts_with("plainText"));
+}
+
+#[tokio::test]
+async fn insecure_accepts_a_certificate_of_x509_version_1() {
+    const VERSION_3: [u8; 5] = [0xa0, 3, 2, 1, 2];
+    let Pair(certificate, key) = Pair::self_signed(named(HOST));
+    let mut der = certificate.der().to_vec();
+    let version = der.windows(VERSION_3.len()).position(|field| field == VERSION_3).unwrap() + VERSION_3.len() - 1;
+    der[version] = 0;
+    let key = default_provider().key_provider.load_private_key(key.serialize_der().try_into().unwrap()).unwrap();
+    let identity = Arc::new(SingleCertAndKey::from(CertifiedKey::new(vec![der.into()], key)));
+    for protocol in [&TLS12, &TLS13] {
+        let tls = ServerConfig::builder_with_provider(default_provider().into()).with_protocol_versions(&[protocol]);
+        let tls = tls.unwrap().with_no_client_auth().with_cert_resolver(identity.clone());
+        let server = Server::with(Options { tls: Some(tls), http1_only: false }, echo()).await;
+        assert_eq!(get(&connect(Endpoint { insecure: true, ..secure(&server.address) })).await.unwrap(), "ping");
+        assert!(get(&connect(secure(&server.address))).await.is_err());
+    }
 }
