@@ -63,7 +63,9 @@ jobs:
           PASSWORD: ${{ secrets.REGISTRY_PASSWORD }}
       - name: Push both images, and an index of them under the tag
         run: |
-          tag="$REGISTRY/${PACKAGE:?}:$GITHUB_REF_NAME"
-          crane push amd64.xpkg "$tag-amd64"
-          crane push arm64.xpkg "$tag-arm64"
-          crane index append --docker-empty-base --manifest "$tag-amd64" --manifest "$tag-arm64" --tag "$tag"
+          package="$REGISTRY/${PACKAGE:?}"
+          # Crossplane resolves a dependency among the tags that are versions, and v1.0.0-arm64 would be one.
+          amd64="$package:amd64-$GITHUB_REF_NAME" arm64="$package:arm64-$GITHUB_REF_NAME"
+          crane push amd64.xpkg "$amd64"
+          crane push arm64.xpkg "$arm64"
+          crane index append --docker-empty-base --manifest "$amd64" --manifest "$arm64" --tag "$package:$GITHUB_REF_NAME"
