@@ -27,6 +27,7 @@ mod field_names;
 mod flags;
 mod gpg_keys;
 mod import;
+mod import_login;
 mod leadership;
 mod least_policy;
 mod limits;

@@ -4,6 +4,7 @@ mod console;
 mod kind_report;
 mod manifest;
 mod options;
+mod saved_login;
 
 use std::{env, ffi::OsString, io, process::ExitCode};
 
@@ -53,7 +54,7 @@ async fn import(options: &Options) -> Result<ExitCode> {
 
 /// A session, and the account that Argo CD takes it for.
 async fn connect(options: &Options) -> Result<(Session, String)> {
-    let (endpoint, credentials) = (options.connection.endpoint()?, options.connection.credentials());
+    let (endpoint, credentials) = options.connection.resolve()?;
     let _progress = Progress::start(format!("Connecting to {}", endpoint.address));
     let anonymous = credentials == Credentials::None;
     let clients = Clients::new(Limits { timeout: options.timeout, calls_in_flight: 1 }, &mut Registry::default());
@@ -62,7 +63,9 @@ async fn connect(options: &Options) -> Result<(Session, String)> {
     // With anonymous access on, a bad token would otherwise just see empty lists.
     let account = session.account().await?.ok_or_else(|| Failure::new(Denial::TokenNotAccepted))?;
     if anonymous && session.may_read_all("projects", "*").await.is_err_and(|error| error.is_token_rejected()) {
-        return Err(Failure::new("Argo CD wants a login; set --auth-token or ARGOCD_AUTH_TOKEN"));
+        return Err(Failure::new(
+            "Argo CD wants a login; run `argocd login`, or set --auth-token or ARGOCD_AUTH_TOKEN",
+        ));
     }
     session.server = session.server.with_namespace(&session.client).await?;
     Ok((session, account))

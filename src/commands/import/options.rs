@@ -7,6 +7,7 @@ use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, builder::Boo
 use crossplane_runtime::api::{Failure, Result, clock::parse_interval, selector};
 use kube::core::Selector;
 
+use super::saved_login::{self, SavedLogin};
 use crate::kinds::{importable, shared::import::names};
 
 const NAME: &str = "provider-argocd import";
@@ -78,6 +79,12 @@ pub struct Connection {
     /// Headers for every call, each as "Name: value"
     #[arg(long, short = 'H', value_delimiter = ',')]
     header: Vec<String>,
+    /// Without a server, use this context of `argocd login` and not the current one
+    #[arg(long, value_name = "NAME")]
+    argocd_context: Option<String>,
+    /// The file in which `argocd login` saves its contexts
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
 }
 
 impl Options {
@@ -99,8 +106,14 @@ impl Options {
         if arguments.iter().any(|word| is_header(&word.to_string_lossy())) {
             defaults.retain(|flag| !is_header(flag));
         }
-        let all = [NAME.to_owned()].into_iter().chain(defaults).map(OsString::from).chain(arguments);
-        Self::from_arg_matches(&command.try_get_matches_from(all)?)
+        let all = [NAME.to_owned()].into_iter().chain(defaults).map(OsString::from).chain(arguments.clone());
+        let options = Self::from_arg_matches(&command.try_get_matches_from_mut(all)?)?;
+        let names_context = arguments.iter().any(|word| word.to_string_lossy().starts_with("--argocd-context"));
+        if names_context && filled(&options.connection.server).is_some() {
+            let advice = "--argocd-context names a server, and so does --server or ARGOCD_SERVER; give only one";
+            return Err(command.error(ErrorKind::ArgumentConflict, advice));
+        }
+        Ok(options)
     }
 }
 
@@ -127,28 +140,41 @@ fn connection_flags(words: Vec<String>) -> Vec<String> {
 }
 
 impl Connection {
-    pub fn endpoint(&self) -> Result<Endpoint> {
-        let server =
-            filled(&self.server).ok_or_else(|| Failure::new("set --server or ARGOCD_SERVER to Argo CD's address"))?;
-        let read = |flag: &str, path: &Option<PathBuf>| {
-            let unreadable = |path, error| Failure::new(format!("cannot read {flag} {path:?}: {error}"));
-            path.clone().map(|path| fs::read(&path).map_err(|error| unreadable(path, error))).transpose()
+    /// What the flags say, on top of the saved context.
+    pub fn resolve(&self) -> Result<(Endpoint, Credentials)> {
+        let SavedLogin { server: saved, token } = self.saved_login()?;
+        let read = |flag: &str, path: &Option<PathBuf>, saved: &str| match path {
+            Some(path) => {
+                fs::read(path).map(Some).map_err(|error| Failure::new(format!("cannot read {flag} {path:?}: {error}")))
+            }
+            None => saved_login::pem(saved),
         };
-        let client = read("--client-crt", &self.client_crt)?.zip(read("--client-crt-key", &self.client_crt_key)?);
-        Ok(Endpoint {
-            address: Address::parse(server, self.plaintext)?,
-            plain_text: self.plaintext,
-            insecure: self.insecure,
-            grpc_web: self.grpc_web,
-            root_path: self.grpc_web_root_path.clone(),
-            ca_pem: read("--server-crt", &self.server_crt)?,
-            client_certificate: client.map(|(cert_pem, key_pem)| ClientCertificate { cert_pem, key_pem }),
+        let certificate = read("--client-crt", &self.client_crt, &saved.client_certificate_data)?;
+        let key = read("--client-crt-key", &self.client_crt_key, &saved.client_certificate_key_data)?;
+        let plain_text = self.plaintext || saved.plain_text;
+        let endpoint = Endpoint {
+            address: Address::parse(filled(&self.server).unwrap_or(&saved.server), plain_text)?,
+            plain_text,
+            // Whoever names certificates to trust wants them checked.
+            insecure: self.insecure || saved.insecure && self.server_crt.is_none(),
+            grpc_web: self.grpc_web || saved.grpc_web,
+            root_path: self.grpc_web_root_path.clone().or(Some(saved.grpc_web_root_path)),
+            ca_pem: read("--server-crt", &self.server_crt, &saved.certificate_authority_data)?,
+            client_certificate: certificate.zip(key).map(|(cert_pem, key_pem)| ClientCertificate { cert_pem, key_pem }),
             headers: Headers::parse(&self.header.join("\n"))?,
-        })
+        };
+        let token = filled(&self.auth_token).map(str::to_owned).or(Some(token)).filter(|token| !token.is_empty());
+        Ok((endpoint, token.map_or(Credentials::None, |token| Credentials::Token(token.into()))))
     }
 
-    pub fn credentials(&self) -> Credentials {
-        filled(&self.auth_token).map_or(Credentials::None, |token| Credentials::Token(token.to_owned().into()))
+    /// Unlike the `argocd` CLI, this never sends a context's token to a server that was named some other way.
+    fn saved_login(&self) -> Result<SavedLogin> {
+        if filled(&self.server).is_some() {
+            return Ok(SavedLogin::default());
+        }
+        let path = self.config.clone().or_else(|| saved_login::default_path().filter(|path| path.exists()));
+        let nowhere = || Failure::new("run `argocd login`, or set --server or ARGOCD_SERVER to Argo CD's address");
+        SavedLogin::read(&path.ok_or_else(nowhere)?, filled(&self.argocd_context))
     }
 }
 
@@ -159,7 +185,7 @@ fn filled(value: &Option<String>) -> Option<&str> {
 /// The client's errors name the fields of a ProviderConfig. This names the flags that stand for them.
 pub fn in_terms_of_flags(message: &str) -> String {
     const TERMS: [(&str, &str); 18] = [
-        ("the ProviderConfig's credentials", "--auth-token or ARGOCD_AUTH_TOKEN"),
+        ("the ProviderConfig's credentials", "--auth-token or ARGOCD_AUTH_TOKEN, or run `argocd login` again"),
         ("credentials give a token that", "--auth-token"),
         ("give those under credentials", "give a token in --auth-token"),
         ("the provider's HTTPS_PROXY", "HTTPS_PROXY"),
@@ -210,6 +236,12 @@ mod tests {
             let mut names = flags.iter().filter_map(|flag| flag.split('=').next());
             assert!(names.all(|name| ["--server", "--insecure"].contains(&name)), "{text:?} gives {flags:?}");
         });
+    }
+
+    #[test]
+    fn a_context_that_is_asked_for_is_not_silently_overridden() {
+        assert!(read("--server a", "--argocd-context b").err().unwrap().to_string().contains("give only one"));
+        assert!(read("--argocd-context b", "--server a").unwrap().connection.resolve().is_ok());
     }
 
     #[test]
