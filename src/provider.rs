@@ -78,6 +78,7 @@ impl Provider {
             clients = clients.with_transport(transport);
         }
         let connections = Connections::new(engine.clone(), clients, flags.dead_cluster_timeout);
+        connections.register_metrics(registry);
         let mut controllers = vec![connections.controller()];
         for kind in kinds::ALL {
             controllers.push((kind.controller)(connections.clone())?);

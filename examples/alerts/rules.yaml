@@ -37,6 +37,13 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Argo CD, or a cluster that it is asked to register, rejects the credentials that it is given.
+      # Shorten the time if your tokens are renewed with less than a day left.
+      - alert: ProviderArgoCDTokenExpiring
+        expr: provider_argocd_config_token_expiry_timestamp_seconds - time() < 24 * 60 * 60
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The token of the {{ $labels.kind }} {{ $labels.config }} expires in {{ $value | humanizeDuration }}."
       - alert: ProviderArgoCDConstantUpdates
         expr: sum by (gvk) (increase(crossplane_managed_resource_drift_seconds_count{gvk=~".*argocd\\.crossplane\\.io/.*"}[1h])) > 100
         for: 1h

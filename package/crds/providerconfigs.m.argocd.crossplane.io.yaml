@@ -40,6 +40,14 @@ spec:
       name: SECRET-NAME
       priority: 1
       type: string
+    - jsonPath: .status.transport
+      name: TRANSPORT
+      priority: 1
+      type: string
+    - jsonPath: .status.tokenExpiresAt
+      name: TOKEN-EXPIRES
+      priority: 1
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -214,14 +222,45 @@ spec:
                 description: Connects without TLS.
                 type: boolean
               serverAddr:
-                description: The host of Argo CD's API server, with a port unless that is 443.
+                description: >-
+                  The host of Argo CD's API server, with a port unless that is 443. Set this or
+                  serverAddrSecretRef.
                 maxLength: 2048
                 type: string
+              serverAddrSecretRef:
+                description: "The address in a Secret, in place of serverAddr. It is not kept secret: messages and annotations show it."
+                properties:
+                  key:
+                    description: The key that holds the value.
+                    type: string
+                  name:
+                    description: The Secret's name.
+                    type: string
+                  namespace:
+                    description: The Secret's namespace. For a namespaced object, its own.
+                    type: string
+                required:
+                - name
+                - key
+                type: object
             required:
-            - serverAddr
             - credentials
             type: object
             x-kubernetes-validations:
+            - message: serverAddr is missing; set it, or serverAddrSecretRef
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(!(self.?serverAddr.hasValue()) &&
+                !(self.?serverAddrSecretRef.hasValue()))
+            - message: serverAddr is missing; set it, or serverAddrSecretRef
+              rule: "!(!(self.?serverAddr.hasValue()) && !(self.?serverAddrSecretRef.hasValue())) || !(oldSelf.?serverAddr.hasValue()) && !(oldSelf.?serverAddrSecretRef.hasValue())"
+            - message: serverAddrSecretRef is set beside serverAddr; remove one of the two
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(self.?serverAddr.hasValue() &&
+                self.?serverAddrSecretRef.hasValue())
+            - message: serverAddrSecretRef is set beside serverAddr; remove one of the two
+              rule: "!(self.?serverAddr.hasValue() && self.?serverAddrSecretRef.hasValue()) || oldSelf.?serverAddr.hasValue() && oldSelf.?serverAddrSecretRef.hasValue()"
             - message: >-
                 serverAddr starts with http://, but plainText is not true; set it, or use
                 https://
@@ -311,6 +350,14 @@ spec:
                 x-kubernetes-list-type: map
               serverVersion:
                 description: The version of Argo CD.
+                type: string
+              tokenExpiresAt:
+                description: >-
+                  When the token expires, in RFC 3339. A token that never does, and a login by
+                  password, have no such time.
+                type: string
+              transport:
+                description: "What carries the calls: gRPC, or gRPC-Web."
                 type: string
               users:
                 description: How many resources name this config and may use it.

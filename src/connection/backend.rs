@@ -2,7 +2,7 @@
 
 use argocd_client::{Client, Clients, Credentials, Denial, Endpoint, Error, Server, ServerName, Session};
 use crossplane_runtime::{
-    api::{Key, Result, SecretKeyRef},
+    api::{Key, Result, SecretKeyRef, clock},
     config::{Backend, Unhealthy},
     controller::Secrets,
 };
@@ -10,9 +10,15 @@ use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::spec::Spec;
+use super::{
+    spec::Spec,
+    token_expiry::{Expiry, ExpiryMetric},
+};
 
-pub struct ArgoCd(pub Clients);
+pub struct ArgoCd {
+    pub clients: Clients,
+    pub expiries: ExpiryMetric,
+}
 
 #[derive(PartialEq)]
 pub struct Settings {
@@ -30,12 +36,18 @@ pub struct Status {
     /// The account that Argo CD takes the provider for.
     #[serde(skip_serializing_if = "Option::is_none")]
     account: Option<String>,
+    /// What carries the calls: gRPC, or gRPC-Web.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    transport: Option<String>,
+    /// When the token expires, in RFC 3339. A token that never does, and a login by password, have no such time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    token_expires_at: Option<String>,
 }
 
 /// A client, and what its server last said of itself.
 pub struct Sessions {
     client: Client,
-    anonymous: bool,
+    credentials: Credentials,
     server: Mutex<Option<Server>>,
 }
 
@@ -43,13 +55,14 @@ impl Sessions {
     /// With `refresh`, asks the server about itself again, since it may have been upgraded.
     pub async fn session(&self, refresh: bool) -> Result<Session, Error> {
         let known = self.server.lock().clone().filter(|_| !refresh);
+        let anonymous = self.credentials == Credentials::None;
         let server = match known {
             Some(server) => server,
-            None if self.anonymous => Server::ask(&self.client).await?.with_namespace(&self.client).await?,
+            None if anonymous => Server::ask(&self.client).await?.with_namespace(&self.client).await?,
             None => Server::ask(&self.client).await?,
         };
         *self.server.lock() = Some(server.clone());
-        Ok(Session { client: self.client.clone(), server, anonymous: self.anonymous })
+        Ok(Session { client: self.client.clone(), server, anonymous })
     }
 }
 
@@ -66,8 +79,8 @@ impl Backend for ArgoCd {
     }
 
     fn open(&self, Settings { server, endpoint, credentials }: &Settings) -> Result<Sessions> {
-        let client = self.0.connect_to(server.clone(), endpoint.clone(), credentials.clone())?;
-        Ok(Sessions { client, anonymous: *credentials == Credentials::None, server: Mutex::default() })
+        let client = self.clients.connect_to(server.clone(), endpoint.clone(), credentials.clone())?;
+        Ok(Sessions { client, credentials: credentials.clone(), server: Mutex::default() })
     }
 
     fn server(settings: &Settings) -> String {
@@ -88,10 +101,23 @@ impl Backend for ArgoCd {
             // Argo CD tells anyone who they are. Only another call shows whether it lets in callers without a token.
             session.may_read_all("projects", "*").await.map_err(failed)?;
         }
-        match account {
-            Some(_) => Ok(Status { server_version: Some(session.server.version), account }),
-            None => Err(Unhealthy { reason: "Unauthenticated", message: Denial::TokenNotAccepted.to_string() }),
+        if account.is_none() {
+            return Err(Unhealthy { reason: "Unauthenticated", message: Denial::TokenNotAccepted.to_string() });
         }
+        Ok(Status {
+            server_version: Some(session.server.version),
+            account,
+            transport: session.client.uses_grpc_web().map(|web| if web { "gRPC-Web" } else { "gRPC" }.to_owned()),
+            token_expires_at: Expiry::of(&sessions.credentials).await.map(|expiry| expiry.at.to_string()),
+        })
+    }
+
+    async fn expiry_warning(sessions: &Sessions) -> Option<String> {
+        Expiry::of(&sessions.credentials).await?.warning(clock::now())
+    }
+
+    fn measure(&self, config: &Key, status: Option<&Status>) {
+        self.expiries.set(config, status.and_then(|status| status.token_expires_at.as_ref()?.parse().ok()));
     }
 
     fn secret_refs(spec: &Spec) -> Vec<&SecretKeyRef> {

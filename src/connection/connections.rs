@@ -13,10 +13,11 @@ use crossplane_runtime::{
     controller::{Controller, Engine},
 };
 use parking_lot::Mutex;
+use prometheus_client::registry::Registry;
 use tokio::sync::OwnedMutexGuard;
 use tracing::{Instrument, debug_span};
 
-use super::{ChangeSource, PROVIDER, backend::ArgoCd};
+use super::{ChangeSource, PROVIDER, backend::ArgoCd, token_expiry::ExpiryMetric};
 
 pub struct Connection {
     pub session: Session,
@@ -68,14 +69,20 @@ impl Connection {
 pub struct Connections {
     pool: Arc<Pool<ArgoCd>>,
     dead_cluster_patience: Duration,
+    expiries: ExpiryMetric,
     shared: Arc<Shared>,
 }
 
 impl Connections {
     pub fn new(engine: Arc<Engine>, clients: Clients, dead_cluster_patience: Duration) -> Arc<Self> {
-        let pool = Pool::new(engine.clone(), ArgoCd(clients));
+        let expiries = ExpiryMetric::default();
+        let pool = Pool::new(engine.clone(), ArgoCd { clients, expiries: expiries.clone() });
         let shared = Arc::new(Shared { engine, change_sources: Mutex::default(), locks: Mutex::default() });
-        Arc::new(Self { pool, dead_cluster_patience, shared })
+        Arc::new(Self { pool, dead_cluster_patience, expiries, shared })
+    }
+
+    pub(crate) fn register_metrics(&self, registry: &mut Registry) {
+        self.expiries.register(registry);
     }
 
     /// The controller of the configs.

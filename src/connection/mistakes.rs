@@ -5,7 +5,14 @@ use crossplane_runtime::api::validation::{Rule, setting};
 pub fn rules(namespaced: bool) -> Vec<Rule> {
     let (address, plain_text) = (setting("serverAddr"), setting("plainText").is_true());
     let (certificate, key) = (setting("clientCertSecretRef"), setting("clientKeySecretRef"));
+    let from_secret = setting("serverAddrSecretRef");
     let mut rules = vec![
+        Rule::on(&address, !address.exists() & !from_secret.exists(), "is missing; set it, or serverAddrSecretRef"),
+        Rule::on(
+            &from_secret,
+            address.exists() & from_secret.exists(),
+            "is set beside serverAddr; remove one of the two",
+        ),
         Rule::on_url(
             &address,
             address.matches(r"(?i)^\s*http://") & !plain_text.clone(),

@@ -6,6 +6,7 @@ mod connections;
 mod mistakes;
 mod object_hash;
 mod spec;
+mod token_expiry;
 
 use crossplane_runtime::{
     api::{
@@ -41,6 +42,8 @@ pub fn crds() -> Result<Vec<Value>> {
         &Column::text("ACCOUNT", ".status.account"),
         &Column::AGE,
         &Column::text("SECRET-NAME", ".spec.credentials.secretRef.name").wide(),
+        &Column::text("TRANSPORT", ".status.transport").wide(),
+        &Column::text("TOKEN-EXPIRES", ".status.tokenExpiresAt").wide(),
     ];
     let config = |api: &ApiType| {
         let mut spec = spec::Spec::schema(api);

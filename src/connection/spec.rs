@@ -18,8 +18,10 @@ use serde_json::{Value, json};
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Spec {
-    /// The host of Argo CD's API server, with a port unless that is 443.
-    server_addr: String,
+    /// The host of Argo CD's API server, with a port unless that is 443. Set this or serverAddrSecretRef.
+    server_addr: Option<String>,
+    /// The address in a Secret, in place of serverAddr. It is not kept secret: messages and annotations show it.
+    server_addr_secret_ref: Option<SecretKeyRef>,
     /// Connects without TLS.
     #[serde(default)]
     plain_text: bool,
@@ -133,14 +135,31 @@ impl Spec {
 
     pub fn secret_refs(&self) -> impl Iterator<Item = &SecretKeyRef> {
         let token = self.credentials.secret_ref.iter().filter(|_| self.credentials.source == Source::Secret);
-        let others =
-            [&self.ca_secret_ref, &self.client_cert_secret_ref, &self.client_key_secret_ref, &self.headers_secret_ref];
+        let others = [
+            &self.server_addr_secret_ref,
+            &self.ca_secret_ref,
+            &self.client_cert_secret_ref,
+            &self.client_key_secret_ref,
+            &self.headers_secret_ref,
+        ];
         token.chain(others.into_iter().flatten())
     }
 
     /// Whether something was read that no watch tells us of when it changes.
     pub fn has_password_file(&self) -> bool {
         self.credentials.source == Source::Filesystem && self.credentials.username.is_some()
+    }
+
+    async fn address(&self, secrets: &Secrets) -> Result<Address> {
+        match (&self.server_addr, &self.server_addr_secret_ref) {
+            (Some(address), None) => Ok(Address::parse(address, self.plain_text)?),
+            (None, Some(reference)) => {
+                let value = secrets.value("serverAddrSecretRef", reference).await?;
+                Address::parse(value.text()?, self.plain_text)
+                    .map_err(|error| Failure::new(format!("{}: {error}", value.origin)))
+            }
+            _ => Err(Failure::new("set either serverAddr or serverAddrSecretRef")),
+        }
     }
 
     pub async fn endpoint(&self, secrets: &Secrets) -> Result<Endpoint> {
@@ -151,7 +170,7 @@ impl Spec {
         }
         let headers = secrets.optional("headersSecretRef", self.headers_secret_ref.as_ref()).await?;
         Ok(Endpoint {
-            address: Address::parse(&self.server_addr, self.plain_text)?,
+            address: self.address(secrets).await?,
             plain_text: self.plain_text,
             insecure: self.insecure,
             grpc_web: self.grpc_web,

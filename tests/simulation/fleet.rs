@@ -227,6 +227,34 @@ fn a_fleet_that_waits_keeps_to_the_rate() {
 }
 
 #[test]
+fn a_change_of_what_a_fleet_selects_keeps_to_the_rate() {
+    for selecting in [10, APPLICATIONS] {
+        on_paused_clock(async {
+            let fleet = Fleet::settled().await;
+            let [applications, projects] = [0, 1].map(|index| &fleet.0.actors[index]);
+            let target = members(projects, 2).next().unwrap();
+            let label =
+                |labels| fleet.0.network.kubernetes.lock().apply(&target, json!({"metadata": {"labels": labels}}));
+            label(json!({"team": "shop"}));
+            let selector = json!({"matchLabels": {"team": "shop"}, "policy": {"resolve": "Always"}});
+            for path in members(applications, selecting) {
+                let edit = json!({"spec": {"forProvider": {"projectSelector": selector}}});
+                fleet.0.network.kubernetes.lock().apply(&path, edit);
+            }
+            sleep(3 * POLL).await;
+            fleet.take_calls();
+
+            label(json!({"tier": "gold"}));
+            sleep(SECOND).await;
+            let at_once = fleet.tally()["GET applications"];
+            assert!((selecting - 1).min(10 * RATE) <= at_once && at_once <= 12 * RATE, "{at_once} passes");
+            sleep(10 * SECOND).await;
+            assert!(at_once + fleet.tally().get("GET applications").unwrap_or(&0) >= selecting - 1);
+        });
+    }
+}
+
+#[test]
 fn a_few_among_many_are_polled_one_by_one() {
     on_paused_clock(async {
         let fleet = Fleet::settled().await;

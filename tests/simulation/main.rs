@@ -5,6 +5,7 @@
 mod admin;
 mod cast;
 mod close_calls;
+mod configs;
 mod crash_points;
 mod destinations;
 mod fleet;

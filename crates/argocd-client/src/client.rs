@@ -117,6 +117,11 @@ impl Client {
         self.channel.transport.address()
     }
 
+    /// Whether calls go by gRPC-Web rather than native gRPC. It is unknown until there is a connection.
+    pub fn uses_grpc_web(&self) -> Option<bool> {
+        self.channel.transport.uses_grpc_web()
+    }
+
     /// A client of another account, on the same connection.
     pub fn with_token(&self, token: &str) -> Result<Self, SetupError> {
         Ok(Self { channel: self.channel.clone(), tokens: Arc::new(TokenSource::fixed(token)?) })

@@ -17,6 +17,11 @@ impl<T> Default for Latest<T> {
 }
 
 impl<T: Clone + Send + Sync + 'static> Latest<T> {
+    /// The last outcome, unless a fetch is under way.
+    pub fn peek(&self) -> Option<T> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).as_ref()?.peek().cloned()
+    }
+
     /// Joins the fetch under way, else returns the last outcome if it is `usable`, else starts `fetch`.
     ///
     /// Callers share a failure as they do a success, so none queues behind another's timeout. A fetch runs to its end

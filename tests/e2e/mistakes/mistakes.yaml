@@ -478,6 +478,14 @@
   kind: ProviderConfig
   spec: {serverAddr: 'https://$proxy', plainText: true}
   outcome: {atApply: 'serverAddr starts with https://, but plainText is true'}
+- what: no address
+  kind: ProviderConfig
+  spec: {serverAddr: null}
+  outcome: {atApply: 'serverAddr is missing; set it, or serverAddrSecretRef'}
+- what: an address and a Secret with one
+  kind: ProviderConfig
+  spec: {serverAddrSecretRef: {namespace: $name, name: $name, key: address}}
+  outcome: {atApply: 'serverAddrSecretRef is set beside serverAddr'}
 - what: the address of a page
   kind: ProviderConfig
   spec: {serverAddr: 'https://$proxy/applications'}

@@ -79,6 +79,10 @@ impl Link {
         self.retired.store(true, Ordering::Relaxed);
     }
 
+    pub fn is_web(&self) -> bool {
+        matches!(self.carrier, Carrier::Web(_))
+    }
+
     pub fn is_usable(&self) -> bool {
         let closed = matches!(&self.carrier, Carrier::Native(sender) if sender.is_closed());
         !closed && !self.retired.load(Ordering::Relaxed)

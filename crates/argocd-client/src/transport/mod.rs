@@ -87,6 +87,10 @@ impl Transport {
         &self.route.address
     }
 
+    pub fn uses_grpc_web(&self) -> Option<bool> {
+        Some(self.link.peek()?.ok()?.is_web())
+    }
+
     /// Makes a call that has one reply. The deadline covers connecting too. With `items`, the reply is a list that
     /// goes there, and nothing is returned.
     pub async fn unary(

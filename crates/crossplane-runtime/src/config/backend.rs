@@ -34,6 +34,14 @@ pub trait Backend: Send + Sync + 'static {
     /// Tries the client, at each poll.
     fn probe(client: &Self::Client) -> impl Future<Output = Result<Self::Status, Unhealthy>> + Send;
 
+    /// A warning, if the client's credentials will soon expire. It becomes the condition `CredentialsExpiring`.
+    fn expiry_warning(_client: &Self::Client) -> impl Future<Output = Option<String>> + Send {
+        async { None }
+    }
+
+    /// Updates the provider's own metrics of a config. There is no status once the config has gone or left this shard.
+    fn measure(&self, _config: &Key, _status: Option<&Self::Status>) {}
+
     /// The Secrets that must outlast the resources of a namespace that is being deleted.
     fn secret_refs(_spec: &Self::Spec) -> Vec<&SecretKeyRef> {
         Vec::new()

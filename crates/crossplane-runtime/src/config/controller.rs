@@ -6,7 +6,11 @@ use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::{Backend, Pool, Unhealthy, resource::Config, secret_holds};
+use super::{
+    Backend, Pool, Unhealthy,
+    resource::Config,
+    secret_holds::{self, SecretHolds},
+};
 use crate::{
     api::{
         ApiType, Key, Result,
@@ -17,6 +21,7 @@ use crate::{
 
 const IN_USE: &str = "in-use.crossplane.io";
 const TERMINATING: &str = "Terminating";
+const EXPIRING: &str = "CredentialsExpiring";
 const REREAD_INTERVAL: Duration = Duration::from_secs(3);
 /// Short, because the resources that failed with the server are retried as soon as it is back.
 const UNHEALTHY_INTERVAL: Duration = Duration::from_secs(5);
@@ -25,6 +30,7 @@ const UNHEALTHY_INTERVAL: Duration = Duration::from_secs(5);
 struct Health<Status> {
     ready: Condition,
     status: Status,
+    expiry: Option<String>,
     checked: Instant,
     /// The link that was checked. A pass over a resource may have replaced it since.
     link: Option<u64>,
@@ -34,6 +40,7 @@ struct Health<Status> {
 pub struct ConfigController<B: Backend> {
     pool: Arc<Pool<B>>,
     health: Mutex<BTreeMap<Key, Health<B::Status>>>,
+    holds: SecretHolds,
 }
 
 impl<B: Backend> Controller for ConfigController<B> {
@@ -56,13 +63,17 @@ impl<B: Backend> Controller for ConfigController<B> {
 impl<B: Backend> ConfigController<B> {
     /// A controller that keeps this pool current.
     pub fn new(pool: Arc<Pool<B>>) -> Self {
-        Self { pool, health: Mutex::default() }
+        Self { pool, health: Mutex::default(), holds: SecretHolds::default() }
     }
 
     async fn pass(&self, engine: &Engine, key: &Key) -> Result<Next> {
         let in_shard = engine.index.read(key, |entry| entry.in_shard) == Some(true);
         let wanted = in_shard || self.pool.is_wanted(key);
         let config = if wanted { engine.kubernetes.get::<Config<B>>(key).await? } else { None };
+        if config.is_none() || !in_shard {
+            self.holds.forget(key);
+            self.pool.backend.measure(key, None);
+        }
         let Some(mut config) = config else {
             self.pool.close(key);
             self.health.lock().remove(key);
@@ -86,6 +97,7 @@ impl<B: Backend> ConfigController<B> {
         }
         let health = self.check(engine, key, &config).await;
         if in_shard {
+            self.pool.backend.measure(key, Some(&health.status));
             report(engine, key, &config, &health, users).await?;
         }
         let due = check_interval(engine, &health).saturating_sub(health.checked.elapsed());
@@ -98,7 +110,7 @@ impl<B: Backend> ConfigController<B> {
         let listing = tokio::time::timeout(Duration::from_secs(1), engine.index.until_listed(&engine.managed));
         let users = listing.await.ok().map(|()| config.spec.rules.allowed_namespaces.count_users(engine, key));
         if key.api.namespaced && users.is_some() {
-            secret_holds::settle::<B>(engine, &key.namespace).await?;
+            self.holds.settle(engine, key, config).await?;
         }
         let released = config.metadata.is_deleting() && users == Some(0);
         if let Some(patch) = config.metadata.finalizer_patch(IN_USE, !released) {
@@ -119,7 +131,10 @@ impl<B: Backend> ConfigController<B> {
             (Ok(_), Some(known)) if !is_new && known.checked.elapsed() < check_interval(engine, known) => {
                 return known.clone();
             }
-            (Ok(link), _) => Health::new(Some(link.number), B::probe(&link.client).await),
+            (Ok(link), _) => {
+                let health = Health::new(Some(link.number), B::probe(&link.client).await);
+                Health { expiry: B::expiry_warning(&link.client).await.filter(|_| health.ready.holds()), ..health }
+            }
         };
         let has_recovered = health.ready.holds() && before.as_ref().is_some_and(|before| !before.ready.holds());
         if has_recovered && !is_new {
@@ -139,7 +154,7 @@ impl<Status: Default> Health<Status> {
             Ok(_) => Condition::new(READY, true, "Available"),
             Err(Unhealthy { reason, message }) => Condition::new(READY, false, reason).because(message),
         };
-        Self { ready, status: probed.unwrap_or_default(), checked: Instant::now(), link }
+        Self { ready, status: probed.unwrap_or_default(), expiry: None, checked: Instant::now(), link }
     }
 }
 
@@ -159,6 +174,14 @@ async fn report<B: Backend>(
     status.own = health.status.clone();
     if let Some(users) = users {
         status.users = i64::try_from(users).ok().filter(|users| *users > 0);
+    }
+    if let Some(why) = &health.expiry {
+        if !status.conditions.holds(EXPIRING) {
+            Event::warning(EXPIRING, why).record(&engine.kubernetes, key, metadata).await;
+        }
+        status.conditions.set(Condition::new(EXPIRING, true, "ExpiresSoon").because(why), metadata.generation);
+    } else {
+        status.conditions.remove(EXPIRING);
     }
     if metadata.is_deleting() {
         let why = "resources still name this config; it goes when they have";

@@ -23,7 +23,7 @@ use crate::{
 /// The clients of all configs.
 pub struct Pool<B: Backend> {
     pub(super) engine: Arc<Engine>,
-    backend: B,
+    pub(super) backend: B,
     slots: Mutex<BTreeMap<Key, Slot<B>>>,
     opened: AtomicU64,
 }
@@ -103,6 +103,14 @@ impl<B: Backend> Pool<B> {
 
     fn store(&self, key: &Key, config: &Config<B>, settings: Result<B::Settings>) -> Result<Arc<Pooled<B>>> {
         let Slot { pooled, trackers } = self.slot(key);
+        let (version, rules) = (SpecVersion::of(&config.metadata), config.spec.rules.clone());
+        // An edit of the spec wakes the users by itself, but a Secret may hold the address too.
+        if let (Some(old), Ok(new)) = (&pooled, &settings)
+            && old.version == version
+            && B::server(old.settings()) != B::server(new)
+        {
+            self.engine.wake_users(key);
+        }
         let link = match pooled.map(|pooled| pooled.link.clone()) {
             Some(link) if settings.as_ref() == Ok(&link.settings) => Ok(link),
             old => {
@@ -111,7 +119,6 @@ impl<B: Backend> Pool<B> {
                 settings.and_then(|settings| self.open(settings))
             }
         };
-        let (version, rules) = (SpecVersion::of(&config.metadata), config.spec.rules.clone());
         let pooled = link.map(|link| Arc::new(Pooled { version, link, rules, trackers: trackers.clone() }));
         self.slots.lock().insert(key.clone(), Slot { pooled: pooled.clone().ok(), trackers });
         pooled

@@ -43,14 +43,11 @@ impl Dependencies {
         objects.flat_map(|(_, readers)| readers).cloned().collect()
     }
 
-    /// Those who read `object`, or selected among all objects of its type.
+    /// Those who read `object`, or selected among the objects of its type and namespace.
     pub fn readers(&self, object: &Key) -> Vec<Key> {
         let state = self.0.lock();
-        [object, &Key::any(object.api)]
-            .into_iter()
-            .filter_map(|key| state.readers.get(key))
-            .flatten()
-            .cloned()
-            .collect()
+        let scope = Key::new(object.api, &object.namespace, "");
+        let readers = [object, &scope].into_iter().filter_map(|key| state.readers.get(key)).flatten();
+        BTreeSet::from_iter(readers).into_iter().cloned().collect()
     }
 }

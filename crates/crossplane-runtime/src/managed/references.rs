@@ -175,7 +175,7 @@ impl Resolver<'_> {
     /// The references that a selector comes to, and their values.
     fn select(&self, selector: &Selector) -> Result<(Vec<Value>, Vec<Value>)> {
         let scope = self.target(selector.namespace.as_deref(), "");
-        self.engine.dependencies.add(self.key, Key::any(scope.api));
+        self.engine.dependencies.add(self.key, scope.clone());
         let controller = self.engine.index.read(self.key, |own| own.profile.controller_uid.clone()).flatten();
         let mut matches = Vec::new();
         self.engine.index.each(scope.api, |key, Entry { profile, created, .. }| {

@@ -107,17 +107,17 @@ impl Engine {
                 Update::Deleted(secret) => (&secret.metadata, false),
             };
             let key = secret.key(SECRET);
-            if !matches!(update, Update::Listed(_)) {
-                self.wake_readers(&key);
-            }
             if exists && secret.has_finalizer(self.provider.secret_finalizer) {
-                self.held_secrets.lock().insert(key);
+                self.held_secrets.lock().insert(key.clone());
                 if secret.is_deleting() {
                     // Its config may have gone unseen, and then no other pass would let go of it.
                     self.wake(&Key::new(self.provider.config, &secret.namespace, NO_CONFIG), Priority::Routine);
                 }
             } else {
                 self.held_secrets.lock().remove(&key);
+            }
+            if !matches!(update, Update::Listed(_)) {
+                self.wake_readers(&key);
             }
         };
         watch::follow::<true>(&self, SECRET, report).await;
@@ -186,7 +186,11 @@ impl Engine {
     }
 
     fn wake_readers(&self, key: &Key) {
-        self.dependencies.readers(key).iter().for_each(|reader| self.wake(reader, Priority::Urgent));
+        let readers = self.dependencies.readers(key);
+        // A whole fleet may share one Secret or select among one kind, and must not start a storm.
+        let is_crowd = readers.len() > self.settings.max_reconcile_rate as usize;
+        let priority = if is_crowd { Priority::Pressing } else { Priority::Urgent };
+        readers.iter().for_each(|reader| self.wake(reader, priority));
     }
 
     fn entry(&self, key: &Key, Summary { metadata, spec, status }: &Summary) -> Entry {
