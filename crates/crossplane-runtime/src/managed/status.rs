@@ -88,6 +88,11 @@ fn alike(stored: &Value, seen: &Value, volatile: &[&str]) -> bool {
         (Value::Array(stored), Value::Array(seen)) => {
             stored.len() == seen.len() && stored.iter().zip(seen).all(|(stored, seen)| alike(stored, seen, volatile))
         }
+        // Kubernetes stores 2.0 as 2 and 1e19 in all its digits, and parsing such a number may be off in its last bit.
+        (Value::Number(stored), Value::Number(seen)) if stored.is_f64() || seen.is_f64() => {
+            let [stored, seen] = [stored, seen].map(|number| number.as_f64().unwrap_or_default());
+            (stored - seen).abs() <= seen.abs() * 2.0 * f64::EPSILON
+        }
         _ => stored == seen,
     }
 }
@@ -103,6 +108,16 @@ mod tests {
         let resource = json!({"metadata": {}, "spec": {"forProvider": {}}, "status": {"atProvider": at_provider}});
         let report = Report { at_provider: Some(seen), ..Report::default() };
         next(&serde_json::from_str(&resource.to_string()).unwrap(), report, &["at"]).1
+    }
+
+    #[test]
+    fn a_number_that_kubernetes_respells_is_no_change() {
+        let same =
+            |stored, seen| alike(&serde_json::from_str(stored).unwrap(), &serde_json::from_str(seen).unwrap(), &[]);
+        assert!(same("2", "2.0") && same("1000", "1e3") && same("0", "0.0"));
+        assert!(same("9223372036854776000", "9.223372036854776e+18"));
+        assert!(same("18446744073709552000", "1.8446744073709552e+19"));
+        assert!(!same("2", "2.000001") && !same("9007199254740992", "9007199254740993"));
     }
 
     #[test]

@@ -55,8 +55,11 @@ pub async fn cluster(cluster: &Cluster) -> Result<String, Status> {
             Some(CertificateDer::pem_slice_iter(tls.ca_data()).flatten().map(|der| der.to_vec()).collect());
     }
     config.tls_server_name = tls.server_name.clone().filter(|name| !name.is_empty());
-    config.auth_info.client_certificate_data = present(tls.cert_data());
-    config.auth_info.client_key_data = present(tls.key_data()).map(Into::into);
+    // client-go ignores either half without the other.
+    if let Some((certificate, key)) = present(tls.cert_data()).zip(present(tls.key_data())) {
+        config.auth_info.client_certificate_data = Some(certificate);
+        config.auth_info.client_key_data = Some(key.into());
+    }
 
     let credentials = header(settings.bearer_token(), settings.username(), settings.password());
     match get(config, "/version", credentials).await {

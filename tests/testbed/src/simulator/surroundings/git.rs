@@ -114,6 +114,7 @@ impl Git {
             line if line.contains("not found") || line.contains("does not appear") => {
                 Err("repository not found".into())
             }
+            line if line.contains("Failed to connect") => Err("dial tcp: connect: connection refused".into()),
             line => Err(line.into()),
         }
     }
