@@ -17,6 +17,7 @@ pub mod process;
 pub mod provider;
 pub mod proxy;
 pub mod repositories;
+pub mod reverse_proxy;
 pub mod runtime;
 pub mod simulator;
 pub mod tools;

@@ -2,12 +2,13 @@
 
 use std::{
     env,
-    fs::{self, File},
+    fs::{self, File, Permissions},
+    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     process::Command,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 /// Each program with the conda-forge package that holds it.
 const PACKAGES: &[(&str, &str)] = &[
@@ -18,17 +19,27 @@ const PACKAGES: &[(&str, &str)] = &[
     ("kube-apiserver", "kubernetes-server=1.34"),
     ("kube-controller-manager", "kubernetes-server=1.34"),
     ("kubectl", "kubernetes-client=1.34"),
+    ("nginx", "nginx"),
     ("redis-server", "redis-server"),
+    ("traefik", "traefik"),
 ];
+/// conda-forge lacks this one, so it comes from the system's package archive.
+const FROM_APT: &str = "haproxy";
+
+/// Puts a package under a prefix, with its programs in `bin`.
+type Fetch = fn(&str, &Path) -> Result<()>;
 
 /// The path of `program`: from `PATH`, or else installed once into `target/tools`.
 pub async fn find(program: &str) -> Result<PathBuf> {
     if let Some(path) = on_path(program) {
         return Ok(path);
     }
-    let &(_, package) =
-        PACKAGES.iter().find(|(name, _)| *name == program).with_context(|| format!("{program} is not on PATH"))?;
-    let prefix = tokio::task::spawn_blocking(move || install(package)).await?;
+    let (package, fetch): (_, Fetch) = match PACKAGES.iter().find(|(name, _)| *name == program) {
+        Some(&(_, package)) => (package, from_conda_forge),
+        None if program == FROM_APT => (FROM_APT, from_apt),
+        None => bail!("{program} is not on PATH"),
+    };
+    let prefix = tokio::task::spawn_blocking(move || install(package, fetch)).await?;
     Ok(prefix.with_context(|| format!("{program} is not on PATH, and installing it failed"))?.join("bin").join(program))
 }
 
@@ -47,7 +58,7 @@ pub fn required_path(variable: &str) -> Result<PathBuf> {
     path_from(variable).with_context(|| format!("this test needs {variable}"))
 }
 
-fn install(package: &str) -> Result<PathBuf> {
+fn install(package: &str, fetch: Fetch) -> Result<PathBuf> {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).context("no workspace root")?;
     let tools = workspace.join("target/tools");
     fs::create_dir_all(&tools)?;
@@ -63,14 +74,39 @@ fn install(package: &str) -> Result<PathBuf> {
     if prefix.exists() {
         fs::remove_dir_all(&prefix)?;
     }
-    crate::announce(&format!("installing {package} from conda-forge into {}", prefix.display()));
-    let output = Command::new("micromamba")
-        .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"])
-        .arg(&prefix)
-        .arg(package)
-        .output()
-        .context("cannot run micromamba")?;
-    ensure!(output.status.success(), "micromamba failed: {}", String::from_utf8_lossy(&output.stderr));
+    crate::announce(&format!("installing {package} into {}", prefix.display()));
+    fetch(package, &prefix)?;
     File::create(complete)?;
     Ok(prefix)
+}
+
+fn from_conda_forge(package: &str, prefix: &Path) -> Result<()> {
+    let create = ["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"];
+    run(Command::new("micromamba").args(create).arg(prefix).arg(package)).map(drop)
+}
+
+/// Unpacks the package and the libraries that the system lacks. That needs no root, and starts no service.
+fn from_apt(package: &str, prefix: &Path) -> Result<()> {
+    let (archives, launcher) = (prefix.join("archives"), prefix.join("bin").join(package));
+    fs::create_dir_all(&archives)?;
+    let plan = run(Command::new("apt-get").args(["--simulate", "--no-install-recommends", "install", package]))?;
+    let missing = plan.lines().filter_map(|line| line.strip_prefix("Inst ")?.split(' ').next());
+    run(Command::new("apt-get").args(["download", package]).args(missing).current_dir(&archives))?;
+    for archive in fs::read_dir(&archives)? {
+        run(Command::new("dpkg").arg("--extract").arg(archive?.path()).arg(prefix))?;
+    }
+    fs::create_dir_all(prefix.join("bin"))?;
+    let libraries = format!("$root/usr/lib:$root/usr/lib/{}-linux-gnu", env::consts::ARCH);
+    let script = format!(
+        "#!/bin/sh\nroot=$(dirname \"$0\")/..\nLD_LIBRARY_PATH=\"{libraries}\" exec \"$root/usr/sbin/{package}\" \"$@\"\n"
+    );
+    fs::write(&launcher, script)?;
+    Ok(fs::set_permissions(launcher, Permissions::from_mode(0o755))?)
+}
+
+fn run(command: &mut Command) -> Result<String> {
+    let name = command.get_program().display().to_string();
+    let output = command.output().with_context(|| format!("cannot run {name}"))?;
+    ensure!(output.status.success(), "{name} failed: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8(output.stdout)?)
 }

@@ -5,6 +5,7 @@ mod by_hand;
 mod channel;
 mod counts;
 mod real;
+mod replica;
 mod simulated;
 mod target;
 
@@ -15,6 +16,7 @@ use anyhow::{Context, Result, ensure};
 pub use by_hand::escaped;
 pub use channel::Channel;
 use real::{Real, stored::Stored};
+pub use replica::{Replica, ReplicaSetup};
 use simulated::Simulated;
 pub use target::TargetCluster;
 

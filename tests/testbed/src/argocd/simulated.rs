@@ -20,7 +20,7 @@ use crate::{
         tls::Authority,
     },
     runtime,
-    simulator::{self, Options, Service, Simulator},
+    simulator::{self, Options, ServerFlags, Service, Simulator},
 };
 
 pub struct Simulated {
@@ -55,6 +55,11 @@ impl Simulated {
 
     pub fn address(&self) -> SocketAddr {
         self.listener.address()
+    }
+
+    pub async fn replica(&self, flags: ServerFlags) -> Result<Listener> {
+        let service = self.simulator.service().with_flags(flags);
+        serve(Front::default(), move |request| route(service.clone(), request)).await
     }
 
     pub fn set_policy(&self, account: &str, csv: String) {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::json;
 
-use super::PACKAGES;
+use super::{Installation, PACKAGES};
 use crate::{
     ControlPlane, eventually,
     kubernetes::{Component, Objects},
@@ -51,14 +51,28 @@ fn render(template: &str) -> String {
     lines.map(|line| line.replace(r#"{{ template "crossplane.name" . }}"#, CORE) + "\n").collect()
 }
 
+pub fn init(core: Program, source: &Path) -> Program {
+    core.args(["core", "init", "--activation=*"])
+        .env("CRDS_PATH", source.join("cluster/crds"))
+        .env("WEBHOOK_CONFIGS_PATH", source.join("cluster/webhookconfigurations"))
+}
+
+/// Crossplane 1 reads its manifests from fixed paths, so `folder` becomes its root.
+pub fn init_of_v1(Installation { binary, source, .. }: &Installation, folder: &Path) -> Result<Program> {
+    for name in ["crds", "webhookconfigurations"] {
+        fs::create_dir(folder.join(name))?;
+        for file in fs::read_dir(source.join("cluster").join(name))? {
+            let file = file?;
+            fs::copy(file.path(), folder.join(name).join(file.file_name()))?;
+        }
+    }
+    fs::copy(binary, folder.join("program"))?;
+    let confined = Program::new(CORE, "unshare").flag("--root", folder).env("KUBECONFIG", format!("/{CORE}"));
+    Ok(confined.args(["/program", "core", "init"]))
+}
+
 /// Has Crossplane install its CRDs and certificates, and writes each TLS Secret into a folder of its name.
-pub async fn initialize(
-    plane: &ControlPlane,
-    core: Program,
-    source: &Path,
-    webhook: SocketAddr,
-    folder: &Path,
-) -> Result<()> {
+pub async fn initialize(plane: &ControlPlane, init: Program, webhook: SocketAddr, folder: &Path) -> Result<()> {
     // The certificate is issued for the Service's name, and this one leads the API server to loopback.
     let service = json!({
         "apiVersion": "v1",
@@ -67,12 +81,10 @@ pub async fn initialize(
         "spec": {"type": "ExternalName", "externalName": "localhost"},
     });
     plane.objects().apply(&service).await?;
-    let init = core
-        .args(["core", "init", "--activation=*", "--webhook-service-name=localhost"])
+    let init = init
+        .args(["--webhook-service-name=localhost"])
         .flag("--webhook-service-namespace", NAMESPACE)
         .flag("--webhook-service-port", webhook.port().to_string())
-        .env("CRDS_PATH", source.join("cluster/crds"))
-        .env("WEBHOOK_CONFIGS_PATH", source.join("cluster/webhookconfigurations"))
         .env("TLS_CA_SECRET_NAME", "crossplane-root-ca")
         .env("TLS_SERVER_SECRET_NAME", SERVER_TLS)
         .env("TLS_CLIENT_SECRET_NAME", CLIENT_TLS);

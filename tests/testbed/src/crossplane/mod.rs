@@ -82,12 +82,20 @@ impl Crossplane {
 
         install::accounts(plane, &installation.source, folder.path()).await?;
         let as_account = |name: &str| crossplane.clone().named(name).env("KUBECONFIG", folder.path().join(name));
-        install::initialize(plane, as_account(CORE), &installation.source, webhook.address(), folder.path()).await?;
+        let is_v1 = version.trim().starts_with("v1.");
+        let init = if is_v1 {
+            install::init_of_v1(installation, folder.path())?.inside(&network)
+        } else {
+            install::init(as_account(CORE), &installation.source)
+        };
+        install::initialize(plane, init, webhook.address(), folder.path()).await?;
         let core = as_account(CORE)
             // With more large writes at once, each can outlast the API server's deadline on a small machine.
             .args(["core", "start", "--max-concurrent-package-establishers=2"])
             .flag("--tls-server-certs-dir", folder.path().join(SERVER_TLS))
             .flag("--tls-client-certs-dir", folder.path().join(CLIENT_TLS))
+            .flag("--tls-server-secret-name", SERVER_TLS)
+            .flag("--tls-client-secret-name", CLIENT_TLS)
             .flag("--xpkg-cache-dir", folder.path())
             .flag("--webhook-port", WEBHOOK.to_string())
             .flag("--metrics-port", CORE_METRICS.to_string())

@@ -64,7 +64,11 @@ impl Revision {
             Ok(())
         })
         .await?;
-        self.revision.condition("RuntimeHealthy", "True", "").await?;
+        // Crossplane 1 has one condition for the revision and its pod.
+        let is_healthy =
+            |it: &Value| it["status"] == "True" && (it["type"] == "RuntimeHealthy" || it["type"] == "Healthy");
+        let has_healthy_pod = |it: &Value| it["status"]["conditions"].as_array().into_iter().flatten().any(is_healthy);
+        self.revision.until("a healthy pod", has_healthy_pod).await?;
         self.provider.condition("Healthy", "True", "").await.map(drop)
     }
 

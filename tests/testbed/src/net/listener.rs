@@ -1,13 +1,15 @@
 use std::{
     net::{self, SocketAddr},
     sync::{
-        Arc,
+        self, Arc, Weak,
         atomic::{AtomicUsize, Ordering},
     },
+    time::Duration,
 };
 
 use anyhow::Result;
 use futures::{FutureExt, future::BoxFuture};
+use socket2::{SockFilter, SockRef, Socket};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional},
     net::{TcpListener, TcpStream},
@@ -28,6 +30,9 @@ pub struct Listener {
     port: Port,
     handler: Handler,
     accepted: Arc<AtomicUsize>,
+    /// A second handle on each connection, for as long as it is served.
+    open: Arc<sync::Mutex<Vec<Weak<Socket>>>>,
+    dead: sync::Mutex<Vec<Arc<Socket>>>,
     task: Mutex<Option<Task<Result<()>>>>,
 }
 
@@ -38,12 +43,17 @@ impl Listener {
         F: Future<Output = Result<()>> + Send + 'static,
     {
         let accepted = Arc::<AtomicUsize>::default();
-        let counter = accepted.clone();
-        let handler = Arc::new(move |stream| {
+        let open = Arc::<sync::Mutex<Vec<Weak<Socket>>>>::default();
+        let (counter, sockets) = (accepted.clone(), open.clone());
+        let handler = Arc::new(move |stream: TcpStream| {
             counter.fetch_add(1, Ordering::SeqCst);
-            serve(stream).boxed()
+            let (socket, mut sockets) = (SockRef::from(&stream).try_clone().map(Arc::new), sockets.lock().unwrap());
+            sockets.retain(|socket| socket.strong_count() > 0);
+            sockets.extend(socket.iter().map(Arc::downgrade));
+            serve(stream).inspect(|_| drop(socket)).boxed()
         });
-        let listener = Self { port: Port::reserve()?, handler, accepted, task: Mutex::default() };
+        let (port, dead, task) = (Port::reserve()?, sync::Mutex::default(), Mutex::default());
+        let listener = Self { port, handler, accepted, open, dead, task };
         listener.restore().await?;
         Ok(listener)
     }
@@ -51,6 +61,18 @@ impl Listener {
     /// Passes each connection on to `target`, byte for byte.
     pub async fn relay(target: SocketAddr) -> Result<Self> {
         Self::open(move |client| async move { splice(client, TcpStream::connect(target).await?).await }).await
+    }
+
+    /// Like a Kubernetes Service, passes each connection on to the next of `targets` that listens.
+    pub async fn balance(targets: Vec<SocketAddr>) -> Result<Self> {
+        let turn = AtomicUsize::default();
+        Self::open(move |client| {
+            let (mut targets, turn) = (targets.clone(), turn.fetch_add(1, Ordering::SeqCst));
+            let first = turn % targets.len();
+            targets.rotate_left(first);
+            async move { splice(client, TcpStream::connect(&targets[..]).await?).await }
+        })
+        .await
     }
 
     /// An HTTP proxy that answers every CONNECT with a tunnel to `target`, whichever host was asked for.
@@ -80,6 +102,19 @@ impl Listener {
         if let Some(task) = self.task.lock().await.take() {
             task.cancel().await;
         }
+    }
+
+    /// Makes every open connection drop all packets without closing, as when a NAT forgets it. New ones work.
+    pub async fn kill_connections(&self) -> Result<()> {
+        const RETURN_NOTHING: SockFilter = SockFilter::new(0x06, 0, 0, 0);
+        let open = Vec::from_iter(self.open.lock().unwrap().iter().filter_map(Weak::upgrade));
+        self.cut_off().await;
+        self.restore().await?;
+        // Linux delays an acknowledgement by up to 200 ms. Data that lacked one would be sent again, as a sign of life.
+        tokio::time::sleep(Duration::from_millis(300)).await;
+        open.iter().try_for_each(|socket| socket.attach_filter(&[RETURN_NOTHING]))?;
+        self.dead.lock().unwrap().extend(open);
+        Ok(())
     }
 
     /// Accepts connections again.

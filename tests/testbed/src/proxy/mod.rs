@@ -205,6 +205,11 @@ impl<P: Protocol> Proxy<P> {
         self.listener.cut_off().await;
     }
 
+    /// Makes every open connection drop all packets without closing. New ones work.
+    pub async fn kill_connections(&self) -> Result<()> {
+        self.listener.kill_connections().await
+    }
+
     /// Lifts every rule, and accepts connections again.
     pub async fn restore(&self) -> Result<()> {
         self.core.rules.lift_all();

@@ -49,13 +49,18 @@ pub struct Claims {
 #[derive(Clone)]
 pub enum Caller {
     Anonymous,
-    Known { subject: String, issued_at: i64 },
+    /// Anyone, to a server with `--disable-auth`.
+    Unchecked,
+    Known {
+        subject: String,
+        issued_at: i64,
+    },
 }
 
 impl Caller {
     pub fn subject(&self) -> Option<&str> {
         match self {
-            Self::Anonymous => None,
+            Self::Anonymous | Self::Unchecked => None,
             Self::Known { subject, .. } => Some(subject),
         }
     }

@@ -31,7 +31,7 @@ use jiff::Timestamp;
 
 pub use self::{
     project_rules::{permits_destination, permits_source},
-    router::Service,
+    router::{ServerFlags, Service},
     surroundings::{Apply, ConfigMapId, Offline, Rendered, Surroundings},
 };
 use self::{state::State, surroundings::Host};

@@ -122,7 +122,7 @@ impl State {
     pub fn allows(&self, caller: &Caller, resource: &str, action: &str, object: &str) -> bool {
         let request = [resource, action, object];
         let built_in = if self.release >= Release(3, 0) { &*BUILT_IN } else { &*BUILT_IN_BEFORE_3 };
-        let Some(subject) = caller.subject() else { return false };
+        let Some(subject) = caller.subject() else { return matches!(caller, Caller::Unchecked) };
         let project = match object.split_once('/') {
             _ if resource == "projects" => self.project(object),
             Some((project, _)) if PROJECT_SCOPED.contains(&resource) => self.project(project),
@@ -141,7 +141,7 @@ impl State {
             return Ok(());
         }
         let who = match caller {
-            Caller::Anonymous => String::new(),
+            Caller::Anonymous | Caller::Unchecked => String::new(),
             Caller::Known { subject, issued_at } => format!(", sub: {subject}, iat: {}", rfc3339(*issued_at)),
         };
         Err(Status::permission_denied(format!("permission denied: {resource}, {action}, {object}{who}")))

@@ -14,13 +14,38 @@ use crate::wire::*;
 
 const MESSAGE_LIMIT: usize = 200 << 20;
 
+/// What may differ between two API servers of one Argo CD.
+#[derive(Clone, Copy)]
+pub struct ServerFlags {
+    /// `ARGOCD_GRPC_MAX_SIZE_MB`, in bytes.
+    pub message_limit: usize,
+    /// `--disable-auth`.
+    pub disable_auth: bool,
+}
+
+impl Default for ServerFlags {
+    fn default() -> Self {
+        Self { message_limit: MESSAGE_LIMIT, disable_auth: false }
+    }
+}
+
+impl ServerFlags {
+    pub(super) fn of<T>(request: &tonic::Request<T>) -> Self {
+        request.extensions().get().copied().unwrap_or_default()
+    }
+}
+
 /// A [`Simulator`]'s API as native gRPC.
 #[derive(Clone)]
-pub struct Service(Simulator);
+pub struct Service(Simulator, ServerFlags);
 
 impl Service {
     pub(super) fn new(simulator: Simulator) -> Self {
-        Self(simulator)
+        Self(simulator, ServerFlags::default())
+    }
+
+    pub fn with_flags(self, flags: ServerFlags) -> Self {
+        Self(self.0, flags)
     }
 
     fn route(&self, request: Request<Body>) -> BoxFuture<'static, Result<Response<Body>, Infallible>> {
@@ -29,7 +54,7 @@ impl Service {
             ($($package:ident :: $module:ident :: $server:ident),* $(,)?) => {$(
                 if service == $package::$module::SERVICE_NAME {
                     let server = $package::$module::$server::new(self.0.clone());
-                    return tower::Service::call(&mut server.max_decoding_message_size(MESSAGE_LIMIT), request);
+                    return tower::Service::call(&mut server.max_decoding_message_size(self.1.message_limit), request);
                 }
             )*};
         }
@@ -60,7 +85,8 @@ impl tower::Service<Request<Body>> for Service {
         Poll::Ready(Ok(()))
     }
 
-    fn call(&mut self, request: Request<Body>) -> Self::Future {
+    fn call(&mut self, mut request: Request<Body>) -> Self::Future {
+        request.extensions_mut().insert(self.1);
         let renewal = self.0.state().renewal(request.headers()).and_then(|token| token.try_into().ok());
         let reply = self.route(request);
         Box::pin(async move {

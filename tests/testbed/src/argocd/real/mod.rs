@@ -2,6 +2,7 @@
 
 mod accounts;
 mod install;
+mod replica;
 pub mod stored;
 
 use std::{
@@ -15,6 +16,7 @@ use std::{
 use anyhow::Result;
 use tempfile::TempDir;
 
+pub use self::replica::Replica;
 use super::{ArgoCd, Channel, Role};
 use crate::{
     ControlPlane,
@@ -33,6 +35,8 @@ pub struct Real {
     redis: Process,
     pub accounts: accounts::Accounts,
     admin: Channel,
+    /// With no flag yet.
+    server_program: Program,
     site: Site,
 }
 
@@ -72,6 +76,7 @@ impl Real {
             controller: site.controller(role("argocd-application-controller")).prepare()?,
             set_controller: site.set_controller(role("argocd-applicationset-controller")).prepare()?,
             admin: anonymous.with_token(&accounts.admin_token()),
+            server_program: role("argocd-server"),
             accounts,
             site,
         };
@@ -179,23 +184,14 @@ impl Site {
     }
 
     fn repo_server(&self, program: Program) -> Program {
-        program
-            .flag("--address", "127.0.0.1")
-            .flag("--port", self.repo_server.number())
-            .flag("--metrics-address", "127.0.0.1")
-            .flag("--metrics-port", self.repo_server_metrics.number())
+        on_loopback(program, &self.repo_server, &self.repo_server_metrics)
             .flag("--redis", self.redis.to_string())
             // A new commit is otherwise unseen for three minutes.
             .flag("--revision-cache-expiration", "1s")
     }
 
     fn server(&self, program: Program) -> Program {
-        self.with_peers(program)
-            .flag("--address", "127.0.0.1")
-            .flag("--port", self.server.number())
-            .flag("--metrics-address", "127.0.0.1")
-            .flag("--metrics-port", self.server_metrics.number())
-            .args(["--hydrator-enabled"])
+        on_loopback(self.with_peers(program), &self.server, &self.server_metrics).args(["--hydrator-enabled"])
     }
 
     fn controller(&self, program: Program) -> Program {
@@ -214,9 +210,18 @@ impl Site {
     }
 
     fn with_peers(&self, program: Program) -> Program {
-        program
-            .flag("--redis", self.redis.to_string())
-            .flag("--repo-server", self.repo_server.to_string())
-            .flag("--application-namespaces", ArgoCd::APP_NAMESPACES)
+        self.with_servers(program).flag("--application-namespaces", ArgoCd::APP_NAMESPACES)
     }
+
+    fn with_servers(&self, program: Program) -> Program {
+        program.flag("--redis", self.redis.to_string()).flag("--repo-server", self.repo_server.to_string())
+    }
+}
+
+fn on_loopback(program: Program, port: &Port, metrics: &Port) -> Program {
+    program
+        .flag("--address", "127.0.0.1")
+        .flag("--port", port.number())
+        .flag("--metrics-address", "127.0.0.1")
+        .flag("--metrics-port", metrics.number())
 }

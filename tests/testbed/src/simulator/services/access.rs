@@ -113,7 +113,7 @@ impl SessionService for Simulator {
 #[tonic::async_trait]
 impl SettingsService for Simulator {
     async fn get(&self, request: Request<SettingsQuery>) -> Reply<Settings> {
-        let is_logged_in = self.open(request).is_ok_and(|(caller, _)| caller.subject().is_some());
+        let is_logged_in = self.open(request).is_ok_and(|(caller, _)| !matches!(caller, Caller::Anonymous));
         reply(Settings { controller_namespace: if is_logged_in { NAMESPACE } else { "" }.into() })
     }
 }

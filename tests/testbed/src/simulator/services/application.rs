@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use prost::Message;
 use tonic::{Request, Status};
 
 use super::{
@@ -11,7 +12,7 @@ use super::{
 };
 use crate::{
     simulator::{
-        Simulator,
+        ServerFlags, Simulator,
         accounts::Caller,
         application_rules::{CASCADE, REFRESH, is_cascade, normalize, sources_of},
         clusters::NO_DESTINATION,
@@ -34,6 +35,7 @@ impl ApplicationService for Simulator {
     type WatchStream = Events<ApplicationWatchEvent>;
 
     async fn list(&self, request: Request<ApplicationQuery>) -> Reply<ApplicationList> {
+        let limit = ServerFlags::of(&request).message_limit;
         let (caller, query) = self.open(request)?;
         let filter = filter(caller, &query);
         let state = self.state();
@@ -47,7 +49,13 @@ impl ApplicationService for Simulator {
             .filter(|application| filter.admits(&state, application.as_ref()) && is_from_repo(application))
             .take(if query.name().is_empty() { usize::MAX } else { 1 })
             .map(|application| listed(application, state.release));
-        reply(ApplicationList { metadata: state.applications.list_meta(), items: items.collect() })
+        let list = ApplicationList { metadata: state.applications.list_meta(), items: items.collect() };
+        match list.encoded_len() {
+            size if size > limit => {
+                Err(Status::resource_exhausted(format!("trying to send message larger than max ({size} vs. {limit})")))
+            }
+            _ => reply(list),
+        }
     }
 
     async fn watch(&self, request: Request<ApplicationQuery>) -> Reply<Self::WatchStream> {
@@ -58,11 +66,12 @@ impl ApplicationService for Simulator {
             floor: query.resource_version().parse().unwrap_or(0),
             ..filter(caller, &query)
         };
-        let (existing, changes) = {
+        let (mut existing, changes): (Vec<Arc<Application>>, _) = {
             let applications = &mut self.state().applications;
             let replays = is_named || query.resource_version().is_empty();
             (applications.iter().take_while(|_| replays).cloned().collect(), applications.watch())
         };
+        existing.sort_by_cached_key(|it| format!("{}/{}", it.meta().namespace(), it.name()));
         let event = |kind, application| ApplicationWatchEvent { r#type: Some(kind), application: Some(application) };
         self.stream(filter, existing, changes, event).await
     }

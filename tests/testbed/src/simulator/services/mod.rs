@@ -2,7 +2,8 @@
 
 /// Implements a service whose methods come in pairs, one for reading and one for the source hydrator.
 macro_rules! twins {
-    ($service:ident { $($read:ident, $write:ident => $both:ident($request:ty) -> $reply:ty;)+ }) => {
+    ($service:ident { $($read:ident, $write:ident => $both:ident($request:ty) -> $reply:ty;)+ }
+     $(, $single:ident => $handler:ident($query:ty) -> $answer:ty)*) => {
         #[tonic::async_trait]
         impl $service for Simulator {$(
             async fn $read(&self, request: Request<$request>) -> Reply<$reply> {
@@ -12,7 +13,11 @@ macro_rules! twins {
             async fn $write(&self, request: Request<$request>) -> Reply<$reply> {
                 self.$both(true, request).await
             }
-        )+}
+        )+ $(
+            async fn $single(&self, request: Request<$query>) -> Reply<$answer> {
+                self.$handler(request).await
+            }
+        )*}
     };
 }
 
@@ -36,6 +41,9 @@ type Reply<T> = Result<Response<T>, Status>;
 impl Simulator {
     /// Authenticates a request and unwraps it.
     fn open<T>(&self, request: Request<T>) -> Result<(Caller, T), Status> {
+        if super::ServerFlags::of(&request).disable_auth {
+            return Ok((Caller::Unchecked, request.into_inner()));
+        }
         let (metadata, _, message) = request.into_parts();
         Ok((self.state().authenticate(&metadata.into_headers())?, message))
     }

@@ -28,7 +28,10 @@ twins!(RepositoryService {
     create_repository, create_write_repository => create_entry(RepoCreateRequest) -> Repository;
     update_repository, update_write_repository => update_entry(RepoUpdateRequest) -> Repository;
     delete_repository, delete_write_repository => delete_entry(RepoQuery) -> RepoResponse;
-});
+},
+    list_refs => reach_entry(RepoQuery) -> RepoResponse,
+    get_helm_charts => reach_entry(RepoQuery) -> RepoResponse
+);
 
 impl Simulator {
     async fn get_entry(&self, write: bool, request: Request<RepoQuery>) -> Reply<Repository> {
@@ -89,6 +92,15 @@ impl Simulator {
         let mut state = self.state();
         state.enforce(&caller, repository_resource(write), "delete", &rbac_object(&repository))?;
         state.shelf(write).remove(&repository);
+        reply(RepoResponse {})
+    }
+
+    /// Connects to one repository, and caches nothing.
+    async fn reach_entry(&self, request: Request<RepoQuery>) -> Reply<RepoResponse> {
+        let (caller, query) = self.open(request)?;
+        let repository = self.state().repositories.for_source(&query.repo, &query.app_project);
+        self.state().enforce(&caller, "repositories", "get", &rbac_object(&repository))?;
+        self.test_repository(&repository).await?;
         reply(RepoResponse {})
     }
 
