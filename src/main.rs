@@ -55,7 +55,7 @@ async fn run(flags: Flags) -> Result<(), Box<dyn Error>> {
         tokio::spawn(async move { signal.recv().await.inspect(|()| stop.cancel()) });
     }
     let address = flags.metrics_bind_address.clone();
-    let client = kube::Client::try_default()
+    let client = crossplane_runtime::controller::connect()
         .await
         .map_err(|error| format!("cannot find Kubernetes; set KUBECONFIG: {error}"))?;
     let mut registry = Registry::default();
@@ -63,8 +63,8 @@ async fn run(flags: Flags) -> Result<(), Box<dyn Error>> {
     if address != "0" {
         let listener =
             probes::listen(&address).await.map_err(|error| format!("--metrics-bind-address {address}: {error}"))?;
-        let provider = provider.clone();
-        tokio::spawn(probes::serve(listener, registry, move || provider.is_ready()));
+        let (ready, live) = (provider.clone(), provider.clone());
+        tokio::spawn(probes::serve_with_liveness(listener, registry, move || ready.is_ready(), move || live.is_live()));
     }
     provider.run(&stop).await?;
     tracing::info!("stopped");

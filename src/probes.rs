@@ -18,7 +18,17 @@ pub async fn listen(address: &str) -> io::Result<TcpListener> {
     }
 }
 
-pub async fn serve(listener: TcpListener, mut registry: Registry, is_ready: impl Fn() -> bool + Send + Sync + 'static) {
+/// `/healthz` always succeeds.
+pub async fn serve(listener: TcpListener, registry: Registry, is_ready: impl Fn() -> bool + Send + Sync + 'static) {
+    serve_with_liveness(listener, registry, is_ready, || true).await;
+}
+
+pub async fn serve_with_liveness(
+    listener: TcpListener,
+    mut registry: Registry,
+    is_ready: impl Fn() -> bool + Send + Sync + 'static,
+    is_live: impl Fn() -> bool + Send + Sync + 'static,
+) {
     let tasks = Gauge::<i64>::default();
     registry.register("provider_argocd_tasks", "Passes, watches and connections that are alive", tasks.clone());
     let respond = Arc::new(move |path: &str| {
@@ -31,6 +41,7 @@ pub async fn serve(listener: TcpListener, mut registry: Registry, is_ready: impl
                 return response;
             }
             "/readyz" if !is_ready() => (StatusCode::SERVICE_UNAVAILABLE, "waiting to list resources\n"),
+            "/healthz" if !is_live() => (StatusCode::SERVICE_UNAVAILABLE, "cannot reach Kubernetes\n"),
             "/healthz" | "/readyz" => (StatusCode::OK, "ok\n"),
             _ => (StatusCode::NOT_FOUND, "not found\n"),
         };

@@ -91,6 +91,11 @@ impl Provider {
         self.standing_by.load(Ordering::Relaxed) || self.engine.is_ready()
     }
 
+    /// False once only a restart is left to try.
+    pub fn is_live(&self) -> bool {
+        !self.engine.is_cut_off()
+    }
+
     /// Reconciles until `stop`. If leadership is lost, every pass is dropped on the spot.
     pub async fn run(&self, stop: &CancellationToken) -> Result<(), Error> {
         if !self.flags.leader_election {

@@ -2,7 +2,7 @@
 
 use argocd_client::{Client, Clients, Credentials, Denial, Endpoint, Error, Server, ServerName, Session};
 use crossplane_runtime::{
-    api::{Key, Result, SecretKeyRef, clock},
+    api::{Key, Result, SecretKeyRef, clock, conditions::Condition},
     config::{Backend, Unhealthy},
     controller::Secrets,
 };
@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    event_flow::EventFlow,
     spec::Spec,
     token_expiry::{Expiry, ExpiryMetric},
 };
@@ -49,6 +50,7 @@ pub struct Sessions {
     client: Client,
     credentials: Credentials,
     server: Mutex<Option<Server>>,
+    pub event_flow: EventFlow,
 }
 
 impl Sessions {
@@ -80,7 +82,12 @@ impl Backend for ArgoCd {
 
     fn open(&self, Settings { server, endpoint, credentials }: &Settings) -> Result<Sessions> {
         let client = self.clients.connect_to(server.clone(), endpoint.clone(), credentials.clone())?;
-        Ok(Sessions { client, credentials: credentials.clone(), server: Mutex::default() })
+        Ok(Sessions {
+            client,
+            credentials: credentials.clone(),
+            server: Mutex::default(),
+            event_flow: EventFlow::default(),
+        })
     }
 
     fn server(settings: &Settings) -> String {
@@ -114,6 +121,10 @@ impl Backend for ArgoCd {
 
     async fn expiry_warning(sessions: &Sessions) -> Option<String> {
         Expiry::of(&sessions.credentials).await?.warning(clock::now())
+    }
+
+    fn event_flow(sessions: &Sessions) -> Option<Condition> {
+        sessions.event_flow.condition()
     }
 
     fn measure(&self, config: &Key, status: Option<&Status>) {

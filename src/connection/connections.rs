@@ -17,7 +17,7 @@ use prometheus_client::registry::Registry;
 use tokio::sync::OwnedMutexGuard;
 use tracing::{Instrument, debug_span};
 
-use super::{ChangeSource, PROVIDER, backend::ArgoCd, token_expiry::ExpiryMetric};
+use super::{ChangeSource, PROVIDER, backend::ArgoCd, event_flow::CutsMetric, token_expiry::ExpiryMetric};
 
 pub struct Connection {
     pub session: Session,
@@ -31,6 +31,7 @@ pub struct Connection {
 /// What the connections of all configs have in common.
 struct Shared {
     engine: Arc<Engine>,
+    cuts: CutsMetric,
     change_sources: Mutex<BTreeMap<&'static ApiType, &'static ChangeSource>>,
     locks: Mutex<BTreeMap<String, Weak<tokio::sync::Mutex<()>>>>,
 }
@@ -77,12 +78,18 @@ impl Connections {
     pub fn new(engine: Arc<Engine>, clients: Clients, dead_cluster_patience: Duration) -> Arc<Self> {
         let expiries = ExpiryMetric::default();
         let pool = Pool::new(engine.clone(), ArgoCd { clients, expiries: expiries.clone() });
-        let shared = Arc::new(Shared { engine, change_sources: Mutex::default(), locks: Mutex::default() });
+        let shared = Arc::new(Shared {
+            engine,
+            cuts: CutsMetric::default(),
+            change_sources: Mutex::default(),
+            locks: Mutex::default(),
+        });
         Arc::new(Self { pool, dead_cluster_patience, expiries, shared })
     }
 
     pub(crate) fn register_metrics(&self, registry: &mut Registry) {
         self.expiries.register(registry);
+        self.shared.cuts.register(registry);
     }
 
     /// The controller of the configs.
@@ -136,8 +143,9 @@ impl Connector for Connections {
         let Connection { config, session, shared, .. } = connection;
         let Some(source) = shared.change_sources.lock().get(resource.api).copied() else { return };
         config.track(resource, canonical, digest, |listener| {
+            let reporter = config.client().event_flow.reporter(shared.cuts.clone());
             source
-                .run(session.clone(), listener, shared.engine.settings.poll)
+                .run(session.clone(), listener, reporter, shared.engine.settings.poll)
                 .instrument(debug_span!("follow", kind = resource.api.kind))
         });
     }

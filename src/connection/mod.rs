@@ -3,10 +3,13 @@
 mod backend;
 pub mod change_source;
 mod connections;
+mod cuts;
+mod event_flow;
 mod mistakes;
 mod object_hash;
 mod spec;
 mod token_expiry;
+mod watcher;
 
 use crossplane_runtime::{
     api::{

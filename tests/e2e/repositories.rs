@@ -1,6 +1,10 @@
 //! Repository: its types, its scopes, its credentials and its connection.
 
-use testbed::{net::Port, repositories::RepositoryServer, wire::v1alpha1::Repository};
+use testbed::{
+    net::Port,
+    repositories::RepositoryServer,
+    wire::{repository::RepoQuery, v1alpha1::Repository},
+};
 
 use crate::support::*;
 
@@ -113,7 +117,7 @@ async fn a_repository_moves_between_urls_and_projects_and_leaves_other_entries_a
 }
 
 #[tokio::test]
-async fn a_failed_connection_is_not_ready_and_recovers_before_the_next_poll() -> Result<()> {
+async fn a_failed_connection_is_tested_alone_and_recovers_before_the_next_poll() -> Result<()> {
     let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
     let host = host(&scene).await?;
     host.set_credentials("ada", "another-password");
@@ -125,6 +129,9 @@ async fn a_failed_connection_is_not_ready_and_recovers_before_the_next_poll() ->
         .await?;
     resource.not_ready("the connection failed: Unable to connect to repository").await?;
     resource.synced().await?;
+    scene.proxy.await_calls("ListRefs", 2).await?;
+    let gets = scene.proxy.calls_to("RepositoryService/Get");
+    assert!(gets.iter().all(|call| call.request::<RepoQuery>().is_ok_and(|query| !query.force_refresh)));
 
     host.set_credentials("ada", "first-password");
     resource.ready().await?;

@@ -139,6 +139,37 @@ fn no_moment_is_blind_while_the_watch_is_opened_again() {
 }
 
 #[test]
+fn streams_that_are_cut_cost_no_batch_no_pass_and_no_event_and_the_config_tells_of_them() {
+    on_paused_clock(async {
+        let fleet = Fleet::settled().await;
+        let network = &fleet.0.network;
+        let config = || network.kubernetes.lock().get(&fleet.0.actors[0].config.path(false)).unwrap().to_string();
+        network.state.lock().faults.watch_lifetime = Some(15 * SECOND);
+        sleep(2 * POLL).await;
+        assert!(config().contains("ends each watch after about 15 s"), "{}", config());
+
+        fleet.take_calls();
+        network.state.lock().first_batches = 0;
+        sleep(9 * 60 * SECOND).await;
+        assert_eq!(network.state.lock().first_batches, 10);
+        assert_eq!(Vec::from_iter(fleet.tally().into_keys()), ["ApplicationService/Watch", "ProjectService/List"]);
+
+        // Each new stream takes a while to work, and the edits fall at every point of a stream's life.
+        network.state.lock().faults.slow_watches = 2 * SECOND;
+        for Path { name, .. } in members(&fleet.0.actors[0], 60) {
+            let admin = &fleet.0.admins[0];
+            admin.edit_application(&name, |it| it.spec.get_or_insert_default().info.clear()).await.unwrap();
+            sleep(SECOND).await;
+            assert!(!admin.application(&name).await.unwrap().unwrap().spec.unwrap().info.is_empty(), "{name}");
+        }
+
+        network.state.lock().faults.watch_lifetime = None;
+        sleep(11 * POLL).await;
+        assert!(config().contains(r#""reason":"Watching""#), "{}", config());
+    });
+}
+
+#[test]
 fn a_restart_passes_over_a_few_and_still_finds_what_changed_meanwhile() {
     on_paused_clock(async {
         let mut fleet = Fleet::settled().await;

@@ -139,3 +139,38 @@ fn a_standby_whose_watch_broke_lets_no_config_go_until_it_has_listed_again() {
         world.settle(Duration::ZERO).await.unwrap();
     });
 }
+
+#[test]
+fn a_list_that_hangs_is_made_again() {
+    on_paused_clock(async {
+        let mut world = World::new(0, vec![PROJECT]).await;
+        fill_first_page(&world, &PROJECT);
+        world.apply(0, Version::default());
+        world.network.state.lock().faults.slow_pages = Some(Duration::from_secs(100_000));
+        sleep(5 * SECOND).await;
+        world.network.state.lock().faults.slow_pages = None;
+        assert_eq!(world.admins[0].find(Kind::Project).await.len(), 0);
+        sleep(50 * SECOND).await;
+        assert_eq!(world.admins[0].find(Kind::Project).await.len(), 1);
+    });
+}
+
+#[test]
+fn the_provider_asks_for_a_restart_only_while_kubernetes_has_long_been_out_of_reach() {
+    on_paused_clock(async {
+        let world = World::new(0, vec![PROJECT]).await;
+        let is_live = || world.network.state.lock().provider.upgrade().unwrap().is_live();
+        world.network.state.lock().faults.failing_list = Some((PROJECT.path().collection, 0));
+        sleep(600 * SECOND).await;
+        assert!(is_live(), "a refusal is an answer");
+
+        world.network.state.lock().faults = Faults { kubernetes_is_down: true, ..Faults::default() };
+        sleep(280 * SECOND).await;
+        assert!(is_live());
+        sleep(40 * SECOND).await;
+        assert!(!is_live());
+        world.network.state.lock().faults = Faults::default();
+        sleep(10 * SECOND).await;
+        assert!(is_live());
+    });
+}

@@ -1,6 +1,11 @@
 //! What lies between the provider and the servers: latency, and every fault that can befall a call.
 
-use std::{collections::BTreeMap, convert::Infallible, sync::Arc, time::Duration};
+use std::{
+    collections::BTreeMap,
+    convert::Infallible,
+    sync::{Arc, Weak},
+    time::Duration,
+};
 
 use argocd_client::InProcess;
 use bytes::Bytes;
@@ -10,6 +15,7 @@ use http_body_util::{BodyExt, BodyStream, Full, StreamBody};
 use hyper::body::Frame;
 use parking_lot::Mutex;
 use prost::Message;
+use provider_argocd::provider::Provider;
 use serde_json::{Value, json};
 use testbed::{
     simulator::Simulator,
@@ -17,7 +23,7 @@ use testbed::{
 };
 use tokio::{
     sync::Notify,
-    time::{Instant, sleep},
+    time::{Instant, sleep, sleep_until, timeout_at},
 };
 use tonic::{Status, body::Body};
 use tower::{BoxError, ServiceExt, service_fn};
@@ -56,6 +62,9 @@ pub struct Faults {
     pub failing_list: Option<(String, usize)>,
     /// Each watch of Argo CD that is opened from now on stays silent for this long.
     pub slow_watches: Duration,
+    /// Each watch of Argo CD that is opened from now on ends after this long, as behind Envoy.
+    pub watch_lifetime: Option<Duration>,
+    pub kubernetes_is_down: bool,
     /// Makes every denial look like absence to the provider, as if it could not tell them apart.
     pub denials_pass_for_absence: bool,
 }
@@ -67,6 +76,10 @@ pub struct State {
     pub life: u64,
     /// Whether the provider's next start asks for a Lease.
     pub leader_election: bool,
+    /// What the running provider's `/healthz` goes by.
+    pub provider: Weak<Provider>,
+    /// How many watches of Argo CD were asked to start with every object.
+    pub first_batches: usize,
     /// Each write that a server has acted on.
     pub writes: Vec<String>,
     /// If set, every call but Kubernetes' watches: `Service/Method`, or a verb and a Kubernetes collection.
@@ -134,6 +147,9 @@ impl Network {
         request: Request<kube::client::Body>,
     ) -> Result<Response<Body>, BoxError> {
         self.travel(life).await?;
+        if self.state.lock().faults.kubernetes_is_down {
+            return Err("Kubernetes is down".into());
+        }
         let (head, body) = request.into_parts();
         let path = Path::of_url(head.uri.path());
         let query: BTreeMap<_, _> = form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).collect();
@@ -204,11 +220,18 @@ impl Network {
         let call =
             self.servers[server].service().oneshot(Request::from_parts(head, Body::new(Full::new(message.clone()))));
         if method.ends_with("/Watch") {
-            let silence = self.state.lock().faults.slow_watches;
+            let (silence, lifetime) = {
+                let mut state = self.state.lock();
+                // An empty query is only its frame's prefix.
+                state.first_batches += usize::from(message.len() == 5);
+                (state.faults.slow_watches, state.faults.watch_lifetime)
+            };
+            let end = Instant::now() + lifetime.unwrap_or(Duration::from_secs(u32::MAX.into()));
             sleep(silence).await;
-            let (head, events) = call.await?.into_parts();
-            let kept =
-                BodyStream::new(events).filter(move |_| std::future::ready(!self.state.lock().faults.dropped_events));
+            let (head, events) = timeout_at(end, call).await??.into_parts();
+            let kept = BodyStream::new(events)
+                .filter(move |_| std::future::ready(!self.state.lock().faults.dropped_events))
+                .take_until(sleep_until(end));
             return Ok(Response::from_parts(head, Body::new(StreamBody::new(kept))));
         }
 

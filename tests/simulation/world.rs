@@ -209,7 +209,8 @@ async fn supervise(network: Arc<Network>) {
         let (kubernetes, argocd) = network.clients();
         let mut flags = FLAGS.clone();
         flags.leader_election = network.state.lock().leader_election;
-        let provider = Provider::new(flags, kubernetes, Some(argocd), &mut Default::default()).unwrap();
+        let provider = Arc::new(Provider::new(flags, kubernetes, Some(argocd), &mut Default::default()).unwrap());
+        network.state.lock().provider = Arc::downgrade(&provider);
         let never = CancellationToken::new();
         tokio::select! {
             biased;

@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use futures::{StreamExt, stream::BoxStream};
 use prost::Message;
 use serde::{Deserialize, Serialize};
 
+pub use super::fleet::FirstBatch;
 use super::{
     Error, Object, Presence, Right, Server, Session, Standing,
-    object::undecodable,
     verdict::Verdict,
     wire::{
         application::{
@@ -45,7 +44,7 @@ impl AppName {
         }
     }
 
-    fn query(&self) -> ApplicationQuery {
+    pub(super) fn query(&self) -> ApplicationQuery {
         let Self { name, namespace } = self.clone();
         ApplicationQuery { name: Some(name), app_namespace: Some(namespace), ..ApplicationQuery::default() }
     }
@@ -193,24 +192,5 @@ impl Session {
             Err(error) if !matches!(error.verdict(), Verdict::NotFound | Verdict::NoOperation) => Err(error),
             _ => Ok(()),
         }
-    }
-
-    /// Visits the Applications that we may read, in every namespace. A fleet's would not fit in memory at once.
-    pub async fn each_application(
-        &self,
-        project: Option<&str>,
-        mut visit: impl FnMut(Object<Application>) + Send,
-    ) -> Result<(), Error> {
-        let query =
-            ApplicationQuery { projects: project.into_iter().map(str::to_owned).collect(), ..Default::default() };
-        self.client.list_each(service::LIST, &query, |item| Object::decode(item).into_iter().for_each(&mut visit)).await
-    }
-
-    /// Starts with every Application that we may read. Argo CD drops events silently, so they are only hints.
-    pub async fn watch_applications<E: Message + Default>(
-        &self,
-    ) -> Result<BoxStream<'static, Result<E, Error>>, Error> {
-        let events = self.client.stream_raw(service::WATCH.path, Default::default()).await?;
-        Ok(events.map(|event| E::decode(event?).map_err(undecodable)).boxed())
     }
 }

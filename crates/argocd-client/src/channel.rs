@@ -1,6 +1,9 @@
 //! A transport under our limits: the server's budget of calls in flight, and a deadline on each.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, atomic::AtomicBool},
+    time::Duration,
+};
 
 use bytes::Bytes;
 use tokio::{
@@ -9,7 +12,7 @@ use tokio::{
 };
 
 use super::{
-    Error, ServerName,
+    Error, Fault, ServerName,
     metrics::Metrics,
     transport::{Call, Transport, Visitor},
 };
@@ -23,15 +26,29 @@ pub struct Channel {
     pub budget: Arc<Semaphore>,
     pub timeout: Duration,
     pub metrics: Metrics,
+    /// Whether the server has refused to send a List of Applications for its size.
+    pub has_outgrown_list: AtomicBool,
 }
 
 impl Channel {
     pub async fn unary(&self, call: &Call) -> Result<Bytes, Error> {
-        self.exchange(call, None).await
+        match self.exchange(call, None).await {
+            Err(error) if is_read(call.path) && is_worth_repeating(&error) => self.exchange(call, None).await,
+            reply => reply,
+        }
     }
 
     pub async fn list(&self, call: &Call, visit: &mut Visitor<'_>) -> Result<(), Error> {
-        self.exchange(call, Some(visit)).await.map(drop)
+        let mut has_begun = false;
+        let mut note = |item| {
+            has_begun = true;
+            visit(item);
+        };
+        match self.exchange(call, Some(&mut note)).await {
+            Err(error) if !has_begun && is_worth_repeating(&error) => self.exchange(call, Some(visit)).await,
+            reply => reply,
+        }
+        .map(drop)
     }
 
     async fn exchange(&self, call: &Call, items: Option<&mut Visitor<'_>>) -> Result<Bytes, Error> {
@@ -49,6 +66,20 @@ impl Channel {
         };
         self.metrics.count(call.path, reply.as_ref().err());
         reply
+    }
+}
+
+fn is_read(path: &str) -> bool {
+    let (_, method) = path.rsplit_once('/').unwrap_or_default();
+    ["Get", "List", "CanI", "Version"].iter().any(|verb| method.starts_with(verb))
+}
+
+/// Whether the call may have met a replica that was stopping, or a connection that a proxy was just closing.
+fn is_worth_repeating(error: &Error) -> bool {
+    match error {
+        Error::Interrupted => true,
+        Error::Unreachable { fault: Fault::NotGrpc { status, .. }, .. } => matches!(status.as_u16(), 502 | 503),
+        _ => false,
     }
 }
 

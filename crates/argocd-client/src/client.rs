@@ -86,6 +86,7 @@ impl Clients {
             transport: Transport::new(endpoint, &self.environment, &self.metrics, self.in_process.clone())?,
             timeout: self.limits.timeout,
             metrics: self.metrics.clone(),
+            has_outgrown_list: false.into(),
         });
         let tokens = TokenSource::new(credentials, &channel, &self.accounts, &self.environment)?;
         Ok(Client { channel, tokens: Arc::new(tokens) })
@@ -104,10 +105,10 @@ impl Clients {
 
 /// One Argo CD, as one account. Clones share a connection, which is opened again when it is lost.
 ///
-/// A call is sent a second time only if it is certain that Argo CD did not act on the first.
+/// A write is sent a second time only if it is certain that Argo CD did not act on the first.
 #[derive(Clone)]
 pub struct Client {
-    channel: Arc<Channel>,
+    pub(super) channel: Arc<Channel>,
     tokens: Arc<TokenSource>,
 }
 
@@ -164,7 +165,8 @@ impl Client {
     /// Sends one encoded message and yields many, with no deadline. The stream ends after an error.
     ///
     /// This returns once there is a connection, because Argo CD sends nothing before a stream's first event. The call
-    /// is sent when the stream is first polled, and a refusal comes as its first item.
+    /// is sent when the stream is first polled, and a refusal comes as its first item. A message that stops halfway
+    /// for [`LONGEST_STALL`](crate::LONGEST_STALL), as behind a proxy that buffers, gives [`Error::Deadline`].
     pub async fn stream_raw(
         &self,
         path: &'static str,

@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use prost::Message;
+use tonic::Code;
 
 use super::{
     Error, Object, Presence, Right, Session, Standing,
@@ -126,6 +127,24 @@ impl Repositories<'_> {
             Ok(None)
         };
         session.prove(&[access.right("get", project, url)], search).await
+    }
+
+    /// Whether Argo CD can connect to this one entry now, which leaves the state that it has cached as it is.
+    ///
+    /// There is no answer for a registry, for which Argo CD has no call that matches its own test.
+    pub async fn connects(self, entry: &Repository) -> Result<Option<bool>, Error> {
+        let method = match entry.r#type() {
+            "" | "git" => service::LIST_REFS,
+            "helm" if !entry.enable_oci() => service::GET_HELM_CHARTS,
+            _ => return Ok(None),
+        };
+        let query = RepoQuery { repo: entry.repo().to_owned(), ..query("", entry.project()) };
+        match self.session.client.call(method, &query).await {
+            Ok(_) => Ok(Some(true)),
+            Err(error) if error.code() == Some(Code::Unknown) => Ok(Some(false)),
+            Err(error) if error.code().is_some() || matches!(error, Error::TooLarge) => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 
     /// Never overwrites. Argo CD first tests the connection of an entry in no project.

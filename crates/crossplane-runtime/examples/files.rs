@@ -184,5 +184,5 @@ async fn main() -> Result<(), Box<dyn Error>> {
         println!("{}", json!({"apiVersion": "v1", "kind": "List", "items": crds()?}));
         return Ok(());
     }
-    run(kube::Client::try_default().await?, std::env::current_dir()?, Settings::default()).await
+    run(crossplane_runtime::controller::connect().await?, std::env::current_dir()?, Settings::default()).await
 }

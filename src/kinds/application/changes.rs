@@ -1,7 +1,11 @@
 //! Confirms all Applications at once. A whole fleet is streamed at each poll, and decoding every status would
 //! be most of what the provider does at rest.
 
-use argocd_client::{Server, applications::AppName, wire::kubernetes::ObjectMeta};
+use argocd_client::{
+    Server,
+    applications::{AppName, FirstBatch},
+    wire::kubernetes::ObjectMeta,
+};
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt};
 use prost::{
@@ -9,15 +13,35 @@ use prost::{
     encoding::{DecodeContext, decode_key, skip_field},
 };
 
-use crate::connection::{ChangeSource, Hashed, ObjectHash, change_source::change};
+use crate::connection::{
+    ChangeSource, Hashed, ObjectHash,
+    change_source::{Event, Start, change},
+};
 
 /// A List of Applications lacks the health of their resources.
-pub const SOURCE: ChangeSource = ChangeSource::watched(|session| {
-    Box::pin(async {
-        let (server, events) = (session.server.clone(), session.watch_applications::<RawApplicationEvent>().await?);
-        Ok(events.map_ok(move |it| change(&server, &it.change, it.application)).boxed())
-    })
-});
+pub const SOURCE: ChangeSource = ChangeSource::watched(
+    |session, start| {
+        Box::pin(async move {
+            let (events, mut batch) = match start {
+                Start::FirstBatch => (session.watch_applications().await?, Some(FirstBatch::default())),
+                Start::NextChange => (session.watch_application_changes().await?, None),
+            };
+            let server = session.server.clone();
+            let event = move |RawApplicationEvent { change: verb, application }| {
+                let metadata = application.as_ref().and_then(|it| it.metadata.as_ref());
+                let in_first_batch = batch.as_mut().is_some_and(|batch| batch.includes(&verb, metadata));
+                Event { change: change(&server, &verb, application), in_first_batch }
+            };
+            Ok(events.map_ok(event).boxed())
+        })
+    },
+    |session, canonical| {
+        Box::pin(async move {
+            let (namespace, name) = canonical.split_once('/').unwrap_or((&session.server.namespace, canonical));
+            session.lists_application(&AppName { name: name.to_owned(), namespace: namespace.to_owned() }).await
+        })
+    },
+);
 
 /// The numbers of a status's `reconciledAt` and `observedAt`.
 const MOVING_TIMES: [u32; 2] = [6, 8];

@@ -10,14 +10,15 @@ use prost::Message;
 
 use crate::connection::{
     ChangeSource, Hashed, ObjectHash,
-    change_source::{change, list},
+    change_source::{Event, change, list},
 };
 
 pub const SOURCE: ChangeSource = ChangeSource {
-    watch: Some(|session| {
+    watch: Some(|session, _| {
         Box::pin(async {
             let (server, events) = (session.server.clone(), session.watch_application_sets().await?);
-            Ok(events.map_ok(move |it| change(&server, &it.r#type.unwrap_or_default(), it.application_set)).boxed())
+            let changes = events.map_ok(move |it| change(&server, &it.r#type.unwrap_or_default(), it.application_set));
+            Ok(changes.map_ok(|change| Event { change, in_first_batch: false }).boxed())
         })
     }),
     ..ChangeSource::listed(|session, to| list::<ApplicationSet, _, _>(applicationset_service::LIST, session, to))

@@ -3,8 +3,9 @@
 mod changes;
 mod import;
 mod mistakes;
+mod retest;
 
-use std::{fmt, time::Duration};
+use std::fmt;
 
 use argocd_client::{
     Presence,
@@ -15,7 +16,7 @@ use argocd_client::{
 };
 use crossplane_runtime::{
     api::{
-        Definition, Failure, Result, clock,
+        Definition, Failure, Result,
         crd::{Column, schema_of, with},
         validation::{Part, Rule},
     },
@@ -58,9 +59,6 @@ const INHERITED: [&str; 3] = ["enableOCI", "forceHttpBasicAuth", "useAzureWorklo
 /// Fields that replies never show.
 const UNSHOWN: [&str; 4] =
     ["username", "insecureIgnoreHostKey", "insecureOCIForceHttp", "webhookManifestCacheWarmDisabled"];
-
-/// A failed connection is tested again after half as long as it has been failing, within these bounds.
-const RETEST: (Duration, Duration) = (Duration::from_secs(5), Duration::from_secs(600));
 
 /// The oldest release that is known to hold a Repository and a WriteRepository of one URL and project.
 const TWINS_SINCE: (u32, u32) = (3, 5);
@@ -143,16 +141,6 @@ impl<const WRITE: bool> Entry<WRITE> {
     fn entries<'a>(cx: &Context<'a>) -> Repositories<'a> {
         cx.connection.session.repositories(if WRITE { Access::Write } else { Access::Read })
     }
-
-    /// How long until a failed connection is due for another test.
-    fn retest_in(cx: &Context, entry: &wire::Repository) -> Option<Duration> {
-        let state =
-            entry.connection_state.as_ref().filter(|state| !WRITE && connection_failure(Some(state)).is_some())?;
-        cx.parameters::<hidden::Parameters>().ok().filter(|parameters| parameters.readiness == Readiness::Connected)?;
-        let tested_ago = clock::now().as_second().saturating_sub(state.attempted_at.unwrap_or_default().seconds());
-        let pause = (cx.unready_for().unwrap_or_default() / 2).clamp(RETEST.0, RETEST.1);
-        Some(pause.saturating_sub(Duration::from_secs(tested_ago.try_into().unwrap_or_default())))
-    }
 }
 
 impl<const WRITE: bool> ArgoCdKind for Entry<WRITE> {
@@ -208,15 +196,9 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
     }
 
     async fn observe(cx: &Context<'_>, id: &Id) -> Result<Observation<Self::Live>> {
-        let find = |retest| Self::entries(cx).find(&id.repo, &id.project, retest);
-        let is_due = |entry| !cx.is_deleting() && Self::retest_in(cx, entry) == Some(Duration::ZERO);
-        let presence =
-            find(false).await.map_err(|error| if WRITE { without_hydrator(cx, error) } else { error.into() })?;
-        observation(match &presence {
-            // Argo CD would go on reporting the failure for an hour.
-            Presence::Present(entry, _) if is_due(&entry.view) => find(true).await?,
-            _ => presence,
-        })
+        let presence = Self::entries(cx).find(&id.repo, &id.project, false).await;
+        let presence = presence.map_err(|error| if WRITE { without_hydrator(cx, error) } else { error.into() })?;
+        observation(if !WRITE && retest::is_due(cx, &presence) { retest::run(cx, presence).await? } else { presence })
     }
 
     fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {
@@ -233,7 +215,7 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
             at_provider,
             external_name: wanted.id.repo.clone(),
             outputs: vec![(targets::REPO, wanted.id.repo.clone())],
-            recheck: Self::retest_in(cx, entry).map(|due| due.max(RETEST.0)),
+            recheck: retest::pause(cx, entry).filter(|_| !WRITE),
             digest: entry.digest().filter(|_| !WRITE),
             ..Assessment::default()
         })
@@ -271,7 +253,8 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
         wanted.hidden.lay_over(&mut target);
         put(&mut target, "/repo", repositories::escape(entry.repo()).into());
         entries.update(entry, &edit.message(&target)?).await?;
-        read_back(entries.find(&wanted.id.repo, &wanted.id.project, !WRITE).await)
+        let presence = entries.find(&wanted.id.repo, &wanted.id.project, false).await;
+        read_back(if WRITE { presence } else { retest::run(cx, presence?).await })
     }
 
     async fn delete(cx: &Context<'_>, live: Self::Live) -> Result<Deletion> {

@@ -30,7 +30,7 @@ use super::{
 pub use self::{
     dial::{Dialer, dial_fault},
     link::InProcess,
-    reply::{Reply, Visitor},
+    reply::{LONGEST_STALL, Reply, Visitor},
     tls::{Tls, Trust},
 };
 
@@ -102,7 +102,7 @@ impl Transport {
         let started = Instant::now();
         let link = timeout(deadline, self.link(call)).await.map_err(|_| self.route.unreachable(Fault::Silent))??;
         let exchange = async {
-            let reply = self.open_on(link.clone(), call).await?;
+            let reply = self.open_on(link.clone(), call, Link::retire).await?;
             match items {
                 Some(visit) => reply.items(visit).await.map(|()| Bytes::new()),
                 None => reply.single().await,
@@ -122,10 +122,11 @@ impl Transport {
 
     /// Sends a call and waits, for as long as it takes, for the start of its reply.
     pub async fn open(&self, call: &Call) -> Result<Reply, Error> {
-        self.open_on(self.link(call).await?, call).await
+        // Proxies time out streams that have had no event yet, which says nothing against the link.
+        self.open_on(self.link(call).await?, call, |_| ()).await.map(Reply::noticing_stalls)
     }
 
-    async fn open_on(&self, mut link: Arc<Link>, call: &Call) -> Result<Reply, Error> {
+    async fn open_on(&self, mut link: Arc<Link>, call: &Call, on_failure: fn(&Link)) -> Result<Reply, Error> {
         let mut sent = self.route.send(&link, call).await;
         for _ in 0..MOST_RESENDS {
             if !matches!(sent, Err(SendError::Unsent)) {
@@ -136,7 +137,7 @@ impl Transport {
             sent = self.route.send(&link, call).await;
         }
         sent.map_err(|error| {
-            link.retire();
+            on_failure(&link);
             match error {
                 SendError::Blocked(fault) => self.route.unreachable(fault),
                 SendError::Unsent | SendError::Lost => Error::Interrupted,

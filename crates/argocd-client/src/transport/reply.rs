@@ -3,10 +3,13 @@
 //! tonic's client is not used here. It turns HTTP statuses and broken connections into gRPC codes, which would let a
 //! proxy's 403 pass for Argo CD's PermissionDenied, and it panics on malformed status details.
 
+use std::time::Duration;
+
 use bytes::{Buf, BufMut, Bytes};
 use http::{HeaderMap, Response, StatusCode, header::CONTENT_TYPE};
 use http_body_util::{BodyExt, combinators::UnsyncBoxBody};
 use percent_encoding::percent_decode;
+use tokio::time::timeout;
 use tonic::Code;
 use tower::BoxError;
 
@@ -14,6 +17,9 @@ use crate::{Error, Fault, MAX_REPLY_BYTES, secret::Scrubber};
 
 /// The most that headers or trailers may take. A status can quote the whole output of a failed Helm run.
 pub const MAX_HEADER_BYTES: u32 = 1 << 20;
+
+/// The longest that a stream may pause in the middle of a message. Argo CD writes each at once.
+pub const LONGEST_STALL: Duration = Duration::from_secs(10);
 
 /// Each frame starts with a byte of flags and a four-byte length.
 const PREFIX_BYTES: usize = 5;
@@ -45,6 +51,7 @@ pub struct Reply {
     chunk: Bytes,
     status: Option<(Code, String)>,
     scrubber: Scrubber,
+    notices_stalls: bool,
 }
 
 impl Reply {
@@ -56,7 +63,12 @@ impl Reply {
         if head.status != StatusCode::OK || !(status.is_some() || content_type.starts_with("application/grpc")) {
             return Err(Fault::NotGrpc { status: head.status, html: content_type.starts_with("text/html") });
         }
-        Ok(Self { body, chunk: Bytes::new(), status, scrubber })
+        Ok(Self { body, chunk: Bytes::new(), status, scrubber, notices_stalls: false })
+    }
+
+    /// For a stream, which has no deadline of its own.
+    pub fn noticing_stalls(self) -> Self {
+        Self { notices_stalls: true, ..self }
     }
 
     /// The one message of a call that is not a stream.
@@ -155,7 +167,12 @@ impl Reply {
         }
         let mut bytes = Vec::with_capacity(length);
         while bytes.len() < length {
-            if !self.fill().await? {
+            let has_more = if self.notices_stalls {
+                timeout(LONGEST_STALL, self.fill()).await.map_err(|_| Error::Deadline(LONGEST_STALL))?
+            } else {
+                self.fill().await
+            };
+            if !has_more? {
                 return Err(Error::Interrupted);
             }
             bytes.put((&mut self.chunk).take(length - bytes.len()));

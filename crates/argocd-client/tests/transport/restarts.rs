@@ -104,8 +104,18 @@ async fn a_server_that_never_takes_a_call_is_given_up_on() {
     let server = Server::start(echo()).await;
     let farewell = frame(RST_STREAM, CALL, &[REFUSED_STREAM]);
     let client = connect(plain(&leaving(server.address.clone(), farewell, usize::MAX).await));
-    assert!(matches!(get(&client).await, Err(Error::Interrupted)));
+    assert!(matches!(client.call_raw(CREATE, "app".into()).await, Err(Error::Interrupted)));
     assert_eq!(server.connections(), 4);
+}
+
+#[tokio::test]
+async fn a_read_whose_answer_is_lost_is_sent_once_more() {
+    for (losses, is_answered) in [(1, true), (2, false)] {
+        let server = Server::start(echo()).await;
+        let farewell = frame(RST_STREAM, CALL, &[INTERNAL_ERROR]);
+        let client = connect(plain(&leaving(server.address.clone(), farewell, losses).await));
+        assert_eq!((get(&client).await.is_ok(), server.connections()), (is_answered, 2));
+    }
 }
 
 #[tokio::test]

@@ -3,9 +3,12 @@
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    api::{Key, Result, SecretKeyRef},
+    api::{Key, Result, SecretKeyRef, conditions::Condition},
     controller::Secrets,
 };
+
+/// The type of the condition that [`Backend::event_flow`] gives.
+pub const EVENTS_FLOWING: &str = "EventsFlowing";
 
 /// Turns a ProviderConfig into a client, and says whether that works.
 pub trait Backend: Send + Sync + 'static {
@@ -37,6 +40,12 @@ pub trait Backend: Send + Sync + 'static {
     /// A warning, if the client's credentials will soon expire. It becomes the condition `CredentialsExpiring`.
     fn expiry_warning(_client: &Self::Client) -> impl Future<Output = Option<String>> + Send {
         async { None }
+    }
+
+    /// The condition [`EVENTS_FLOWING`], if the client watches anything. When it changes, call
+    /// [`Listener::wake_config`](super::Listener::wake_config).
+    fn event_flow(_client: &Self::Client) -> Option<Condition> {
+        None
     }
 
     /// Updates the provider's own metrics of a config. There is no status once the config has gone or left this shard.

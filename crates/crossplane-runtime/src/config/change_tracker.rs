@@ -155,6 +155,19 @@ impl Listener {
         }
     }
 
+    /// The canonical name of some object that is followed, and that existed when it was last seen.
+    pub fn any_name(&self) -> Option<Arc<str>> {
+        let tracker = self.0.upgrade()?;
+        let state = tracker.state.lock();
+        let mut seen = state.expected.iter().filter(|(_, resources)| resources.iter().any(|(_, it)| it.is_some()));
+        seen.next().map(|(name, _)| name.clone())
+    }
+
+    /// Has the config's status written again.
+    pub fn wake_config(&self) {
+        self.0.upgrade().inspect(|tracker| tracker.engine.wake(&tracker.config, Priority::Urgent));
+    }
+
     /// How many objects are worth following. With none, the change source is ended.
     pub fn tracked(&self) -> usize {
         let Some(tracker) = self.0.upgrade() else { return 0 };

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::{
-    Backend, Pool, Unhealthy,
+    Backend, EVENTS_FLOWING, Pool, Unhealthy,
     resource::Config,
     secret_holds::{self, SecretHolds},
 };
@@ -31,6 +31,9 @@ struct Health<Status> {
     ready: Condition,
     status: Status,
     expiry: Option<String>,
+    event_flow: Option<Condition>,
+    /// Whether this is the link's first good check, after which its watches are still to report.
+    is_fresh: bool,
     checked: Instant,
     /// The link that was checked. A pass over a resource may have replaced it since.
     link: Option<u64>,
@@ -124,12 +127,13 @@ impl<B: Backend> ConfigController<B> {
         let link = self.pool.refresh(key, config).await;
         let is_new =
             link.as_ref().is_ok_and(|link| before.as_ref().is_none_or(|before| before.link != Some(link.number)));
-        let health = match (link, &before) {
+        let event_flow = link.as_ref().ok().and_then(|link| B::event_flow(&link.client));
+        let mut health = match (link, &before) {
             (Err(failure), _) => {
                 Health::new(None, Err(Unhealthy { reason: "InvalidConfig", message: failure.to_string() }))
             }
             (Ok(_), Some(known)) if !is_new && known.checked.elapsed() < check_interval(engine, known) => {
-                return known.clone();
+                return Health { event_flow, ..known.clone() };
             }
             (Ok(link), _) => {
                 let health = Health::new(Some(link.number), B::probe(&link.client).await);
@@ -137,6 +141,8 @@ impl<B: Backend> ConfigController<B> {
             }
         };
         let has_recovered = health.ready.holds() && before.as_ref().is_some_and(|before| !before.ready.holds());
+        health.is_fresh = health.ready.holds() && is_new;
+        health.event_flow = event_flow.filter(|_| !has_recovered);
         if has_recovered && !is_new {
             self.pool.restart_change_sources(key);
         }
@@ -154,7 +160,15 @@ impl<Status: Default> Health<Status> {
             Ok(_) => Condition::new(READY, true, "Available"),
             Err(Unhealthy { reason, message }) => Condition::new(READY, false, reason).because(message),
         };
-        Self { ready, status: probed.unwrap_or_default(), expiry: None, checked: Instant::now(), link }
+        Self {
+            ready,
+            status: probed.unwrap_or_default(),
+            expiry: None,
+            event_flow: None,
+            is_fresh: false,
+            checked: Instant::now(),
+            link,
+        }
     }
 }
 
@@ -182,6 +196,11 @@ async fn report<B: Backend>(
         status.conditions.set(Condition::new(EXPIRING, true, "ExpiresSoon").because(why), metadata.generation);
     } else {
         status.conditions.remove(EXPIRING);
+    }
+    if let Some(condition) = health.event_flow.clone().filter(|_| health.ready.holds()) {
+        status.conditions.set(condition, metadata.generation);
+    } else if !health.is_fresh {
+        status.conditions.remove(EVENTS_FLOWING);
     }
     if metadata.is_deleting() {
         let why = "resources still name this config; it goes when they have";

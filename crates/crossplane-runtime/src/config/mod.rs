@@ -14,7 +14,7 @@ mod resource;
 mod secret_holds;
 
 pub use self::{
-    backend::{Backend, Unhealthy},
+    backend::{Backend, EVENTS_FLOWING, Unhealthy},
     change_tracker::{Change, Listener},
     connector::Connector,
     controller::ConfigController,

@@ -34,6 +34,12 @@ impl Error {
             _ => None,
         }
     }
+
+    /// The API server has a code for its own limit, but passes on those of etcd and of etcd's client only as text.
+    pub(crate) fn is_too_large(&self) -> bool {
+        let Self::Refused(status) = self else { return false };
+        status.code == 413 || ["request is too large", "larger than max"].iter().any(|it| status.message.contains(it))
+    }
 }
 
 impl From<Error> for Failure {

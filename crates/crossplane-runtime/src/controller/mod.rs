@@ -2,6 +2,7 @@
 //!
 //! It calls a reconciler through [`Controller`], and knows none.
 
+mod connect;
 #[doc(hidden)]
 mod deferred;
 #[doc(hidden)]
@@ -20,6 +21,7 @@ pub mod secrets;
 
 pub(crate) use self::engine::SpecVersion;
 pub use self::{
+    connect::connect,
     engine::{Controller, Engine, Settings},
     metrics::Metrics,
     queue::{Next, Priority},

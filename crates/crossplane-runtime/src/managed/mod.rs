@@ -10,6 +10,7 @@ mod kind;
 mod listings;
 #[doc(hidden)]
 mod memory;
+mod oversize;
 mod ownership;
 mod pass;
 mod readiness;

@@ -261,7 +261,11 @@ impl<'a> Pass<'a> {
         }
         let (kubernetes, version) = (&self.engine.kubernetes, &self.resource.metadata.resource_version);
         let mut written = kubernetes.put_status(self.key, version, &status).await;
-        if written.as_ref().is_err_and(|error| matches!(error.status_code(), Some(400 | 413 | 422))) {
+        if written.as_ref().is_err_and(|error| error.is_too_large()) {
+            status::shorten(&mut status, self.resource.metadata.generation);
+            written = kubernetes.put_status(self.key, version, &status).await;
+        }
+        if written.as_ref().is_err_and(|error| error.is_too_large() || matches!(error.status_code(), Some(400 | 422))) {
             // An observation that Kubernetes will not store must not take the conditions with it.
             status.at_provider.clone_from(&self.resource.status.at_provider);
             written = kubernetes.put_status(self.key, version, &status).await;

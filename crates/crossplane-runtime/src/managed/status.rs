@@ -2,6 +2,7 @@
 
 use serde_json::{Value, value::to_raw_value};
 
+use super::oversize::{self, STATUS_COMPLETE};
 use crate::{
     api::{
         HealthField, annotations,
@@ -42,7 +43,11 @@ pub fn next(resource: &Managed, report: Report, volatile: &[&str]) -> (Status, C
             conditions.set(invalid, generation)
         });
     }
-    if let Some(seen) = report.at_provider {
+    if let Some(mut seen) = report.at_provider {
+        // What Kubernetes has refused once is not offered again.
+        if status.conditions.get(STATUS_COMPLETE).is_some() {
+            change = change.max(cut(&mut status, &mut seen, generation));
+        }
         let stored = status.at_provider.as_ref().and_then(|stored| serde_json::from_str(stored.get()).ok());
         if !stored.is_some_and(|stored| alike(&stored, &seen, volatile)) {
             change = change.max(Change::Detail);
@@ -55,6 +60,20 @@ pub fn next(resource: &Managed, report: Report, volatile: &[&str]) -> (Status, C
     }
     (status.observed_generation, status.observed_digest) = (Some(generation), report.digest);
     (status, change)
+}
+
+/// Cuts a status that Kubernetes has refused for its size.
+pub fn shorten(status: &mut Status, generation: i64) {
+    let Some(mut seen) = status.at_provider.as_ref().and_then(|it| serde_json::from_str(it.get()).ok()) else { return };
+    cut(status, &mut seen, generation);
+    status.at_provider = to_raw_value(&seen).ok();
+}
+
+fn cut(status: &mut Status, seen: &mut Value, generation: i64) -> Change {
+    match oversize::cut(seen) {
+        Some(condition) => status.conditions.set(condition, generation),
+        None => status.conditions.remove(STATUS_COMPLETE),
+    }
 }
 
 /// The events that a written status calls for. They follow from what is stored, so no retry or restart repeats one.

@@ -2,6 +2,7 @@
 
 mod config_versions;
 mod intake;
+mod outage;
 #[doc(hidden)]
 pub mod resume;
 #[doc(hidden)]
@@ -23,6 +24,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::{
     config_versions::ConfigVersions,
+    outage::Outage,
     resume::{Resumptions, Start},
     usages::Usages,
 };
@@ -111,6 +113,7 @@ pub struct Engine {
     pub resumptions: Resumptions,
     pub(crate) version: OnceLock<&'static str>,
     config_versions: ConfigVersions,
+    outage: Outage,
     held_secrets: Mutex<BTreeSet<Key>>,
     /// Until we lead: how each object will be taken up.
     standby: Mutex<Option<BTreeMap<Key, Start>>>,
@@ -134,6 +137,7 @@ impl Engine {
             echoes: DeferredEvents::default(),
             resumptions: Resumptions::default(),
             config_versions: ConfigVersions::default(),
+            outage: Outage::default(),
             held_secrets: Mutex::default(),
             version: OnceLock::new(),
             standby: Mutex::new(Some(BTreeMap::new())),
@@ -153,6 +157,12 @@ impl Engine {
     /// Whether every managed resource has been listed once.
     pub fn is_ready(&self) -> bool {
         self.index.has_listed(&self.managed)
+    }
+
+    /// Whether the watches have had no answer from the API server for five minutes. A restart may help then, since it
+    /// reads the server's address and CA again.
+    pub fn is_cut_off(&self) -> bool {
+        self.outage.is_hopeless()
     }
 
     /// Runs until `stop`, or until a task dies. Dropping the future aborts every task at once.

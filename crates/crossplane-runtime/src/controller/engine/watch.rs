@@ -18,6 +18,8 @@ use crate::{
 };
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+/// kube gives a watch a deadline, but not a List.
+const PAGE_DEADLINE: Duration = Duration::from_secs(45);
 /// Pages are decoded whole, so their size sets the peak of memory at start.
 const PAGE_SIZE: u32 = 50;
 
@@ -76,7 +78,21 @@ pub async fn follow<const METADATA_ONLY: bool>(engine: &Engine, api: &'static Ap
     loop {
         let objects = Api::<Watched<METADATA_ONLY>>::all_with(engine.kubernetes.client.clone(), &api);
         let mut events = pin!(watcher::watcher(objects, watcher::Config::default().page_size(PAGE_SIZE)));
-        while let Some(event) = events.next().await {
+        let mut is_listing = false;
+        loop {
+            let deadline = if is_listing { PAGE_DEADLINE } else { Duration::MAX };
+            let Ok(Some(event)) = tokio::time::timeout(deadline, events.next()).await else {
+                tracing::warn!(r#type = api.full_name(), "no answer to a List within {PAGE_DEADLINE:?}; trying again");
+                engine.outage.note_failure();
+                break;
+            };
+            is_listing = matches!(event, Ok(Event::Init | Event::InitApply(_)));
+            match &event {
+                // It comes before the request.
+                Ok(Event::Init) => {}
+                Err(error) if !is_answer(error) => engine.outage.note_failure(),
+                _ => engine.outage.note_answer(),
+            }
             match event {
                 Ok(Event::Init) => report(Update::Listing),
                 Ok(Event::InitApply(object)) => report(Update::Listed(object.summary)),
@@ -106,6 +122,12 @@ pub async fn follow<const METADATA_ONLY: bool>(engine: &Engine, api: &'static Ap
         }
         tokio::time::sleep(backoff.next().unwrap_or(LONGEST_PAUSE)).await;
     }
+}
+
+fn is_answer(error: &watcher::Error) -> bool {
+    use watcher::Error::{InitialListFailed, WatchFailed, WatchStartFailed};
+    let (InitialListFailed(cause) | WatchStartFailed(cause) | WatchFailed(cause)) = error else { return true };
+    matches!(cause, kube::Error::Api(_))
 }
 
 fn is_not_served(error: &watcher::Error) -> bool {
