@@ -49,6 +49,8 @@ pub fn build(target: Target, folder: &Path) -> Result<PathBuf> {
     // The project's own sources have relative paths already. These flags replace any of the user's.
     let flags = [
         "-Ctarget-feature=+crt-static".to_owned(),
+        // A panic aborts, and the stripped binary has no names for a backtrace.
+        "-Cforce-unwind-tables=no".to_owned(),
         format!("--remap-path-prefix={}=/cargo", cargo_home.context("set CARGO_HOME")?.display()),
         format!("--remap-path-prefix={}=/target", folder.display()),
     ];
