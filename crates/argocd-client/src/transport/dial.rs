@@ -115,12 +115,13 @@ fn connector() -> HttpConnector {
     connector.enforce_http(false);
     connector.set_nodelay(true);
     // TCP finds a dead peer for us. Argo CD hangs up on clients that send HTTP/2 pings while idle.
-    connector.set_keepalive(Some(Duration::from_secs(30)));
-    connector.set_keepalive_interval(Some(Duration::from_secs(10)));
-    connector.set_keepalive_retries(Some(3));
-    // Keep-alive probes stop while sent data is unacknowledged, and Linux then retransmits for 15 minutes.
+    connector.set_keepalive(Some(Duration::from_secs(15)));
+    connector.set_keepalive_interval(Some(Duration::from_secs(5)));
+    connector.set_keepalive_retries(Some(2));
+    // Keep-alive probes stop while sent data is unacknowledged, and Linux then retransmits for 15 minutes. This time
+    // starts again when a call is sent, so the longest wait is twice as long.
     #[cfg(target_os = "linux")]
-    connector.set_tcp_user_timeout(Some(Duration::from_secs(50)));
+    connector.set_tcp_user_timeout(Some(Duration::from_secs(25)));
     connector
 }
 

@@ -15,7 +15,7 @@ use tower::{BoxError, ServiceBuilder, retry::RetryLayer};
 /// Connects through `KUBECONFIG`, or as the pod's ServiceAccount.
 ///
 /// kube's own client sets no TCP keep-alive, so a watch whose peer has vanished stays silent for five minutes. This one
-/// gives up on such a connection after 40 s, and needs no request for that.
+/// gives up on such a connection after 25 s, and needs no request for that.
 pub async fn connect() -> Result<Client, kube::Error> {
     let config = Config::infer().await.map_err(kube::Error::InferConfig)?;
     if config.proxy_url.is_some() {
@@ -25,11 +25,11 @@ pub async fn connect() -> Result<Client, kube::Error> {
     let mut tcp = HttpConnector::new();
     tcp.enforce_http(false);
     tcp.set_connect_timeout(config.connect_timeout);
-    tcp.set_keepalive(Some(Duration::from_secs(20)));
+    tcp.set_keepalive(Some(Duration::from_secs(15)));
     tcp.set_keepalive_interval(Some(Duration::from_secs(5)));
-    tcp.set_keepalive_retries(Some(4));
+    tcp.set_keepalive_retries(Some(2));
     #[cfg(target_os = "linux")]
-    tcp.set_tcp_user_timeout(Some(Duration::from_secs(40)));
+    tcp.set_tcp_user_timeout(Some(Duration::from_secs(25)));
     let http = legacy::Client::builder(TokioExecutor::new())
         .pool_timer(TokioTimer::new())
         .build(config.rustls_https_connector_with_connector(tcp)?);
