@@ -1,7 +1,7 @@
 //! What a pass over a resource gets for its ProviderConfig.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, btree_map::Entry},
     sync::{Arc, Weak},
     time::Duration,
 };
@@ -14,7 +14,7 @@ use crossplane_runtime::{
 };
 use parking_lot::Mutex;
 use prometheus_client::registry::Registry;
-use tokio::sync::OwnedMutexGuard;
+use tokio::{sync::OwnedMutexGuard, time::Instant};
 use tracing::{Instrument, debug_span};
 
 use super::{ChangeSource, PROVIDER, backend::ArgoCd, event_flow::CutsMetric, token_expiry::ExpiryMetric};
@@ -34,6 +34,8 @@ struct Shared {
     cuts: CutsMetric,
     change_sources: Mutex<BTreeMap<&'static ApiType, &'static ChangeSource>>,
     locks: Mutex<BTreeMap<String, Weak<tokio::sync::Mutex<()>>>>,
+    /// Until when each thing that is done at intervals rests.
+    pauses: Mutex<BTreeMap<String, Instant>>,
 }
 
 impl Connection {
@@ -51,6 +53,17 @@ impl Connection {
     pub async fn accepts(&self, token: &str) -> Result<bool> {
         let client = self.session.client.with_token(token)?;
         Ok(Session { client, ..self.session.clone() }.login().await?.is_some())
+    }
+
+    /// Whether it is time for something on this server again. If so, the next time is after `pause`.
+    pub(crate) fn at_most_every(&self, pause: Duration, name: &str) -> bool {
+        let (mut pauses, now) = (self.shared.pauses.lock(), Instant::now());
+        pauses.retain(|_, until| *until > now);
+        let Entry::Vacant(entry) = pauses.entry(format!("{} {name}", self.config.settings().server)) else {
+            return false;
+        };
+        entry.insert(now + pause);
+        true
     }
 
     /// Waits for a turn at something that this server cannot do twice at once, whichever config it is reached by.
@@ -83,6 +96,7 @@ impl Connections {
             cuts: CutsMetric::default(),
             change_sources: Mutex::default(),
             locks: Mutex::default(),
+            pauses: Mutex::default(),
         });
         Arc::new(Self { pool, dead_cluster_patience, expiries, shared })
     }

@@ -39,8 +39,8 @@ impl CutsMetric {
 
 impl Reporter {
     /// Returns whether that is news.
-    pub fn report(&self, finding: Finding) -> bool {
-        self.finding.lock().replace(finding.clone()) != Some(finding)
+    pub fn report(&self, finding: Option<Finding>) -> bool {
+        std::mem::replace(&mut *self.finding.lock(), finding.clone()) != finding
     }
 
     pub fn count_cut(&self) {

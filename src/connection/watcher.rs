@@ -7,7 +7,11 @@ use std::{future::poll_fn, task::Poll, time::Duration};
 
 use argocd_client::{Error, Fault, LONGEST_STALL, Session, verdict::Verdict};
 use crossplane_runtime::config::Listener;
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{
+    FutureExt, StreamExt, TryStreamExt,
+    future::{BoxFuture, OptionFuture},
+    stream,
+};
 use tokio::time::{Instant, sleep_until};
 use tonic::Code;
 
@@ -33,7 +37,10 @@ pub struct Watcher<'a> {
     /// Oldest first. An older one reports changes until a newer one is known to.
     streams: Vec<Stream<'a>>,
     round: Round,
+    /// Asks whether the round's first batch, which has not begun, should have.
+    inquiry: Option<BoxFuture<'a, bool>>,
     cuts: Cuts,
+    has_had_event: bool,
     is_held_back: bool,
     failures: u32,
     /// When to begin a round after a failure.
@@ -92,6 +99,8 @@ impl<'a> Watcher<'a> {
             streams,
             round,
             cuts,
+            inquiry: None,
+            has_had_event: false,
             is_held_back: false,
             failures: 0,
             retry,
@@ -105,7 +114,7 @@ impl<'a> Watcher<'a> {
             tokio::select! {
                 biased;
                 () = sleep_until(due) => match step {
-                    Step::ExplainSilence => self.explain_silence().await,
+                    Step::ExplainSilence => self.inquire(),
                     Step::ForestallCut => self.open(Start::NextChange),
                     Step::Retry | Step::EndPoll if self.listener.tracked() == 0 => return,
                     Step::Retry => self.begin_round(),
@@ -116,6 +125,12 @@ impl<'a> Watcher<'a> {
                     Err(Error::Undecodable(_)) => {}
                     Err(error) => self.replace(index, &error),
                 },
+                Some(is_stuck) = OptionFuture::from(self.inquiry.as_mut()) => {
+                    self.stop_awaiting_batch();
+                    if is_stuck {
+                        self.note_held_back();
+                    }
+                }
             }
         }
     }
@@ -124,6 +139,7 @@ impl<'a> Watcher<'a> {
         let Round { began, polls, last_shown, awaits_batch, .. } = self.round;
         let step = match self.retry {
             Some(retry) => return (retry, Step::Retry),
+            None if self.inquiry.is_some() => (began + LONGEST_PAUSE * POLLS_PER_IDLE_ROUND, Step::Retry),
             None if awaits_batch => (began + LONGEST_STALL, Step::ExplainSilence),
             // However long the batch, the server rests for as long again.
             None => (began + (self.poll * polls).max((last_shown - began) * 2), Step::EndPoll),
@@ -150,7 +166,7 @@ impl<'a> Watcher<'a> {
     }
 
     fn begin_round(&mut self) {
-        (self.round, self.retry) = (Round::new(self.source.in_first_batch.is_some()), None);
+        (self.round, self.retry, self.inquiry) = (Round::new(self.source.in_first_batch.is_some()), None, None);
         self.streams.iter_mut().for_each(|stream| stream.begins_round = false);
         self.open(Start::FirstBatch);
     }
@@ -172,8 +188,9 @@ impl<'a> Watcher<'a> {
             (self.round.shown, self.round.last_shown) = (self.round.shown + 1, stream.last_event);
         }
         if stream.begins_round {
-            self.round.awaits_batch = false;
+            self.stop_awaiting_batch();
         }
+        self.has_had_event = true;
         // A timeout is known to last only while streams are left to run into it.
         if !in_first_batch && self.cuts.timeout().is_none() {
             let newer = self.streams.split_off(index);
@@ -190,6 +207,9 @@ impl<'a> Watcher<'a> {
         log(self.session, error);
         let (ended, was_newest) = (self.streams.remove(index), index == self.streams.len());
         let cut = Cut { age: ended.opened.elapsed(), quiet: ended.last_event.elapsed() };
+        if ended.begins_round {
+            self.stop_awaiting_batch();
+        }
         if matches!(error, Error::Deadline(_)) {
             self.note_held_back();
         } else if cut.age >= SHORTEST_TIMEOUT && may_be_a_cut(error) {
@@ -218,17 +238,22 @@ impl<'a> Watcher<'a> {
         self.retry = Some(Instant::now() + LONGEST_PAUSE.min(Duration::from_secs(1 << self.failures.min(6))));
         self.failures += 1;
         if self.failures >= FAILURES_WORTH_TELLING {
-            self.tell(Finding::Failing(error.to_string()));
+            self.tell(Some(Finding::Failing(error.to_string())));
         }
     }
 
     /// A first batch is empty if nothing is there for us to see, or if it is stuck on the way.
-    async fn explain_silence(&mut self) {
-        self.round.awaits_batch = false;
-        let Some((in_first_batch, name)) = self.source.in_first_batch.zip(self.listener.any_name()) else { return };
-        if in_first_batch(self.session, &name).await.unwrap_or(false) {
-            self.note_held_back();
-        }
+    fn inquire(&mut self) {
+        let (session, sample) = (self.session, self.source.in_first_batch.zip(self.listener.any_name()));
+        let inquiry = async move {
+            let Some((in_first_batch, name)) = sample else { return false };
+            in_first_batch(session, &name).await.unwrap_or(false)
+        };
+        self.inquiry = Some(inquiry.boxed());
+    }
+
+    fn stop_awaiting_batch(&mut self) {
+        (self.round.awaits_batch, self.inquiry) = (false, None);
     }
 
     fn note_held_back(&mut self) {
@@ -238,13 +263,13 @@ impl<'a> Watcher<'a> {
 
     fn report(&self) {
         self.tell(match self.cuts.timeout() {
-            _ if self.is_held_back => Finding::HeldBack,
-            Some(timeout) => Finding::Cut { seconds: (timeout + Duration::from_millis(500)).as_secs() },
-            None => Finding::Flowing,
+            _ if self.is_held_back => Some(Finding::HeldBack),
+            Some(timeout) => Some(Finding::Cut { seconds: (timeout + Duration::from_millis(500)).as_secs() }),
+            None => self.has_had_event.then_some(Finding::Flowing),
         });
     }
 
-    fn tell(&self, finding: Finding) {
+    fn tell(&self, finding: Option<Finding>) {
         if self.reporter.report(finding) {
             self.listener.wake_config();
         }
@@ -271,8 +296,8 @@ fn may_be_a_cut(error: &Error) -> bool {
         Error::Refused { code, .. } => {
             matches!(code, Code::Unavailable | Code::DeadlineExceeded | Code::Cancelled | Code::Internal)
         }
-        // These two say that there is no server to pass the call to.
-        Error::Unreachable { fault: Fault::NotGrpc { status, .. }, .. } => !matches!(status.as_u16(), 502 | 503),
+        // The others refuse the call, or say that there is no server to pass it to.
+        Error::Unreachable { fault: Fault::NotGrpc { status, .. }, .. } => matches!(status.as_u16(), 408 | 500 | 504..),
         _ => false,
     }
 }

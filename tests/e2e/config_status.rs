@@ -7,7 +7,20 @@ use crate::support::*;
 
 const EXPIRY: &str = "provider_argocd_config_token_expiry_timestamp_seconds";
 
-both_scopes!(a_config_shows_its_transport, a_config_shows_when_its_token_expires);
+both_scopes!(a_config_shows_its_transport, a_config_shows_when_its_token_expires, a_config_says_why_it_cannot_watch);
+
+async fn a_config_says_why_it_cannot_watch(scope: Scope) -> Result<()> {
+    let scene = Scene::new(scope).await?;
+    let refusal = scene.proxy.on("ApplicationService/Watch").fail(Code::PermissionDenied, "no streams here");
+    let (config, app) = (scene.config().await?, scene.application(json!({"readiness": "Exists"})).await?);
+    config.condition("EventsFlowing", "False", "no streams here").await?;
+    app.ready().await?;
+
+    refusal.lift();
+    config.condition("EventsFlowing", "True", "").await?;
+    app.remove().await?;
+    config.until("no watch", |it| !it["status"].to_string().contains("EventsFlowing")).await.map(drop)
+}
 
 async fn a_config_shows_its_transport(scope: Scope) -> Result<()> {
     let scene = Scene::new(scope).await?;

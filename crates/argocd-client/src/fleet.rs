@@ -9,7 +9,7 @@ use tokio::time::{Instant, timeout};
 use tonic::Code;
 
 use super::{
-    Error, LONGEST_STALL, Object, Session,
+    Error, Object, Session,
     applications::AppName,
     object::undecodable,
     wire::{
@@ -19,9 +19,9 @@ use super::{
     },
 };
 
-/// Only silence ends a first batch that no change follows. This outlasts a stall, so that a batch which a proxy holds
-/// back fails, and does not pass for a short one.
-const SILENCE_AFTER_BATCH: Duration = LONGEST_STALL.saturating_add(Duration::from_secs(2));
+/// Only silence ends a first batch that no change follows. It takes longer than a stall or a dead connection takes to
+/// be noticed, so that a batch which is stuck fails, and does not pass for a short one.
+const SILENCE_AFTER_BATCH: Duration = Duration::from_secs(30);
 
 type Events<E> = BoxStream<'static, Result<E, Error>>;
 
@@ -63,17 +63,20 @@ impl Session {
     ) -> Result<(), Error> {
         let query =
             ApplicationQuery { projects: project.into_iter().map(str::to_owned).collect(), ..Default::default() };
-        // Argo CD builds the whole List before it refuses to send it, so it is not asked again.
+        // Argo CD builds the whole List before it refuses to send it, so it is not asked again while a watch works.
         let too_large = &self.client.channel.has_outgrown_list;
         if project.is_none() && too_large.load(Ordering::Relaxed) {
-            if self.each_in_first_batch(&query, &mut visit).await? > 0 {
+            let streamed = self.each_in_first_batch(&query, &mut visit).await;
+            too_large.store(matches!(streamed, Ok(1..)), Ordering::Relaxed);
+            if streamed? > 0 {
                 return Ok(());
             }
-            too_large.store(false, Ordering::Relaxed);
         }
         let decode = |item| Object::decode(item).into_iter().for_each(&mut visit);
         match self.client.list_each(service::LIST, &query, decode).await {
-            Err(error) if error.code() == Some(Code::ResourceExhausted) => {
+            Err(error)
+                if error.code() == Some(Code::ResourceExhausted) && error.message().contains("larger than max") =>
+            {
                 too_large.store(true, Ordering::Relaxed);
                 if self.each_in_first_batch(&query, &mut visit).await? > 0 { Ok(()) } else { Err(error) }
             }

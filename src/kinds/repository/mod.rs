@@ -198,7 +198,7 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
     async fn observe(cx: &Context<'_>, id: &Id) -> Result<Observation<Self::Live>> {
         let presence = Self::entries(cx).find(&id.repo, &id.project, false).await;
         let presence = presence.map_err(|error| if WRITE { without_hydrator(cx, error) } else { error.into() })?;
-        observation(if !WRITE && retest::is_due(cx, &presence) { retest::run(cx, presence).await? } else { presence })
+        observation(if WRITE { presence } else { retest::if_due(cx, presence).await? })
     }
 
     fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {
@@ -254,7 +254,7 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
         put(&mut target, "/repo", repositories::escape(entry.repo()).into());
         entries.update(entry, &edit.message(&target)?).await?;
         let presence = entries.find(&wanted.id.repo, &wanted.id.project, false).await;
-        read_back(if WRITE { presence } else { retest::run(cx, presence?).await })
+        read_back(if WRITE { presence } else { retest::after_update(cx, presence?).await })
     }
 
     async fn delete(cx: &Context<'_>, live: Self::Live) -> Result<Deletion> {

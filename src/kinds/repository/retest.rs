@@ -3,7 +3,11 @@
 
 use std::time::Duration;
 
-use argocd_client::{Error, Presence, repositories::Access, wire::v1alpha1::Repository};
+use argocd_client::{
+    Error, Object, Presence,
+    repositories::{self, Access},
+    wire::v1alpha1::Repository,
+};
 use crossplane_runtime::api::clock;
 
 use crate::kinds::shared::{
@@ -22,19 +26,33 @@ pub fn pause(cx: &Context, entry: &Repository) -> Option<Duration> {
     Some((cx.unready_for().unwrap_or_default() / 2).clamp(SHORTEST_PAUSE, LONGEST_PAUSE))
 }
 
-pub fn is_due(cx: &Context, presence: &Presence<Repository>) -> bool {
-    let Presence::Present(entry, _) = presence else { return false };
-    let tested = entry.view.connection_state.as_ref().and_then(|state| state.attempted_at).unwrap_or_default();
+/// Tests a failed connection again, if that is due.
+pub async fn if_due(cx: &Context<'_>, presence: Presence<Repository>) -> Result<Presence<Repository>, Error> {
+    let Presence::Present(Object { view: entry, .. }, _) = &presence else { return Ok(presence) };
+    let Some(pause) = pause(cx, entry).filter(|_| !cx.is_deleting()) else { return Ok(presence) };
+    let tested = entry.connection_state.as_ref().and_then(|state| state.attempted_at).unwrap_or_default();
     let tested_ago = clock::now().as_second().saturating_sub(tested.seconds()).try_into().unwrap_or_default();
-    !cx.is_deleting() && pause(cx, &entry.view).is_some_and(|pause| pause <= Duration::from_secs(tested_ago))
+    // A test of one entry leaves no time in Argo CD.
+    let is_due = pause <= Duration::from_secs(tested_ago)
+        && cx.connection.at_most_every(pause, &repositories::canonical(entry.repo(), entry.project()));
+    if is_due { refresh_unless(cx, presence, false).await } else { Ok(presence) }
 }
 
-/// Tests the one entry, and has Argo CD refresh them all only if its cache has proved wrong.
-pub async fn run(cx: &Context<'_>, presence: Presence<Repository>) -> Result<Presence<Repository>, Error> {
-    let Presence::Present(entry, _) = &presence else { return Ok(presence) };
-    let (entries, entry) = (cx.connection.session.repositories(Access::Read), &entry.view);
+/// A connection that still fails may do so for another reason now, so only a success is taken from the cache.
+pub async fn after_update(cx: &Context<'_>, presence: Presence<Repository>) -> Result<Presence<Repository>, Error> {
+    refresh_unless(cx, presence, true).await
+}
+
+/// Has Argo CD test all repositories, unless its cache and a test of this one both say `connects`.
+async fn refresh_unless(
+    cx: &Context<'_>,
+    presence: Presence<Repository>,
+    connects: bool,
+) -> Result<Presence<Repository>, Error> {
+    let Presence::Present(Object { view: entry, .. }, _) = &presence else { return Ok(presence) };
+    let entries = cx.connection.session.repositories(Access::Read);
     let cached = connection_failure(entry.connection_state.as_ref()).is_none();
-    if entries.connects(entry).await? == Some(cached) {
+    if cached == connects && entries.connects(entry).await? == Some(connects) {
         return Ok(presence);
     }
     entries.find(entry.repo(), entry.project(), true).await

@@ -10,7 +10,11 @@ use kube::{
     Client, Config,
     client::{ConfigExt, retry::RetryPolicy},
 };
+use tokio::time::timeout;
 use tower::{BoxError, ServiceBuilder, retry::RetryLayer};
+
+/// For the TLS handshake and the start of the answer. The API server starts a watch's answer at once.
+const ANSWER_DEADLINE: Duration = Duration::from_secs(40);
 
 /// Connects through `KUBECONFIG`, or as the pod's ServiceAccount.
 ///
@@ -38,7 +42,7 @@ pub async fn connect() -> Result<Client, kube::Error> {
         .layer(RetryLayer::new(RetryPolicy::server_retry()))
         .option_layer(config.auth_layer()?)
         .layer(config.extra_headers_layer()?)
-        .map_err(BoxError::from)
+        .map_future(|answer| async { Ok::<_, BoxError>(timeout(ANSWER_DEADLINE, answer).await??) })
         .service(http);
     Ok(Client::new(service, config.default_namespace))
 }

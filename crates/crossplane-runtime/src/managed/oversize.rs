@@ -9,6 +9,8 @@ use crate::api::conditions::Condition;
 pub const STATUS_COMPLETE: &str = "StatusComplete";
 /// etcd takes 1.5 MiB by default, for the whole object with its spec and its managed fields.
 const BUDGET_BYTES: usize = 256 << 10;
+/// A smaller part is kept or dropped whole. It may be a number, which cannot be halved.
+const SMALLEST_PART_BYTES: usize = 4 << 10;
 
 /// Shortens the largest lists and texts until `observed` is within the budget, and says which, if any.
 pub fn cut(observed: &mut Value) -> Option<Condition> {
@@ -28,12 +30,12 @@ fn halve_largest(value: &mut Value, path: String) -> String {
         Value::Object(fields) => {
             // Small fields, such as a health, are what people read. Only an object of very many loses any.
             let largest = fields.iter_mut().max_by_key(|(_, part)| size(part));
-            match largest.filter(|(_, part)| size(part) > whole / 100) {
+            match largest.filter(|(_, part)| size(part) > SMALLEST_PART_BYTES.max(whole / 100)) {
                 Some((name, part)) => return halve_largest(part, format!("{path}.{name}")),
                 None => *fields = fields.clone().into_iter().take(fields.len() / 2).collect(),
             }
         }
-        Value::Array(items) => match items.iter_mut().find(|item| size(item) > whole / 2) {
+        Value::Array(items) => match items.iter_mut().find(|item| size(item) > SMALLEST_PART_BYTES.max(whole / 2)) {
             Some(item) => return halve_largest(item, format!("{path}[]")),
             None => items.truncate(items.len() / 2),
         },
@@ -67,9 +69,11 @@ mod tests {
     }
 
     #[test]
-    fn an_object_of_many_small_fields_or_of_one_long_name_is_cut_too() {
+    fn many_small_fields_however_nested_and_one_long_name_are_cut_too() {
         let many = Value::from_iter((0..40_000).map(|number| (number.to_string(), number)));
-        for mut observed in [json!({"labels": many}), json!({"n".repeat(BUDGET_BYTES): 1})] {
+        let wide = |part: Value| Value::from_iter((0..40).map(|number| (format!("part-{number}"), part.clone())));
+        let nested = wide(wide(wide(json!({"limit": [512]}))));
+        for mut observed in [json!({"labels": many}), nested, json!({"n".repeat(BUDGET_BYTES): 1})] {
             assert!(cut(&mut observed).is_some() && size(&observed) <= BUDGET_BYTES);
         }
     }

@@ -83,7 +83,6 @@ pub async fn follow<const METADATA_ONLY: bool>(engine: &Engine, api: &'static Ap
             let deadline = if is_listing { PAGE_DEADLINE } else { Duration::MAX };
             let Ok(Some(event)) = tokio::time::timeout(deadline, events.next()).await else {
                 tracing::warn!(r#type = api.full_name(), "no answer to a List within {PAGE_DEADLINE:?}; trying again");
-                engine.outage.note_failure();
                 break;
             };
             is_listing = matches!(event, Ok(Event::Init | Event::InitApply(_)));
