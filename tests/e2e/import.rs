@@ -300,7 +300,8 @@ async fn an_import_that_fails_or_falls_short_says_so() -> Result<()> {
     ] {
         assert_fails(arguments, expected).await?;
     }
-    scene.proxy.on("ApplicationService/List").once().lose_reply();
+    // A read is sent twice.
+    scene.proxy.on("ApplicationService/List").times(2).lose_reply();
     assert_fails("-p $name -k project,application", "cannot list Application: the connection to Argo CD was lost")
         .await?;
 

@@ -4,8 +4,9 @@ use std::{future::ready, sync::Arc, time::Instant};
 
 use anyhow::{Result, bail};
 use bytes::{Bytes, BytesMut};
+use futures::TryStreamExt;
 use http::{Request, Response, request};
-use http_body_util::{BodyExt, Full};
+use http_body_util::{BodyExt, BodyStream, Full, StreamBody};
 use hyper::body::Frame;
 
 use super::{Call, Core, Effect, Framing, Protocol, Rule, rules::Fault};
@@ -88,7 +89,9 @@ impl<P: Protocol> Core<P> {
             }
             Err(trailers) => trailers,
         });
-        Response::from_parts(head, Body::new(content))
+        // h2 takes a hundred empty frames for an attack, and closes the connection.
+        let frames = BodyStream::new(content).try_filter(|frame| ready(!frame.data_ref().is_some_and(Bytes::is_empty)));
+        Response::from_parts(head, Body::new(StreamBody::new(frames)))
     }
 }
 
