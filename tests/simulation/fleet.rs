@@ -157,7 +157,7 @@ fn streams_that_are_cut_cost_no_batch_no_pass_and_no_event_and_the_config_tells_
         // Each new stream takes a while to work, and the edits fall at every point of a stream's life.
         network.state.lock().faults.slow_watches = 2 * SECOND;
         for Path { name, .. } in members(&fleet.0.actors[0], 60) {
-            let admin = &fleet.0.admins[0];
+            let admin = &fleet.0.admins[0].site.admin;
             admin.edit_application(&name, |it| it.spec.get_or_insert_default().info.clear()).await.unwrap();
             sleep(SECOND).await;
             assert!(!admin.application(&name).await.unwrap().unwrap().spec.unwrap().info.is_empty(), "{name}");
