@@ -120,12 +120,16 @@ impl Sweep<'_> {
             Fault::Crash => scene.writes.freeze_after(n),
             Fault::LostReply => scene.writes.lose_reply_to(n),
         };
+        let began = std::time::Instant::now();
         action.await?;
         tokio::select! {
             biased;
             sprung = trap.sprung() => sprung.with_context(failed)?,
             settled = outcome() => drop(settled.with_context(failed)?),
         }
+        // The outcome can show before the proxy has the answer to the write that brought it about.
+        let is_answered = || scene.provider.kubernetes.writes().iter().all(|it| it.at < began || it.code.is_some());
+        becomes("every write answered", true, || async { Ok(trap.has_sprung() || is_answered()) }).await?;
         if trap.has_sprung() {
             self.struck.insert(name, n);
             if let Fault::Crash = fault {

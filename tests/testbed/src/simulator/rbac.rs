@@ -20,7 +20,7 @@ use crate::wire::v1alpha1::AppProject;
 pub const PROJECT_SCOPED: [&str; 6] = ["applications", "applicationsets", "logs", "exec", "clusters", "repositories"];
 
 static BUILT_IN: LazyLock<Policy> = LazyLock::new(|| built_in("role:readonly"));
-static BUILT_IN_BEFORE_3: LazyLock<Policy> = LazyLock::new(|| built_in("role:admin"));
+static BUILT_IN_BEFORE_3_1: LazyLock<Policy> = LazyLock::new(|| built_in("role:admin"));
 
 fn built_in(reader_of_sets: &str) -> Policy {
     let (write, in_project) = ("{create,update,delete}", "*/*");
@@ -121,7 +121,7 @@ fn decide(policies: &[&Policy], subject: &str, request: [&str; 3]) -> bool {
 impl State {
     pub fn allows(&self, caller: &Caller, resource: &str, action: &str, object: &str) -> bool {
         let request = [resource, action, object];
-        let built_in = if self.release >= Release(3, 0) { &*BUILT_IN } else { &*BUILT_IN_BEFORE_3 };
+        let built_in = if self.release >= Release(3, 1) { &*BUILT_IN } else { &*BUILT_IN_BEFORE_3_1 };
         let Some(subject) = caller.subject() else { return matches!(caller, Caller::Unchecked) };
         let project = match object.split_once('/') {
             _ if resource == "projects" => self.project(object),

@@ -108,7 +108,7 @@ async fn the_read_only_role_writes_nothing_and_on_old_servers_sees_no_sets() -> 
     let user = argocd.caller(&argocd.account(&argocd.name, &[&format!("g, {}, role:readonly", argocd.name)]).await?);
 
     for resource in ["applications", "applicationsets", "clusters", "projects", "repositories"] {
-        let is_readable = resource != "applicationsets" || argocd.at_least(3, 0);
+        let is_readable = resource != "applicationsets" || argocd.at_least(3, 1);
         assert_eq!(can(&user, "get", resource, "any/thing").await?, is_readable, "{resource}");
         assert!(!can(&user, "update", resource, "any/thing").await?, "{resource}");
     }

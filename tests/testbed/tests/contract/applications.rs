@@ -262,7 +262,7 @@ async fn a_terminating_application_takes_no_new_finalizer() -> Result<()> {
     argocd.delete(argocd.admin(), in_project("default")).await?;
 
     let again = argocd.delete(argocd.admin(), default()).await;
-    if argocd.at_least(3, 0) {
+    if argocd.at_least(3, 1) {
         again?;
     } else {
         assert_refused(again, InvalidArgument, "no new finalizers can be added");

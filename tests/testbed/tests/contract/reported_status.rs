@@ -51,7 +51,8 @@ async fn the_spec_keeps_nulls_and_large_integers_and_the_comparison_does_not() -
 async fn only_the_resource_says_why_an_application_is_degraded() -> Result<()> {
     let argocd = Fixture::alone().await?;
     assess_config_maps(&argocd, &argocd.plane, true).await?;
-    let broken = "{apiVersion: v1, kind: ConfigMap, metadata: {name: broken}, data: {health: Degraded, message: why}}";
+    // Older releases take a file that begins with a brace for JSON.
+    let broken = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: broken}\ndata: {health: Degraded, message: why}";
     argocd.git.commit(&[("app/broken.yaml", broken)]).await?;
     argocd.create_app(|spec| spec.sync_policy = Some(SyncPolicy { automated: Some(default()), ..default() })).await?;
 

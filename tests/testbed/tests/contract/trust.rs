@@ -59,7 +59,7 @@ async fn a_known_gpg_key_is_skipped_and_an_absent_one_is_an_unknown_error() -> R
     };
     assert_refused(keys.get(query.clone()).await, Unknown, "no such key: ");
     assert_refused(keys.delete(query.clone()).await, Unknown, "no such key configured: ");
-    let cause = if argocd.at_least(3, 0) { "error validating PGP keys" } else { "gpg" };
+    let cause = if argocd.at_least(3, 5) { "error validating PGP keys" } else { "gpg" };
     assert_refused(add("nonsense".into()).await, Unknown, cause);
     let created = add(gpg_key(1, "First")).await?.into_inner().created.unwrap_or_default().items;
 

@@ -136,7 +136,7 @@ impl ApplicationService for Simulator {
         let mut application = Arc::unwrap_or_clone(state.find_application(&caller, "get", request.project(), &key)?);
         application.enforce(&state, &caller, "delete")?;
 
-        let may_add = !application.is_terminating() || state.release < Release(3, 0);
+        let may_add = !application.is_terminating() || state.release < Release(3, 1);
         let finalizers = &mut application.meta_mut().finalizers;
         match cascade_finalizer(&request)? {
             Some(finalizer) if may_add && !finalizers.contains(&finalizer) => finalizers.push(finalizer),
