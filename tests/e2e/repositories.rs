@@ -140,6 +140,21 @@ async fn a_failed_connection_is_tested_alone_and_recovers_before_the_next_poll()
 }
 
 #[tokio::test]
+async fn a_read_that_fails_after_an_update_does_not_pass_for_a_refusal() -> Result<()> {
+    let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
+    let resource = scene.apply("{kind: Repository, spec: {forProvider: {repo: '$git'}}}").await?;
+    resource.ready().await?;
+
+    let update = scene.proxy.on("UpdateRepository").hold_reply();
+    resource.edit(json!({"name": "renamed"})).await?;
+    update.hit().await?;
+    scene.proxy.on("RepositoryService/Get").once().fail(Code::Unknown, "not now");
+    update.lift();
+    resource.event("Argo CD accepted the object but does not show it").await?;
+    resource.remove().await
+}
+
+#[tokio::test]
 async fn an_adopted_password_is_erased_only_on_request() -> Result<()> {
     let scene = Scene::new(Scope::Namespaced).await?;
     let url = scene.git.url();

@@ -253,8 +253,10 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
         wanted.hidden.lay_over(&mut target);
         put(&mut target, "/repo", repositories::escape(entry.repo()).into());
         entries.update(entry, &edit.message(&target)?).await?;
-        let presence = entries.find(&wanted.id.repo, &wanted.id.project, false).await;
-        read_back(if WRITE { presence } else { retest::after_update(cx, presence?).await })
+        read_back(match entries.find(&wanted.id.repo, &wanted.id.project, false).await {
+            Ok(presence) if !WRITE => retest::after_update(cx, presence).await,
+            found => found,
+        })
     }
 
     async fn delete(cx: &Context<'_>, live: Self::Live) -> Result<Deletion> {
