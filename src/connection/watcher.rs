@@ -5,7 +5,8 @@
 
 use std::{future::poll_fn, task::Poll, time::Duration};
 
-use argocd_client::{Error, Fault, LONGEST_STALL, Session, verdict::Verdict};
+use argocd_client::{Error, LONGEST_STALL, Session, verdict::Verdict};
+use backon::{BackoffBuilder, ExponentialBuilder};
 use crossplane_runtime::config::Listener;
 use futures::{
     FutureExt, StreamExt, TryStreamExt,
@@ -13,7 +14,6 @@ use futures::{
     stream,
 };
 use tokio::time::{Instant, sleep_until};
-use tonic::Code;
 
 use super::{
     change_source::{ChangeSource, Event, Events, Start, Watch, log},
@@ -25,7 +25,7 @@ use super::{
 const POLLS_PER_IDLE_ROUND: u32 = 10;
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// Fewer come of a replica's restart.
-const FAILURES_WORTH_TELLING: u32 = 4;
+const FAILURES_WORTH_TELLING: usize = 4;
 
 pub struct Watcher<'a> {
     source: &'a ChangeSource,
@@ -42,7 +42,7 @@ pub struct Watcher<'a> {
     cuts: Cuts,
     has_had_event: bool,
     is_held_back: bool,
-    failures: u32,
+    failures: usize,
     /// When to begin a round after a failure.
     retry: Option<Instant>,
 }
@@ -212,7 +212,7 @@ impl<'a> Watcher<'a> {
         }
         if matches!(error, Error::Deadline(_)) {
             self.note_held_back();
-        } else if cut.age >= SHORTEST_TIMEOUT && may_be_a_cut(error) {
+        } else if cut.age >= SHORTEST_TIMEOUT && error.may_be_a_cut() {
             self.failures = 0;
             // That an older stream ran into a timeout matters only if the newest ones do too.
             if was_newest || self.cuts.timeout().is_some() {
@@ -235,7 +235,8 @@ impl<'a> Watcher<'a> {
             self.retry = Some(Instant::now() + LONGEST_PAUSE * POLLS_PER_IDLE_ROUND);
             return;
         }
-        self.retry = Some(Instant::now() + LONGEST_PAUSE.min(Duration::from_secs(1 << self.failures.min(6))));
+        let pause = ExponentialBuilder::new().with_max_times(6).build().nth(self.failures);
+        self.retry = Some(Instant::now() + pause.unwrap_or(LONGEST_PAUSE));
         self.failures += 1;
         if self.failures >= FAILURES_WORTH_TELLING {
             self.tell(Some(Finding::Failing(error.to_string())));
@@ -287,17 +288,4 @@ async fn next_event(streams: &mut [Stream<'_>]) -> (usize, Result<Event, Error>)
         Poll::Pending
     })
     .await
-}
-
-/// Proxies reset the stream, or answer in Argo CD's place if it has not yet.
-fn may_be_a_cut(error: &Error) -> bool {
-    match error {
-        Error::Interrupted => true,
-        Error::Refused { code, .. } => {
-            matches!(code, Code::Unavailable | Code::DeadlineExceeded | Code::Cancelled | Code::Internal)
-        }
-        // The others refuse the call, or say that there is no server to pass it to.
-        Error::Unreachable { fault: Fault::NotGrpc { status, .. }, .. } => matches!(status.as_u16(), 408 | 500 | 504..),
-        _ => false,
-    }
 }

@@ -111,7 +111,7 @@ impl Session {
         // Only Get tells of a namespace that is not enabled. In all namespaces, List stops at the first namesake.
         let at_home = AppName { name: place.name.name.clone(), namespace: self.server.namespace.clone() };
         if self.server.short_namespace(&place.name.namespace).is_empty()
-            && self.client.list(service::LIST, &at_home.query()).await?.is_empty()
+            && !self.lists_application(&at_home).await?
             && self.can(&self.app_right("get", place)).await?
         {
             return Ok(Presence::Unlisted);

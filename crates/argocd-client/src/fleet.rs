@@ -6,7 +6,6 @@ use bytes::Bytes;
 use futures::{StreamExt, stream::BoxStream};
 use prost::Message;
 use tokio::time::{Instant, timeout};
-use tonic::Code;
 
 use super::{
     Error, Object, Session,
@@ -74,9 +73,7 @@ impl Session {
         }
         let decode = |item| Object::decode(item).into_iter().for_each(&mut visit);
         match self.client.list_each(service::LIST, &query, decode).await {
-            Err(error)
-                if error.code() == Some(Code::ResourceExhausted) && error.message().contains("larger than max") =>
-            {
+            Err(error) if error.passes_message_cap() => {
                 too_large.store(true, Ordering::Relaxed);
                 if self.each_in_first_batch(&query, &mut visit).await? > 0 { Ok(()) } else { Err(error) }
             }

@@ -2,7 +2,6 @@
 
 use bytes::Bytes;
 use prost::Message;
-use tonic::Code;
 
 use super::{
     Error, Object, Presence, Right, Session, Standing,
@@ -141,7 +140,7 @@ impl Repositories<'_> {
         let query = RepoQuery { repo: entry.repo().to_owned(), ..query("", entry.project()) };
         match self.session.client.call(method, &query).await {
             Ok(_) => Ok(Some(true)),
-            Err(error) if matches!(error.code(), Some(Code::Unknown | Code::NotFound)) => Ok(Some(false)),
+            Err(error) if error.is_from_repository() => Ok(Some(false)),
             Err(error) if error.code().is_some() || matches!(error, Error::TooLarge) => Ok(None),
             Err(error) => Err(error),
         }

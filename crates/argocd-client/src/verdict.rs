@@ -4,7 +4,7 @@ use std::io;
 
 use tonic::Code;
 
-use super::Error;
+use super::{Error, Fault};
 
 /// What an error says about the object of a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +63,31 @@ impl Error {
             }
             _ => Verdict::Unknown,
         }
+    }
+
+    /// Whether a proxy may have ended a stream. Proxies reset it, or answer in Argo CD's place if that has not yet.
+    pub fn may_be_a_cut(&self) -> bool {
+        match self {
+            Self::Interrupted => true,
+            Self::Refused { code, .. } => {
+                matches!(code, Code::Unavailable | Code::DeadlineExceeded | Code::Cancelled | Code::Internal)
+            }
+            // The others refuse the call, or say that there is no server to pass it to.
+            Self::Unreachable { fault: Fault::NotGrpc { status, .. }, .. } => {
+                matches!(status.as_u16(), 408 | 500 | 504..)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether Argo CD built a reply and then found it too large to send.
+    pub(super) fn passes_message_cap(&self) -> bool {
+        self.code() == Some(Code::ResourceExhausted) && self.message().contains("larger than max")
+    }
+
+    /// Whether Argo CD passes on what a Git or Helm host said to it.
+    pub(super) fn is_from_repository(&self) -> bool {
+        matches!(self.code(), Some(Code::Unknown | Code::NotFound))
     }
 }
 
