@@ -43,14 +43,14 @@ impl Target {
     }
 }
 
-/// Builds under `folder`, and returns the binary's path. It needs glibc 2.34, which resolves names with no library.
+/// Builds under `folder`, and returns the binary's path. It needs glibc 2.36, which reads packed relocations.
 pub fn build(target: Target, folder: &Path) -> Result<PathBuf> {
     let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
     // The project's own sources have relative paths already. These flags replace any of the user's.
     let flags = [
         "-Ctarget-feature=+crt-static".to_owned(),
-        // A panic aborts, and the stripped binary has no names for a backtrace.
-        "-Cforce-unwind-tables=no".to_owned(),
+        // The loader reads every relocation, so unpacked they cost memory as well as size.
+        "-Clink-arg=-Wl,-z,pack-relative-relocs".to_owned(),
         format!("--remap-path-prefix={}=/cargo", cargo_home.context("set CARGO_HOME")?.display()),
         format!("--remap-path-prefix={}=/target", folder.display()),
     ];
