@@ -30,7 +30,7 @@ rules:
   # It reads credentials, writes connection Secrets, and holds a finalizer on the Secrets of configs in use.
   - apiGroups: [""]
     resources: [secrets]
-    verbs: [get, list, watch, create, update, patch]
+    verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]

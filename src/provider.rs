@@ -18,6 +18,7 @@ use serde_json::json;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
+pub use crate::connection::ClusterClients;
 use crate::{
     connection::{Connections, PROVIDER},
     flags::Flags,
@@ -39,6 +40,7 @@ pub enum Error {
 pub struct Provider {
     flags: Flags,
     engine: Arc<Engine>,
+    connections: Arc<Connections>,
     controllers: Vec<Arc<dyn Controller>>,
     standing_by: AtomicBool,
 }
@@ -83,7 +85,13 @@ impl Provider {
         for kind in kinds::ALL {
             controllers.push((kind.controller)(connections.clone())?);
         }
-        Ok(Self { standing_by: flags.leader_election.into(), flags, engine, controllers })
+        Ok(Self { standing_by: flags.leader_election.into(), flags, engine, connections, controllers })
+    }
+
+    /// Replaces the network between the provider and the clusters that it calls itself, for a simulation.
+    pub fn with_cluster_clients(self, clients: ClusterClients) -> Self {
+        self.connections.set_cluster_clients(clients);
+        self
     }
 
     /// A standby counts as ready, or a rolling update would wait for it to lead while the old pod still does.

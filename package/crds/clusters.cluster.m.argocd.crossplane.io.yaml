@@ -44,6 +44,10 @@ spec:
       name: EXTERNAL-NAME
       priority: 1
       type: string
+    - jsonPath: .status.atProvider.expiresAt
+      name: EXPIRES
+      priority: 1
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: AGE
       priority: 0
@@ -147,10 +151,24 @@ spec:
                             description: Describe the cluster to the program in `KUBERNETES_EXEC_INFO`.
                             type: boolean
                         type: object
+                      kubeconfigOverrides:
+                        description: >-
+                          What to use in place of the kubeconfig's own values, as for a private endpoint
+                          or a virtual cluster.
+                        properties:
+                          server:
+                            description: The URL of the cluster's API server.
+                            type: string
+                          tlsServerName:
+                            description: >-
+                              The name that the API server's certificate must have, if that is not the host
+                              of its URL.
+                            type: string
+                        type: object
                       kubeconfigSecretRef:
                         description: >-
-                          A kubeconfig. Its current context gives the server, the credentials and the TLS
-                          settings, over those here.
+                          A kubeconfig. Its current context gives the server and the TLS settings, over
+                          those here, and the login, unless there is one here.
                         properties:
                           key:
                             description: The key that holds the value.
@@ -184,6 +202,68 @@ spec:
                       proxyUrl:
                         description: A proxy for all requests to the cluster.
                         type: string
+                      serviceAccount:
+                        description: >-
+                          Has the provider make a ServiceAccount on the cluster, and give Argo CD only
+                          its token, which the provider renews. The kubeconfig's login, or the one here, is
+                          used to make the account, and Argo CD never gets it.
+                        properties:
+                          name:
+                            description: >-
+                              Its name. By default, argocd-manager. An account that the provider did not make
+                              is never taken over.
+                            type: string
+                          namespace:
+                            description: Its namespace, which must exist. By default, kube-system.
+                            type: string
+                          renewAfter:
+                            description: >-
+                              Renews a token that has reached this age. In any case, it is renewed after a
+                              third of its life.
+                            pattern: ^0*[1-9][0-9]*(s|m|h|d)$
+                            type: string
+                          rules:
+                            description: >-
+                              What Argo CD may do, in the Cluster's namespaces if it lists any, or else
+                              everywhere. By default, anything.
+                            items:
+                              description: A rule of a Kubernetes Role.
+                              properties:
+                                apiGroups:
+                                  description: The API groups. The core group is the empty string.
+                                  items:
+                                    type: string
+                                  type: array
+                                nonResourceURLs:
+                                  description: Paths such as /version. A rule that has them is left out of a namespace's Role.
+                                  items:
+                                    type: string
+                                  type: array
+                                resourceNames:
+                                  description: Limits the rule to objects with these names.
+                                  items:
+                                    type: string
+                                  type: array
+                                resources:
+                                  description: The resources, by their plural names.
+                                  items:
+                                    type: string
+                                  type: array
+                                verbs:
+                                  description: The verbs, such as get, list and watch.
+                                  items:
+                                    type: string
+                                  minItems: 1
+                                  type: array
+                              required:
+                              - verbs
+                              type: object
+                            type: array
+                          tokenLifetime:
+                            description: "How long each token is valid: a whole number with s, m, h or d, of at least 10m. By default, 7d. The cluster may grant less."
+                            pattern: ^[0-9]+(s|m|h|d)$
+                            type: string
+                        type: object
                       tlsClientConfig:
                         description: How TLS to the cluster is set up.
                         properties:
@@ -252,6 +332,11 @@ spec:
                         description: The user for basic authentication.
                         type: string
                     type: object
+                  drain:
+                    description: >-
+                      Whether deleting the Cluster first has ApplicationSets delete their
+                      Applications on it, with the workloads.
+                    type: boolean
                   dropCredentials:
                     description: >-
                       Says that there are to be no credentials. An adopted object's may then be
@@ -345,10 +430,11 @@ spec:
                         type: object
                     type: object
                   readiness:
-                    description: "What Ready means. Exists: it is there. Connected, the default: its connection has not failed."
+                    description: "What Ready means. Exists: it is there. Connected, the default: its credentials have not expired, and Argo CD has not failed to connect. Reachable: it also answers the provider, which asks at each poll."
                     enum:
                     - Exists
                     - Connected
+                    - Reachable
                     type: string
                   server:
                     description: The URL of the API server.
@@ -405,6 +491,44 @@ spec:
             - forProvider
             type: object
             x-kubernetes-validations:
+            - message: >-
+                config.kubeconfigOverrides needs config.kubeconfigSecretRef; without one, set
+                server and config.tlsClientConfig.serverName
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !(self.?forProvider.?config.?kubeconfigOverrides.hasValue() && !(self.?forProvider.?config.?kubeconfigSecretRef.hasValue()))
+            - message: >-
+                config.kubeconfigOverrides needs config.kubeconfigSecretRef; without one, set
+                server and config.tlsClientConfig.serverName
+              rule: "!(self.?forProvider.?config.?kubeconfigOverrides.hasValue() && !(self.?forProvider.?config.?kubeconfigSecretRef.hasValue())) || oldSelf.?forProvider.?config.?kubeconfigOverrides.hasValue() && !(oldSelf.?forProvider.?config.?kubeconfigSecretRef.hasValue())"
+            - message: >-
+                config.serviceAccount is set beside awsAuthConfig or execProviderConfig, which
+                only Argo CD can run; remove one of the two
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(self.?forProvider.?config.?serviceAccount.hasValue() &&
+                (self.?forProvider.?config.?awsAuthConfig.hasValue() ||
+                self.?forProvider.?config.?execProviderConfig.hasValue()))
+            - message: >-
+                config.serviceAccount is set beside awsAuthConfig or execProviderConfig, which
+                only Argo CD can run; remove one of the two
+              rule: "!(self.?forProvider.?config.?serviceAccount.hasValue() && (self.?forProvider.?config.?awsAuthConfig.hasValue() || self.?forProvider.?config.?execProviderConfig.hasValue())) || oldSelf.?forProvider.?config.?serviceAccount.hasValue() && (oldSelf.?forProvider.?config.?awsAuthConfig.hasValue() || oldSelf.?forProvider.?config.?execProviderConfig.hasValue())"
+            - message: >-
+                config.serviceAccount needs a login to make the account with; set
+                config.kubeconfigSecretRef or config.bearerTokenSecretRef
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() || !(self.?forProvider.?config.?serviceAccount.hasValue() &&
+                !(self.?forProvider.?config.?kubeconfigSecretRef.hasValue()) &&
+                !((self.?forProvider.?config.?awsAuthConfig.hasValue() ||
+                self.?forProvider.?config.?execProviderConfig.hasValue() || self.?forProvider.?config.?bearerTokenSecretRef.hasValue()
+                || self.?forProvider.?config.?passwordSecretRef.hasValue() ||
+                self.?forProvider.?config.?tlsClientConfig.?keyDataSecretRef.hasValue())))
+            - message: >-
+                config.serviceAccount needs a login to make the account with; set
+                config.kubeconfigSecretRef or config.bearerTokenSecretRef
+              rule: "!(self.?forProvider.?config.?serviceAccount.hasValue() && !(self.?forProvider.?config.?kubeconfigSecretRef.hasValue()) && !((self.?forProvider.?config.?awsAuthConfig.hasValue() || self.?forProvider.?config.?execProviderConfig.hasValue() || self.?forProvider.?config.?bearerTokenSecretRef.hasValue() || self.?forProvider.?config.?passwordSecretRef.hasValue() || self.?forProvider.?config.?tlsClientConfig.?keyDataSecretRef.hasValue()))) || oldSelf.?forProvider.?config.?serviceAccount.hasValue() && !(oldSelf.?forProvider.?config.?kubeconfigSecretRef.hasValue()) && !((oldSelf.?forProvider.?config.?awsAuthConfig.hasValue() || oldSelf.?forProvider.?config.?execProviderConfig.hasValue() || oldSelf.?forProvider.?config.?bearerTokenSecretRef.hasValue() || oldSelf.?forProvider.?config.?passwordSecretRef.hasValue() || oldSelf.?forProvider.?config.?tlsClientConfig.?keyDataSecretRef.hasValue()))"
             - message: >-
                 server is missing; set it or config.kubeconfigSecretRef. To find a registered
                 cluster by its external name instead, set managementPolicies to [Observe, Update]
@@ -528,6 +652,11 @@ spec:
                         description: The cluster's Kubernetes version.
                         type: string
                     type: object
+                  expiresAt:
+                    description: >-
+                      When the first of the certificates and JWTs that Argo CD was sent expires, in
+                      RFC 3339.
+                    type: string
                   kubeconfig:
                     description: Where the value in use came from.
                     properties:

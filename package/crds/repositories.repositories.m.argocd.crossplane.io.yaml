@@ -291,7 +291,7 @@ spec:
                     description: An HTTP or HTTPS proxy for reaching the repository.
                     type: string
                   readiness:
-                    description: "What Ready means. Exists: it is there. Connected, the default: its connection has not failed."
+                    description: "What Ready means. Exists: it is there. Connected, the default: its connection has not failed, and its credentials have not expired."
                     enum:
                     - Exists
                     - Connected
@@ -534,6 +534,11 @@ spec:
                         description: Successful, Failed or Unknown.
                         type: string
                     type: object
+                  expiresAt:
+                    description: >-
+                      When the first of the certificates and JWTs that Argo CD was sent expires, in
+                      RFC 3339.
+                    type: string
                   githubAppPrivateKey:
                     description: Where the value in use came from.
                     properties:

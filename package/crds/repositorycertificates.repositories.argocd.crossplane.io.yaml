@@ -271,6 +271,11 @@ spec:
                           type: string
                       type: object
                     type: array
+                  expiresAt:
+                    description: >-
+                      When the first of the certificates and JWTs that Argo CD was sent expires, in
+                      RFC 3339.
+                    type: string
                 type: object
               conditions:
                 description: The object's state, aspect by aspect.

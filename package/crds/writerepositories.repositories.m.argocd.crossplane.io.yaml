@@ -499,6 +499,11 @@ spec:
               atProvider:
                 description: The external object as it was last seen.
                 properties:
+                  expiresAt:
+                    description: >-
+                      When the first of the certificates and JWTs that Argo CD was sent expires, in
+                      RFC 3339.
+                    type: string
                   githubAppPrivateKey:
                     description: Where the value in use came from.
                     properties:

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     event_flow::EventFlow,
     spec::Spec,
-    token_expiry::{Expiry, ExpiryMetric},
+    token_expiry::{self, ExpiryMetric},
 };
 
 pub struct ArgoCd {
@@ -115,12 +115,12 @@ impl Backend for ArgoCd {
             server_version: Some(session.server.version),
             account,
             transport: session.client.uses_grpc_web().map(|web| if web { "gRPC-Web" } else { "gRPC" }.to_owned()),
-            token_expires_at: Expiry::of(&sessions.credentials).await.map(|expiry| expiry.at.to_string()),
+            token_expires_at: token_expiry::of(&sessions.credentials).await.map(|expiry| expiry.at.to_string()),
         })
     }
 
     async fn expiry_warning(sessions: &Sessions) -> Option<String> {
-        Expiry::of(&sessions.credentials).await?.warning(clock::now())
+        token_expiry::warning(&token_expiry::of(&sessions.credentials).await?, clock::now())
     }
 
     fn event_flow(sessions: &Sessions) -> Option<Condition> {

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, btree_map::Entry},
-    sync::{Arc, Weak},
+    sync::{Arc, OnceLock, Weak},
     time::Duration,
 };
 
@@ -19,6 +19,9 @@ use tracing::{Instrument, debug_span};
 
 use super::{ChangeSource, PROVIDER, backend::ArgoCd, event_flow::CutsMetric, token_expiry::ExpiryMetric};
 
+/// Makes the client of a cluster that the provider calls itself.
+pub type ClusterClients = Arc<dyn Fn(kube::Config) -> kube::Result<kube::Client> + Send + Sync>;
+
 pub struct Connection {
     pub session: Session,
     pub dead_cluster_patience: Duration,
@@ -32,13 +35,26 @@ pub struct Connection {
 struct Shared {
     engine: Arc<Engine>,
     cuts: CutsMetric,
+    cluster_clients: OnceLock<ClusterClients>,
     change_sources: Mutex<BTreeMap<&'static ApiType, &'static ChangeSource>>,
     locks: Mutex<BTreeMap<String, Weak<tokio::sync::Mutex<()>>>>,
     /// Until when each thing that is done at intervals rests.
     pauses: Mutex<BTreeMap<String, Instant>>,
+    /// When each thing that keeps failing did so first, and last.
+    failures: Mutex<BTreeMap<String, (Instant, Instant)>>,
+}
+
+impl Shared {
+    fn cluster_clients(&self) -> ClusterClients {
+        self.cluster_clients.get_or_init(|| Arc::new(kube::Client::try_from)).clone()
+    }
 }
 
 impl Connection {
+    pub(crate) fn cluster_clients(&self) -> ClusterClients {
+        self.shared.cluster_clients()
+    }
+
     /// Whether the config has changed since this pass began.
     pub fn is_superseded(&self) -> bool {
         self.config.is_superseded()
@@ -66,6 +82,16 @@ impl Connection {
         true
     }
 
+    /// Notes a failure of something that is tried at every poll or sooner, and says for how long it has kept failing.
+    pub(crate) fn note_failure(&self, name: &str) -> Duration {
+        let (mut failures, now) = (self.shared.failures.lock(), Instant::now());
+        let longest_gap = 2 * self.shared.engine.settings.poll + self.dead_cluster_patience;
+        failures.retain(|_, (_, last)| now - *last < longest_gap);
+        let (first, last) = failures.entry(format!("{} {name}", self.config.settings().server)).or_insert((now, now));
+        *last = now;
+        now - *first
+    }
+
     /// Waits for a turn at something that this server cannot do twice at once, whichever config it is reached by.
     pub async fn lock(&self, name: &str) -> OwnedMutexGuard<()> {
         let lock = {
@@ -82,7 +108,7 @@ impl Connection {
 
 pub struct Connections {
     pool: Arc<Pool<ArgoCd>>,
-    dead_cluster_patience: Duration,
+    pub(crate) dead_cluster_patience: Duration,
     expiries: ExpiryMetric,
     shared: Arc<Shared>,
 }
@@ -94,11 +120,22 @@ impl Connections {
         let shared = Arc::new(Shared {
             engine,
             cuts: CutsMetric::default(),
+            cluster_clients: OnceLock::new(),
             change_sources: Mutex::default(),
             locks: Mutex::default(),
             pauses: Mutex::default(),
+            failures: Mutex::default(),
         });
         Arc::new(Self { pool, dead_cluster_patience, expiries, shared })
+    }
+
+    pub(crate) fn cluster_clients(&self) -> ClusterClients {
+        self.shared.cluster_clients()
+    }
+
+    /// Counts only before the first call to a cluster.
+    pub(crate) fn set_cluster_clients(&self, clients: ClusterClients) {
+        self.shared.cluster_clients.get_or_init(|| clients);
     }
 
     pub(crate) fn register_metrics(&self, registry: &mut Registry) {

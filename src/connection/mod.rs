@@ -24,7 +24,7 @@ use serde_json::{Value, json};
 
 pub use self::{
     change_source::ChangeSource,
-    connections::{Connection, Connections},
+    connections::{ClusterClients, Connection, Connections},
     object_hash::{Hashed, ObjectHash},
 };
 

@@ -80,6 +80,12 @@ impl Application {
         project_or_default(self.spec.as_ref().map_or("", |spec| spec.project()))
     }
 
+    /// Whether deleting it deletes its workloads.
+    pub fn cascades(&self) -> bool {
+        let mut finalizers = self.metadata.iter().flat_map(|metadata| &metadata.finalizers);
+        finalizers.any(|name| name.starts_with("resources-finalizer.argocd.argoproj.io"))
+    }
+
     /// The ApplicationSet that generated this Application.
     pub fn generator(&self) -> Option<&str> {
         let owners = &self.metadata.as_ref()?.owner_references;

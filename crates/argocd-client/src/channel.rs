@@ -14,6 +14,7 @@ use tokio::{
 use super::{
     Error, Fault, ServerName,
     metrics::Metrics,
+    suspects::Suspects,
     transport::{Call, Transport, Visitor},
 };
 
@@ -28,6 +29,7 @@ pub struct Channel {
     pub metrics: Metrics,
     /// Whether the server has refused to send a List of Applications for its size.
     pub has_outgrown_list: AtomicBool,
+    pub suspects: Suspects,
 }
 
 impl Channel {

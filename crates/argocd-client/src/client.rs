@@ -87,6 +87,7 @@ impl Clients {
             timeout: self.limits.timeout,
             metrics: self.metrics.clone(),
             has_outgrown_list: false.into(),
+            suspects: Default::default(),
         });
         let tokens = TokenSource::new(credentials, &channel, &self.accounts, &self.environment)?;
         Ok(Client { channel, tokens: Arc::new(tokens) })

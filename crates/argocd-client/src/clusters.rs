@@ -12,7 +12,8 @@ use super::{
     },
 };
 
-const IN_CLUSTER: &str = "https://kubernetes.default.svc";
+/// The address of the cluster that Argo CD runs in.
+pub const IN_CLUSTER: &str = "https://kubernetes.default.svc";
 
 /// A server's URL as Argo CD stores it.
 pub fn normalize(server: &str) -> &str {
@@ -77,6 +78,13 @@ impl Session {
         let request = ClusterUpdateRequest { updated_fields: [vec![first], more].concat(), ..Default::default() };
         self.needing(right("update", now.project(), now.server()), self.client.put(service::UPDATE, cluster, &request))
             .await
+    }
+
+    /// Has Argo CD test its connection to the cluster, by an update that changes nothing.
+    pub async fn test_cluster(&self, cluster: &Cluster) -> Result<(), Error> {
+        let named = Cluster { server: cluster.server.clone(), ..Cluster::default() };
+        // Argo CD ignores a field that it does not know.
+        self.update_cluster(cluster, &named, ("nothing".to_owned(), Vec::new())).await.map(drop)
     }
 
     /// Unregisters it at once, whatever still runs on it.

@@ -80,6 +80,12 @@ impl Error {
         }
     }
 
+    /// Whether a write of a cluster failed in Argo CD's test of the connection to it, and so stored nothing.
+    pub fn is_from_cluster(&self) -> bool {
+        let is_untold = self.code() == Some(Code::Unauthenticated) && !self.is_token_rejected();
+        is_untold || self.code().is_some() && self.message().contains(" server version: ")
+    }
+
     /// Whether Argo CD built a reply and then found it too large to send.
     pub(super) fn passes_message_cap(&self) -> bool {
         self.code() == Some(Code::ResourceExhausted) && self.message().contains("larger than max")
@@ -109,6 +115,19 @@ fn names_a_missing_object(message: &str) -> bool {
     let names_any = |kinds: [&str; 2]| kinds.iter().any(|kind| message.contains(kind));
     message.ends_with("\" not found") && names_any([".argoproj.io \"", "cluster \""])
         || message.ends_with("' does not exist") && names_any(["account '", "token with id '"])
+}
+
+/// The cluster whose API a message says did not answer. Go words that as `Get "<url>": <cause>`.
+pub(super) fn unreachable_cluster(message: &str) -> Option<&str> {
+    message.match_indices(" \"https://").find_map(|(start, _)| {
+        let (url, _) = message.get(start + 2..)?.split_once("\": ")?;
+        let url = url.split('?').next()?;
+        let is_api = |at: &usize| {
+            let segment = url.get(at + 1..).and_then(|rest| rest.split('/').next());
+            *at >= "https://".len() && matches!(segment, Some("api" | "apis" | "openapi" | "version"))
+        };
+        url.get(..url.match_indices('/').map(|(at, _)| at).find(is_api)?).filter(|server| server.len() <= 2048)
+    })
 }
 
 /// The fields, by their names in Go, in which a create found the object that is there to differ.
@@ -149,6 +168,18 @@ mod tests {
     #[test]
     fn a_failure_after_a_cluster_was_stored_is_no_refusal() {
         assert_eq!(verdict(Code::Unknown, "error setting cluster info in cache: EOF"), Verdict::Unanswered);
+    }
+
+    #[test]
+    fn a_failed_request_names_its_cluster() {
+        for (url, server) in [
+            ("https://api:6443/version?timeout=32s", Some("https://api:6443")),
+            ("https://api/api/v1/namespaces/apis", Some("https://api")),
+            ("https://rancher/k8s/clusters/c-1/openapi/v2", Some("https://rancher/k8s/clusters/c-1")),
+            ("https://git/team/apps.git/info/refs?service=/api", None),
+        ] {
+            assert_eq!(unreachable_cluster(&format!("sync failed: Get {url:?}: dial tcp: i/o timeout")), server);
+        }
     }
 
     #[test]

@@ -139,6 +139,7 @@ impl Kind<Connections> for Application {
     };
 
     const HEALTH: Option<&'static HealthField> = Some(&readiness::HEALTH);
+    const FOLLOWS: &'static [Types] = targets::MOVING;
 
     fn rules() -> Vec<Rule> {
         mistakes::rules()
@@ -240,9 +241,7 @@ impl Kind<Connections> for Application {
         }
         let place = Placed { name: &app.name(), project: app.project() };
         let cascade = parameters.delete_cascade != Some(false);
-        let mut finalizers = app.metadata.iter().flat_map(|metadata| &metadata.finalizers);
-        let must_stop_cascade =
-            !cascade && finalizers.any(|name| name.starts_with("resources-finalizer.argocd.argoproj.io"));
+        let must_stop_cascade = !cascade && app.cascades();
         if live.standing != Standing::Terminating || must_stop_cascade {
             session.delete_application(&place, cascade, parameters.propagation()?.as_deref()).await?;
             return Ok(Deletion::Started);

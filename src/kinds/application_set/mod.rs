@@ -12,7 +12,7 @@ use argocd_client::{
 };
 use crossplane_runtime::{
     api::{
-        Definition, Marks, Result,
+        Definition, Marks, Result, Types,
         crd::Column,
         validation::{Part, Rule},
     },
@@ -92,6 +92,8 @@ impl Kind<Connections> for ApplicationSet {
         late_initialized: &[],
         moves: false,
     };
+
+    const FOLLOWS: &'static [Types] = targets::MOVING;
 
     fn rules() -> Vec<Rule> {
         mistakes::rules()

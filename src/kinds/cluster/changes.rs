@@ -1,15 +1,30 @@
-//! Confirms all Clusters at once.
+//! Confirms all Clusters at once, and hears of those that Applications fail to reach.
 
 use argocd_client::{
     Server,
     wire::{cluster::cluster_service, v1alpha1::Cluster},
 };
+use crossplane_runtime::config::Change;
+use futures::{StreamExt, TryStreamExt};
 use prost::Message;
 
-use crate::connection::{ChangeSource, Hashed, ObjectHash, change_source::list};
+use crate::connection::{
+    ChangeSource, Hashed, ObjectHash,
+    change_source::{Event, list},
+};
 
-pub const SOURCE: ChangeSource =
-    ChangeSource::listed(|session, to| list::<Cluster, _, _>(cluster_service::LIST, session, to));
+pub const SOURCE: ChangeSource = ChangeSource {
+    watch: Some(|session, _| {
+        Box::pin(async {
+            // An event that names no cluster still shows that the watch is alive.
+            let change =
+                |server: Option<String>| Change { name: server.unwrap_or_default(), digest: None, in_bulk: false };
+            let suspects = session.watch_suspect_clusters().await?;
+            Ok(suspects.map_ok(move |server| Event { change: change(server), in_first_batch: false }).boxed())
+        })
+    }),
+    ..ChangeSource::listed(|session, to| list::<Cluster, _, _>(cluster_service::LIST, session, to))
+};
 
 impl Hashed for Cluster {
     fn canonical(&self, _: &Server) -> String {

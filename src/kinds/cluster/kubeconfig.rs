@@ -104,8 +104,15 @@ struct Variable {
     value: String,
 }
 
+/// Whether a kubeconfig's user is needed. One that is not may be of any sort, or missing.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Login {
+    Used,
+    Replaced,
+}
+
 /// The error completes "the kubeconfig ..." and never quotes a value.
-pub fn parse(text: &str) -> Result<Access, String> {
+pub fn parse(text: &str, login: Login) -> Result<Access, String> {
     let budget = serde_saphyr::budget! {
         max_aliases: MOST_ALIASES, max_nodes: MOST_NODES, max_total_scalar_bytes: MOST_TEXT,
         enforce_alias_anchor_ratio: false
@@ -133,7 +140,8 @@ pub fn parse(text: &str) -> Result<Access, String> {
     };
     let context = named(Some(contexts), "context", &current)?.context.unwrap_or_default();
     let cluster = named(file.clusters, "cluster", &context.cluster)?.cluster.unwrap_or_default();
-    let user = context.user.filter(|name| !name.is_empty()).map(|name| named(file.users, "user", &name)).transpose()?;
+    let user = context.user.filter(|name| !name.is_empty() && login == Login::Used);
+    let user = user.map(|name| named(file.users, "user", &name)).transpose()?;
     let user = user.and_then(|entry| entry.user).unwrap_or_default();
 
     let is_set = |value: &Option<String>| value.as_ref().is_some_and(|value| !value.is_empty());
@@ -226,6 +234,10 @@ mod tests {
 
     use super::*;
 
+    fn parse(text: &str) -> Result<Access, String> {
+        super::parse(text, Login::Used)
+    }
+
     const CLEAN: &str = "\
 current-context: b
 contexts:
@@ -277,6 +289,15 @@ users:
         ] {
             let error = parse(&CLEAN.replace(from, to)).unwrap_err();
             assert!(error.contains(expected) && !error.contains("hunter2"), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_user_that_the_manifest_replaces_may_be_of_any_sort() {
+        for user in ["auth-provider: {name: gcp}", "tokenFile: /var/token", "exec: {command: kubelogin}", "token: a"] {
+            let access = super::parse(&CLEAN.replace("token: hunter2-token", user), Login::Replaced).unwrap();
+            assert_eq!([&access.config["bearerToken"], &access.config["execProviderConfig"]], [&Value::Null; 2]);
+            assert_eq!(access.config["tlsClientConfig"]["caData"], "Y2E=");
         }
     }
 

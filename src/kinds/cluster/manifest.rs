@@ -1,108 +1,61 @@
-//! A Cluster's manifest, with its Secrets and its kubeconfig read.
+//! A Cluster's manifest, and the entry that it asks Argo CD for.
 
 use std::collections::BTreeMap;
 
-use argocd_client::{clusters::normalize, mirror::Shape};
-use base64::{Engine, prelude::BASE64_STANDARD};
-use crossplane_runtime::{
-    api::{
-        Failure, Result, SecretKeyRef,
-        crd::{schema_of, with},
-    },
-    controller::SecretValue,
+use crossplane_runtime::api::{
+    Result,
+    crd::{schema_of, with},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{OBJECT, kubeconfig};
+use super::{
+    OBJECT,
+    config::{self, Config, PARTS, Purpose, SERVER_NAME},
+    liveness::{self, Readiness},
+    onboarding::Onboarding,
+};
 use crate::kinds::shared::{
     Context,
     declaration::{Declaration, check_supported},
-    hidden::{self, Form, Hidden, Readiness},
+    hidden::{self, Hidden},
     schema, targets,
 };
 
 const FIELDS: [&str; 8] =
     ["server", "name", "namespaces", "project", "shard", "clusterResources", "labels", "annotations"];
-/// Within `config`, what replies show. The server name is shown only from Argo CD 3.4 on.
-const SHOWN: [&str; 4] = ["/awsAuthConfig", "/proxyUrl", "/disableCompression", "/tlsClientConfig/insecure"];
-const SERVER_NAME: &str = "/tlsClientConfig/serverName";
-/// Within `config`, what replies hide, and whether it is a way to authenticate.
-pub const UNSHOWN: [(&str, bool); 7] = [
-    ("/username", false),
-    ("/password", true),
-    ("/bearerToken", true),
-    ("/execProviderConfig", true),
-    ("/tlsClientConfig/caData", false),
-    ("/tlsClientConfig/certData", true),
-    ("/tlsClientConfig/keyData", true),
-];
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Parameters {
-    server: String,
+    #[schemars(skip)]
     name: String,
+    #[schemars(skip)]
     pub project: Option<String>,
+    #[schemars(skip)]
     namespaces: Option<Vec<String>>,
+    #[schemars(skip)]
     labels: BTreeMap<String, String>,
+    #[schemars(skip)]
     annotations: BTreeMap<String, String>,
-    config: ConfigSecrets,
-}
-
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct ConfigSecrets {
-    /// A kubeconfig. Its current context gives the server, the credentials and the TLS settings, over those here.
-    kubeconfig_secret_ref: Option<SecretKeyRef>,
-    /// The bearer token.
-    bearer_token_secret_ref: Option<SecretKeyRef>,
-    /// The password for basic authentication.
-    password_secret_ref: Option<SecretKeyRef>,
-    /// How TLS to the cluster is set up.
-    #[serde(default)]
-    tls_client_config: TlsSecrets,
-}
-
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct TlsSecrets {
-    /// The certificate authorities to trust, in PEM. It beats caData.
-    ca_data_secret_ref: Option<SecretKeyRef>,
-    /// The client certificate, in PEM.
-    cert_data_secret_ref: Option<SecretKeyRef>,
-    /// The key of the client certificate, in PEM.
-    key_data_secret_ref: Option<SecretKeyRef>,
+    /// What Ready means. Exists: it is there. Connected, the default: its credentials have not expired, and Argo CD
+    /// has not failed to connect. Reachable: it also answers the provider, which asks at each poll.
+    pub readiness: Readiness,
+    /// Whether deleting the Cluster first has ApplicationSets delete their Applications on it, with the workloads.
+    pub drain: bool,
 }
 
 pub fn schema() -> Result<Value> {
-    let tls = schema::only(Shape::named("v1alpha1.TLSClientConfig"), &["insecure", "serverName", "caData"])?;
-    let plain = ["username", "awsAuthConfig", "execProviderConfig", "proxyUrl", "disableCompression"];
-    let config = with(
-        schema::only(Shape::named("v1alpha1.ClusterConfig"), &plain)?,
-        json!({"properties": {"tlsClientConfig": tls}}),
-    );
-    let own = json!({"properties": {"config": with(config, schema_of::<ConfigSecrets>())}});
+    let own = with(schema_of::<Parameters>(), json!({"properties": {"config": config::schema()?}}));
     Ok(with(with(schema::only(OBJECT, &FIELDS)?, own), schema_of::<hidden::Parameters>()))
 }
 
 impl Parameters {
-    /// The server that the manifest names, if it names one. A deletion reads no Secret that it can do without.
-    pub async fn server(&self, cx: &Context<'_>) -> Result<Option<String>> {
-        let from_kubeconfig =
-            if cx.is_deleting() && !self.server.is_empty() { None } else { self.kubeconfig(cx).await? };
-        let server = normalize(from_kubeconfig.as_ref().map_or(&self.server, |(access, _)| &access.server));
-        Ok(Some(server.to_owned()).filter(|server| !server.is_empty()))
-    }
-
-    async fn kubeconfig(&self, cx: &Context<'_>) -> Result<Option<(kubeconfig::Access, SecretValue)>> {
-        let reference = self.config.kubeconfig_secret_ref.as_ref();
-        let Some(secret) = cx.secrets.optional("config.kubeconfigSecretRef", reference).await? else { return Ok(None) };
-        let access = kubeconfig::parse(secret.text()?)
-            .map_err(|problem| Failure::new(format!("{} {problem}", secret.origin)))?;
-        access.credentials().for_each(|credential| cx.secrets.conceal(credential));
-        Ok(Some((access, secret)))
+    /// As Argo CD stores them.
+    pub fn namespaces(&self) -> impl Iterator<Item = &str> {
+        let listed = self.namespaces.iter().flatten().flat_map(|listed| listed.split(','));
+        listed.map(str::trim).filter(|namespace| !namespace.is_empty())
     }
 }
 
@@ -113,21 +66,22 @@ pub struct Wanted {
     pub hidden: Hidden,
     pub readiness: Readiness,
     pub kubeconfig_version: Option<String>,
+    pub onboarding: Option<Onboarding>,
+    /// Why the cluster does not answer the provider, if that was to be found out.
+    pub unreachable: Option<String>,
 }
 
 impl Wanted {
     pub async fn read(cx: &Context<'_>, server: &str) -> Result<Self> {
-        let (mut parameters, own): (Parameters, hidden::Parameters) = (cx.parameters()?, cx.parameters()?);
-        let manifest: Value = cx.parameters()?;
+        let (mut parameters, manifest): (Parameters, Value) = (cx.parameters()?, cx.parameters()?);
         let mut declaration = Declaration::new(OBJECT, json!({"server": server}));
         declaration.set_fields("", Some(&manifest), |field| ["project", "shard", "clusterResources"].contains(&field));
         // A name that is the cluster's last URL is Argo CD's default, late-initialised, and follows a move.
         if !parameters.name.is_empty() && Some(parameters.name.as_str()) != cx.output(targets::SERVER) {
             declaration.set("", "name", parameters.name.as_str().into());
         }
-        if let Some(namespaces) = &parameters.namespaces {
-            let split = namespaces.iter().flat_map(|listed| listed.split(',')).map(str::trim);
-            declaration.set("", "namespaces", split.filter(|namespace| !namespace.is_empty()).collect());
+        if parameters.namespaces.is_some() {
+            declaration.set("", "namespaces", parameters.namespaces().collect());
         }
         // Argo CD keeps these two for itself and never shows them.
         parameters.labels.remove("argocd.argoproj.io/secret-type");
@@ -135,15 +89,23 @@ impl Wanted {
         declaration.set_keys("/labels", &parameters.labels);
         declaration.set_keys("/annotations", &parameters.annotations);
 
+        let (config, onboarding) = Onboarding::read(cx, server).await?;
+        let unreachable = match &onboarding {
+            _ if parameters.readiness != Readiness::Reachable => None,
+            Some(onboarding) => onboarding.unreachable(),
+            None => liveness::probe(cx, server, &config.values).await,
+        };
         let mut wanted = Self {
             server: server.to_owned(),
-            project: parameters.project.clone().unwrap_or_default(),
+            project: parameters.project.unwrap_or_default(),
             declaration,
-            hidden: Hidden::new(&own),
-            readiness: own.readiness,
-            kubeconfig_version: None,
+            hidden: Hidden::new(&cx.parameters()?),
+            readiness: parameters.readiness,
+            kubeconfig_version: config.kubeconfig_version.clone(),
+            onboarding,
+            unreachable,
         };
-        wanted.read_config(cx, &parameters, manifest.get("config").unwrap_or(&Value::Null)).await?;
+        wanted.declare(cx, &config);
         check_supported(OBJECT, &wanted.fresh(), &cx.connection.session.server)?;
         Ok(wanted)
     }
@@ -154,66 +116,23 @@ impl Wanted {
         cluster
     }
 
-    /// Takes each part of `config` from the kubeconfig, else from its own Secret, else from the manifest.
-    async fn read_config(&mut self, cx: &Context<'_>, parameters: &Parameters, inline: &Value) -> Result<()> {
-        let kubeconfig = parameters.kubeconfig(cx).await?;
-        let referenced = referenced_values(cx, &parameters.config).await?;
-        let shows_server_name = cx.connection.session.server.release() >= (3, 4);
-        let parts = SHOWN.map(|part| (part, true, part == "/awsAuthConfig")).into_iter();
-        let parts = parts
-            .chain([(SERVER_NAME, shows_server_name, false)])
-            .chain(UNSHOWN.map(|(part, secret)| (part, false, secret)));
-        for (part, shown, authenticates) in parts {
-            let overriding = kubeconfig.as_ref().and_then(|(access, source)| {
-                // The TLS settings are the kubeconfig's as a whole, so that none is mixed with another's.
-                let value = access
-                    .config
-                    .pointer(part)
-                    .filter(|value| !value.is_null() || part.starts_with("/tlsClientConfig/"))?;
-                Some((value, source))
-            });
-            let from_secret = overriding.or(referenced.get(part).map(|(value, source)| (value, source)));
-            let value = from_secret.map(|(value, _)| value).or(inline.pointer(part));
-            let Some(value) = value.filter(|value| !value.is_null()) else { continue };
+    fn declare(&mut self, cx: &Context, config: &Config) {
+        for (part, purpose, is_shown) in PARTS {
+            let Some(value) = config.values.pointer(part) else { continue };
+            let is_shown = is_shown && (part != SERVER_NAME || cx.connection.session.server.release() >= (3, 4));
             let pointer = format!("/config{part}");
-            match (pointer.rsplit_once('/'), from_secret) {
-                (Some((parent, key)), _) if shown => self.declaration.set(parent, key, value.clone()),
-                (_, Some((_, source))) => self.hidden.secret(&pointer, value.clone(), source),
+            match (pointer.rsplit_once('/'), config.sources.get(part)) {
+                (Some((parent, key)), _) if is_shown => self.declaration.set(parent, key, value.clone()),
+                (_, Some(source)) => self.hidden.secret(&pointer, value.clone(), source),
                 _ => self.hidden.setting(&pointer, Some(value)),
             }
-            if authenticates && value != "" && *value != json!({}) {
+            if purpose == Purpose::Credential && value != "" && *value != json!({}) {
                 self.hidden.authenticates();
-                cx.secrets.conceal(value.as_str().unwrap_or_default());
             }
         }
+        if self.onboarding.is_some() {
+            self.hidden.leave_login_to("serviceAccount");
+        }
         self.hidden.conceal_basic_auth(cx, "/config");
-        self.kubeconfig_version = kubeconfig.map(|(_, secret)| secret.resource_version);
-        Ok(())
     }
-}
-
-/// The values behind the Secret references, by their place in `config`.
-async fn referenced_values(
-    cx: &Context<'_>,
-    config: &ConfigSecrets,
-) -> Result<BTreeMap<&'static str, (Value, SecretValue)>> {
-    let tls = &config.tls_client_config;
-    let mut values = BTreeMap::new();
-    for (part, reference) in [
-        ("/password", &config.password_secret_ref),
-        ("/bearerToken", &config.bearer_token_secret_ref),
-        ("/tlsClientConfig/caData", &tls.ca_data_secret_ref),
-        ("/tlsClientConfig/certData", &tls.cert_data_secret_ref),
-        ("/tlsClientConfig/keyData", &tls.key_data_secret_ref),
-    ] {
-        let field = format!("config{}SecretRef", part.replace('/', "."));
-        let Some(secret) = cx.secrets.optional(&field, reference.as_ref()).await? else { continue };
-        let value = match part {
-            "/password" => Form::Text.read(&secret)?,
-            "/bearerToken" => Form::Token.read(&secret)?,
-            _ => BASE64_STANDARD.encode(Form::Pem.read(&secret)?),
-        };
-        values.insert(part, (value.into(), secret));
-    }
-    Ok(values)
 }

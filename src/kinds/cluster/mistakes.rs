@@ -1,11 +1,16 @@
 //! Mistakes in a Cluster: in its address and its way to log in.
 
-use crossplane_runtime::api::validation::{Part, Rule, any, is_applied, may_create, parameter};
+use argocd_client::clusters::{IN_CLUSTER, normalize};
+use crossplane_runtime::{
+    api::validation::{Part, Rule, any, is_applied, may_create, parameter},
+    managed::ResourceContext,
+};
 
-use crate::kinds::shared::warnings::{half_of_pair, ignored_choices, password_in_url};
-
-/// Argo CD reaches its own cluster with its pod's settings, whatever the entry says.
-const IN_CLUSTER: &str = "https://kubernetes.default.svc";
+use super::NAMESAKES;
+use crate::kinds::shared::{
+    targets,
+    warnings::{half_of_pair, ignored_choices, password_in_url},
+};
 
 /// The ways to log in, of which Argo CD uses the first that it finds. A client certificate goes with any of them.
 const LOGINS: [&str; 3] = ["awsAuthConfig", "execProviderConfig", "bearerTokenSecretRef"];
@@ -15,9 +20,26 @@ pub fn rules() -> Vec<Rule> {
     let has_kubeconfig = config.at("kubeconfigSecretRef").exists();
     let logins = LOGINS.into_iter().chain(["passwordSecretRef", "tlsClientConfig.keyDataSecretRef"]);
     let has_login = any(logins.map(|login| config.at(login).exists()));
+    // Argo CD reaches its own cluster with its pod's settings, whatever the entry says.
     let is_remote = server.has_text() & !server.contains(IN_CLUSTER);
     let has_authority = tls.at("caData").has_bytes() | tls.at("caDataSecretRef").exists();
+    let (account, overrides) = (config.at("serviceAccount"), config.at("kubeconfigOverrides"));
     vec![
+        Rule::on(
+            &overrides,
+            overrides.exists() & !has_kubeconfig.clone(),
+            "needs config.kubeconfigSecretRef; without one, set server and config.tlsClientConfig.serverName",
+        ),
+        Rule::on(
+            &account,
+            account.exists() & (config.at("awsAuthConfig").exists() | config.at("execProviderConfig").exists()),
+            "is set beside awsAuthConfig or execProviderConfig, which only Argo CD can run; remove one of the two",
+        ),
+        Rule::on(
+            &account,
+            account.exists() & !has_kubeconfig.clone() & !has_login.clone(),
+            "needs a login to make the account with; set config.kubeconfigSecretRef or config.bearerTokenSecretRef",
+        ),
         // A rule cannot see the external name. Without a login, the manifest is taken to look a cluster up by it.
         Rule::on(
             &server,
@@ -35,13 +57,34 @@ pub fn rules() -> Vec<Rule> {
 
 pub fn review(cluster: &Part) -> Vec<String> {
     let (config, mut warnings) = (cluster.at("config"), Vec::from_iter(password_in_url(&cluster.at("server"))));
-    if config.at("kubeconfigSecretRef").exists() {
-        return warnings;
+    if config.at("serviceAccount").exists()
+        && cluster.at("namespaces").is_set()
+        && cluster.at("clusterResources").is_set()
+    {
+        let why = "clusterResources is true, but with namespaces config.serviceAccount gets only Roles, which cannot \
+                   cover such resources; remove one of the two, or bind the account to a ClusterRole yourself";
+        warnings.push(why.to_owned());
     }
     warnings.extend(ignored_choices(&LOGINS.map(|login| config.at(login))));
     let tls = config.at("tlsClientConfig");
     warnings.extend(half_of_pair(&tls.at("certDataSecretRef"), &tls.at("keyDataSecretRef")));
     warnings
+}
+
+/// The warnings that rest on what the last pass saw.
+pub fn review_entry(cluster: &Part, resource: &ResourceContext) -> Vec<String> {
+    let namesakes = resource.state(NAMESAKES).zip(resource.output(targets::NAME)).map(|(others, name)| {
+        format!(
+            "name {name:?} is also that of {others}, so Applications that go by that name have no cluster; rename one \
+             of them"
+        )
+    });
+    let written = normalize(cluster.at("server").text());
+    let is_ignored = |used: &&str| cluster.at("config.kubeconfigSecretRef").exists() && !["", *used].contains(&written);
+    let ignored = resource.output(targets::SERVER).filter(is_ignored).map(|used| {
+        format!("server is ignored, because the kubeconfig gives {used}; remove it, or set config.kubeconfigOverrides.server")
+    });
+    namesakes.into_iter().chain(ignored).collect()
 }
 
 #[cfg(test)]

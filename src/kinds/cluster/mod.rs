@@ -1,37 +1,85 @@
 //! Cluster: a Kubernetes cluster that Argo CD may deploy to. It is known by its `server`; names need not be unique.
 
 mod changes;
+mod config;
+mod handover;
 mod import;
 mod kubeconfig;
+mod liveness;
 mod manifest;
 mod mistakes;
+mod onboarding;
+mod residents;
+mod sets;
+mod target;
 mod teardown;
+mod writes;
 
-use std::collections::BTreeSet;
+use std::time::Duration;
 
 use argocd_client::{Standing, mirror::Shape, wire::v1alpha1 as wire};
 use crossplane_runtime::{
     api::{
-        Definition, Failure, PrivateState, Result,
+        Definition, Failure, PrivateState, Result, StateKey,
         crd::{Column, object, with},
         validation::{Part, Rule},
     },
-    managed::{Assessment, Deletion, Intent, Kind, Observation, ResourceContext},
+    managed::{Assessment, Deletion, Extras, Intent, Kind, Observation, ResourceContext},
 };
 use serde_json::{Value, json};
 
-use self::manifest::{Parameters, UNSHOWN, Wanted};
+use self::{
+    liveness::{FAILS_TEST, Readiness},
+    manifest::{Parameters, Wanted},
+    onboarding::{Account, Onboarding},
+};
 use super::shared::{
     ArgoCdKind, Context,
     declaration::{Edit, put, take},
-    hidden::{self, Readiness},
+    expiry, hidden,
     import::Importer,
     schema, targets,
-    translate::{LAST_PROJECT, Live, connection_failure, likely_projects, observation, read_back},
+    translate::{LAST_PROJECT, Live, connection_failure, likely_projects, observation, some_of},
 };
 use crate::connection::{ChangeSource, Connection, Connections, Hashed};
 
 const OBJECT: Shape = Shape::named("v1alpha1.Cluster");
+/// The servers of the other clusters that have this one's name.
+const NAMESAKES: StateKey<String> = StateKey::new("namesakes");
+
+/// An entry, and what else this pass has found out about its cluster.
+pub struct Seen {
+    entry: Live<wire::Cluster>,
+    namesakes: Option<String>,
+    /// Why Argo CD failed a test of the connection.
+    failed_test: Option<String>,
+    /// The account, once this pass has tended it.
+    account: Option<Account>,
+}
+
+impl Seen {
+    /// Namesakes take a List, so they are looked for only under a new name or address, and while there are some.
+    async fn new(cx: &Context<'_>, entry: Live<wire::Cluster>, account: Option<Account>) -> Self {
+        let (server, name) = (entry.object.view.server(), entry.object.view.name());
+        let known = cx.state(NAMESAKES);
+        let is_new = (cx.output(targets::SERVER), cx.output(targets::NAME)) != (Some(server), Some(name));
+        let is_current = !cx.is_deleting() && server == cx.record.canonical;
+        let mut namesakes = None;
+        if is_current
+            && (cx.may_create() || cx.may_update())
+            && !["", server].contains(&name)
+            && (is_new || known.is_some())
+        {
+            let is_other = |other: &String| other != server && !cx.record.superseded.iter().any(|old| old == other);
+            namesakes = cx.connection.session.servers_named(name).await.map_or(known, |mut servers| {
+                servers.retain(is_other);
+                servers.sort();
+                (!servers.is_empty()).then(|| some_of(&servers))
+            });
+        }
+        Self { entry, namesakes, failed_test: None, account }
+    }
+}
 
 pub struct Cluster;
 
@@ -44,7 +92,7 @@ impl Kind<Connections> for Cluster {
     /// The server's URL.
     type Id = String;
     type Wanted = Wanted;
-    type Live = Live<wire::Cluster>;
+    type Live = Seen;
 
     const DEFINITION: &'static Definition = &Definition {
         types: targets::CLUSTER,
@@ -53,7 +101,10 @@ impl Kind<Connections> for Cluster {
         at_provider: || {
             let shown = ["connectionState", "serverVersion", "cacheInfo", "applicationsCount"];
             let info = schema::only(Shape::named("v1alpha1.ClusterInfo"), &shown)?;
-            Ok(object("", json!({"connectionState": info, "kubeconfig": schema::secret_version()})))
+            Ok(with(
+                object("", json!({"connectionState": info, "kubeconfig": schema::secret_version()})),
+                expiry::schema(),
+            ))
         },
         references: || Ok(vec![targets::project(Vec::new())]),
         columns: &[
@@ -62,6 +113,7 @@ impl Kind<Connections> for Cluster {
             Column::text("PROJECT", ".spec.forProvider.project"),
             Column::text("VERSION", ".status.atProvider.connectionState.serverVersion").wide(),
             Column::EXTERNAL_NAME.wide(),
+            Column::text("EXPIRES", ".status.atProvider.expiresAt").wide(),
         ],
         volatile: &["attemptedAt", "lastCacheSyncTime", "resourcesCount", "apisCount", "applicationsCount"],
         late_initialized: &[targets::SERVER.0, targets::NAME.0],
@@ -72,13 +124,15 @@ impl Kind<Connections> for Cluster {
         mistakes::rules()
     }
 
-    fn review(manifest: &Part, _: &ResourceContext) -> Result<Vec<String>> {
-        Ok(mistakes::review(manifest))
+    fn review(manifest: &Part, resource: &ResourceContext) -> Result<Vec<String>> {
+        Ok([mistakes::review(manifest), mistakes::review_entry(manifest, resource)].concat())
     }
 
     async fn identify(cx: &Context<'_>) -> Result<String> {
-        if let Some(server) = cx.parameters::<Parameters>()?.server(cx).await? {
-            return Ok(server);
+        match config::server(cx).await {
+            Ok(Some(server)) => return Ok(server),
+            Ok(None) => {}
+            Err(failure) => return onboarding::recorded_server(cx).await.ok_or(failure),
         }
         let name = cx.external_name();
         match &cx.connection.session.servers_named(name).await?[..] {
@@ -95,20 +149,30 @@ impl Kind<Connections> for Cluster {
     }
 
     async fn want(cx: &Context<'_>, server: &String) -> Result<(Wanted, Intent)> {
-        let wanted = Wanted::read(cx, server).await?;
+        let wanted = Box::pin(Wanted::read(cx, server)).await?;
         let intent = wanted.hidden.intent(&wanted.declaration);
         Ok((wanted, intent))
     }
 
-    async fn observe(cx: &Context<'_>, server: &String) -> Result<Observation<Self::Live>> {
-        let (last, wanted) = (cx.state(LAST_PROJECT), cx.parameters::<Parameters>()?.project);
-        let projects = likely_projects(cx, last.as_deref(), wanted.as_deref(), "");
-        observation(cx.connection.session.find_cluster(server, &projects).await?)
+    async fn observe(cx: &Context<'_>, server: &String) -> Result<Observation<Seen>> {
+        let (last, Parameters { project, readiness, .. }) = (cx.state(LAST_PROJECT), cx.parameters()?);
+        let projects = likely_projects(cx, last.as_deref(), project.as_deref(), "");
+        let mut seen = match observation(cx.connection.session.find_cluster(server, &projects).await?)? {
+            Observation::Present(entry) => Seen::new(cx, entry, None).await,
+            Observation::Absent => return Ok(Observation::Absent),
+            Observation::Denied(denial) => return Ok(Observation::Denied(denial)),
+            Observation::Unconfirmed(doubt) => return Ok(Observation::Unconfirmed(doubt)),
+        };
+        // The test is a write, so only an owner may ask for it.
+        let is_owned = cx.record.owned_since.is_some() && *server == cx.record.canonical && cx.may_update();
+        if is_owned && !cx.is_deleting() && readiness != Readiness::Exists {
+            seen.failed_test = liveness::retest(cx, &seen.entry.object.view).await?;
+        }
+        Ok(Observation::Present(seen))
     }
 
-    fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {
-        let (cluster, mut edit) = (&live.object.view, edit(cx, wanted, live)?);
-        let state = cluster.info.as_ref().and_then(|info| info.connection_state.as_ref());
+    fn assess(cx: &Context<'_>, wanted: &Wanted, seen: &Seen) -> Result<Assessment> {
+        let (cluster, mut edit) = (&seen.entry.object.view, edit(cx, wanted, &seen.entry)?);
         take(&mut edit.target, "/info/apiVersions");
         let info = with(json!({"applicationsCount": 0}), take(&mut edit.target, "/info").unwrap_or(json!({})));
         let mut at_provider = json!({"connectionState": info});
@@ -117,60 +181,73 @@ impl Kind<Connections> for Cluster {
         }
         let name = Some(cluster.name()).filter(|name| !name.is_empty());
         let outputs = [(targets::SERVER, cluster.server())].into_iter().chain(name.map(|name| (targets::NAME, name)));
-        Ok(Assessment {
+        let is_polled = wanted.onboarding.is_some()
+            || wanted.readiness == Readiness::Reachable
+            || seen.failed_test.is_some()
+            || seen.namesakes.is_some();
+        // The warnings of a pass rest on what the last one recorded.
+        let is_news = seen.namesakes != cx.state(NAMESAKES)
+            || cx.output(targets::SERVER).is_some_and(|it| it != cluster.server());
+        let mut found = Assessment {
             drift: edit.drift,
             renewal: wanted.hidden.renewal(cx),
-            not_ready: connection_failure(state).filter(|_| wanted.readiness == Readiness::Connected),
+            not_ready: sign_of_death(wanted, seen).filter(|_| wanted.readiness != Readiness::Exists),
             at_provider,
             external_name: name.unwrap_or(cluster.server()).to_owned(),
             outputs: outputs.map(|(output, value)| (output, value.to_owned())).collect(),
-            state: PrivateState::default().with(LAST_PROJECT, cluster.project().to_owned()),
-            digest: cluster.digest(),
+            state: PrivateState::default()
+                .with(LAST_PROJECT, cluster.project().to_owned())
+                .with(NAMESAKES, seen.namesakes.clone())
+                .with(FAILS_TEST, seen.failed_test.as_ref().map(|_| true)),
+            recheck: is_news.then_some(Duration::from_secs(1)),
+            digest: cluster.digest().filter(|_| !is_polled),
             ..Assessment::default()
-        })
+        };
+        let token = wanted.onboarding.as_ref().and_then(|it| it.assess(seen.account.as_ref(), &mut found));
+        let first = token.into_iter().chain(wanted.hidden.expiry(cx)).min_by_key(|expiry| expiry.warn_from);
+        Ok(expiry::report(found, first, wanted.readiness != Readiness::Exists))
     }
 
-    fn hidden_loss(_: &Self::Live) -> Option<String> {
+    fn hidden_loss(_: &Seen) -> Option<String> {
         Some(hidden::loss())
     }
 
-    async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
-        let session = &cx.connection.session;
-        session.create_cluster(&wanted.server, &wanted.project, &OBJECT.from_json(&wanted.fresh())?).await?;
-        read_back(session.find_cluster(&wanted.server, &[&wanted.project]).await)
+    async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Seen> {
+        onboarding::sustaining(cx, Box::pin(writes::create(cx, wanted))).await
     }
 
-    async fn update(cx: &Context<'_>, wanted: &Wanted, live: Self::Live) -> Result<Self::Live> {
-        let edit = edit(cx, wanted, &live)?;
-        let mut fields: BTreeSet<_> = edit.drift.iter().filter_map(|path| path.split(['.', '[']).next()).collect();
-        fields.extend(wanted.hidden.renewal(cx).map(|_| "config"));
-        let mut target = edit.target.clone();
-        if fields.contains("config") {
-            let changes: Vec<_> = edit.drift.iter().filter(|path| path.starts_with("config")).cloned().collect();
-            wanted.hidden.check_safe_to_send(cx, &changes)?;
-            // Older servers show some of these, in part.
-            UNSHOWN.iter().for_each(|(part, _)| drop(take(&mut target, &format!("/config{part}"))));
-            wanted.hidden.lay_over(&mut target);
-        }
-        let mut fields = fields.into_iter().map(str::to_owned);
-        let Some(first) = fields.next() else { return Ok(live) };
-        let (cluster, fields) = (edit.message(&target)?, (first, fields.collect()));
-        let object = cx.connection.session.update_cluster(&live.object.view, &cluster, fields).await?;
-        Ok(Live { object, ..live })
+    async fn update(cx: &Context<'_>, wanted: &Wanted, seen: Seen) -> Result<Seen> {
+        onboarding::sustaining(cx, Box::pin(writes::update(cx, wanted, seen))).await
     }
 
-    async fn delete(cx: &Context<'_>, live: Self::Live) -> Result<Deletion> {
-        let (cluster, built_in) = (&live.object.view, live.standing == Standing::BuiltIn);
-        // A cluster that has moved must not wait: while both entries share a name, its Applications cannot use it.
-        if cx.is_deleting()
-            && !built_in
-            && let Some(obstacle) = teardown::obstacle(cx, cluster).await?
-        {
-            return Ok(Deletion::Waiting(obstacle));
+    async fn delete(cx: &Context<'_>, Seen { entry, .. }: Seen) -> Result<Deletion> {
+        let (cluster, built_in) = (&entry.object.view, entry.standing == Standing::BuiltIn);
+        let obstacle = match cx.is_deleting() {
+            _ if built_in => None,
+            true => teardown::obstacle(cx, cluster).await?,
+            false => handover::obstacle(cx, cluster).await?,
+        };
+        if let Some(obstacle) = obstacle {
+            let lapse = onboarding::keep_alive(cx, cluster).await.err();
+            return Ok(Deletion::Waiting(lapse.map_or(obstacle.clone(), |it| format!("{obstacle}. Meanwhile, {it}"))));
         }
         cx.connection.session.delete_cluster(cluster).await?;
         Ok(if built_in { Deletion::Kept } else { Deletion::Done })
     }
+
+    fn makes_extras(wanted: &Wanted) -> bool {
+        wanted.onboarding.is_some()
+    }
+
+    async fn clear_extras(connections: &Connections, resource: &ResourceContext) -> Result<Extras> {
+        Box::pin(onboarding::clear(connections, resource)).await
+    }
+}
+
+fn sign_of_death(wanted: &Wanted, seen: &Seen) -> Option<String> {
+    let state = seen.entry.object.view.info.as_ref().and_then(|info| info.connection_state.as_ref());
+    let rejection = wanted.onboarding.as_ref().filter(|_| seen.account.is_none()).and_then(Onboarding::rejection);
+    wanted.unreachable.clone().or(rejection).or(seen.failed_test.clone()).or_else(|| connection_failure(state))
 }
 
 fn edit(cx: &Context, wanted: &Wanted, live: &Live<wire::Cluster>) -> Result<Edit> {

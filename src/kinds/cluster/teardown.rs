@@ -1,102 +1,78 @@
 //! What a Cluster's deletion waits for. Argo CD unregisters a cluster at once, and abandons its apps' workloads.
 
-use std::time::Duration;
+use argocd_client::wire::v1alpha1::Cluster;
+use crossplane_runtime::api::Result;
 
-use argocd_client::{
-    Object, Standing,
-    clusters::normalize,
-    wire::{
-        kubernetes::Time,
-        v1alpha1::{Application, Cluster},
-    },
+use super::{
+    manifest::Parameters,
+    residents::{self, Resident, names},
+    sets::Sets,
 };
-use crossplane_runtime::api::{Result, clock};
-use jiff::Timestamp;
-
 use crate::kinds::{
-    application::{self, deletion_error},
+    application,
     shared::{Context, translate::some_of},
 };
 
-/// Argo CD restarts an error's clock whenever its text changes, as one does that quotes a local port. So an error
-/// also counts as lasting once the whole deletion has taken this many times our patience.
-const PATIENCES_PER_DELETION: u32 = 6;
-
-/// An Application that needs the cluster to stay.
-struct Dependent {
-    name: String,
-    /// For how long Argo CD has failed to delete it, which is the only sign of a dead cluster.
-    stuck_for: Option<Duration>,
-}
-
 /// What to wait for, if anything: our Applications that target the cluster, and any that is being deleted.
 ///
-/// An ApplicationSet's live Applications are not waited for, since they come back while the cluster is registered.
+/// A set's live Applications come back while the set selects the cluster, so only a drain waits for them.
 pub async fn obstacle(cx: &Context<'_>, cluster: &Cluster) -> Result<Option<String>> {
-    let session = &cx.connection.session;
-    let known_by_name = !cluster.name().is_empty() && session.servers_named(cluster.name()).await?.len() <= 1;
-    let mut candidates = Vec::new();
-    let consider = |Object { view: app, .. }: Object<Application>| {
-        let Some(destination) = app.spec.as_ref().and_then(|spec| spec.destination.as_ref()) else { return };
-        let by_name = known_by_name && destination.name() == cluster.name();
-        let terminating = Standing::of(app.metadata.as_ref()) == Standing::Terminating;
-        if (by_name || normalize(destination.server()) == cluster.server())
-            && (terminating || app.generator().is_none())
-        {
-            let name = app.name().qualified(&session.server);
-            candidates.push((Dependent { name, stuck_for: stuck_for(&app, clock::now()) }, terminating));
-        }
-    };
-    session.each_application(None, consider).await?;
-    let mut dependents = Vec::new();
-    for (app, terminating) in candidates {
-        if terminating || cx.owner_of(&application::TYPES, &app.name).await?.is_some() {
-            dependents.push(app);
-        }
+    let (mut residents, patience) = (residents::list(cx, cluster).await?, cx.connection.dead_cluster_patience);
+    if residents.iter().any(|it| it.goes_by_name)
+        && cx.connection.session.servers_named(cluster.name()).await?.len() > 1
+    {
+        residents.retain(|it| !it.goes_by_name);
     }
-    if dependents.is_empty() {
-        return Ok(None);
+    let is_generated = |it: &Resident| it.set.is_some() && !it.is_terminating;
+    let wants_drain = cx.parameters::<Parameters>()?.drain;
+    let mut drains = wants_drain && residents.iter().any(is_generated);
+    if drains && let Some(cause) = drop_labels(cx, cluster).await? {
+        if cx.connection.note_failure(&format!("drain {}", cx.uid())) < patience {
+            return Ok(Some(format!(
+                "waiting for up to {patience:?} to drain the cluster, which Argo CD cannot reach: {cause}"
+            )));
+        }
+        drains = false;
     }
-    let names = some_of(&dependents.iter().map(|app| app.name.clone()).collect::<Vec<_>>());
-    let patience = cx.connection.dead_cluster_patience;
-    if dependents.iter().all(|app| app.stuck_for.is_some_and(|stuck| stuck >= patience)) {
+    let (mut awaited, mut left) = (Vec::new(), Vec::new());
+    for app in &residents {
+        let is_awaited = match app.set {
+            _ if app.is_terminating => true,
+            Some(_) => drains,
+            None => cx.owner_of(&application::TYPES, &app.name).await?.is_some(),
+        };
+        if is_awaited { &mut awaited } else { &mut left }.push(app);
+    }
+    let awaited_names = some_of(&names(awaited.iter().copied()));
+    if !awaited.iter().all(|app| app.stuck_for.is_some_and(|stuck| stuck >= patience)) {
+        let advice = if drains { "; a set that does not select the cluster by its labels must be edited" } else { "" };
+        return Ok(Some(format!(
+            "waiting for the Applications that target the cluster to go: {awaited_names}{advice}"
+        )));
+    }
+    if !awaited.is_empty() {
         let why = format!(
-            "Argo CD has failed for {patience:?} to delete Applications {names}; their workloads are abandoned"
+            "Argo CD has failed for {patience:?} to delete Applications {awaited_names}; their workloads are abandoned"
         );
         cx.warn("AbandonedWorkloads", why);
+    }
+    if !left.is_empty() {
+        let could_drain = !wants_drain && left.iter().any(|app| app.set.is_some());
+        let advice =
+            if could_drain { "; drain: true would have had their ApplicationSets delete them first" } else { "" };
+        let left = some_of(&names(left));
+        cx.warn("AbandonedWorkloads", format!("The workloads of Applications {left} are left on the cluster{advice}"));
+    }
+    Ok(None)
+}
+
+/// Has the sets that select the cluster by its labels let go. Returns why not, if the cluster is dead.
+async fn drop_labels(cx: &Context<'_>, cluster: &Cluster) -> Result<Option<String>> {
+    if cluster.labels.is_empty() {
         return Ok(None);
     }
-    Ok(Some(format!("waiting for the Applications that target the cluster to go: {names}")))
-}
-
-fn stuck_for(app: &Application, now: Timestamp) -> Option<Duration> {
-    let age = |time: Time| Duration::from_secs(now.as_second().saturating_sub(time.seconds()).try_into().unwrap_or(0));
-    let deleting_for = age(app.metadata.as_ref()?.deletion_timestamp?);
-    let failing_for = deletion_error(app)?.last_transition_time.map(age).unwrap_or_default();
-    Some(failing_for.max(deleting_for / PATIENCES_PER_DELETION))
-}
-
-#[cfg(test)]
-mod tests {
-    use argocd_client::mirror::Shape;
-    use serde_json::{Value, json};
-
-    use super::*;
-
-    fn minutes_stuck(deleted_at: Option<&str>, failed_at: Option<&str>) -> Option<u64> {
-        let time = |clock: &str| format!("2026-01-01T{clock}:00Z");
-        let error: Value =
-            failed_at.iter().map(|at| json!({"type": "DeletionError", "lastTransitionTime": time(at)})).collect();
-        let app = json!({"metadata": {"deletionTimestamp": deleted_at.map(time)}, "status": {"conditions": error}});
-        let app = Shape::named("v1alpha1.Application").from_json(&app).unwrap().transcode_to().unwrap();
-        stuck_for(&app, time("12:00").parse().unwrap()).map(|stuck| stuck.as_secs() / 60)
-    }
-
-    #[test]
-    fn only_a_failing_deletion_is_stuck_even_if_its_error_keeps_changing() {
-        assert_eq!(minutes_stuck(Some("11:00"), None), None);
-        assert_eq!(minutes_stuck(None, Some("11:00")), None);
-        assert_eq!(minutes_stuck(Some("11:50"), Some("11:55")), Some(5));
-        assert_eq!(minutes_stuck(Some("11:30"), Some("12:00")), Some(5));
+    match Sets::list(cx).await?.labels_to_keep(&cluster.labels) {
+        kept if kept == cluster.labels => Ok(None),
+        kept => residents::relabel(cx, cluster, cluster.name(), kept).await,
     }
 }

@@ -16,7 +16,7 @@ use argocd_client::{
 };
 use crossplane_runtime::{
     api::{
-        Definition, Failure, Marks, Reference, Result,
+        Definition, Failure, Marks, Reference, Result, Types,
         crd::Column,
         validation::{Part, Rule},
     },
@@ -83,6 +83,8 @@ impl Kind<Connections> for Project {
         late_initialized: &[],
         moves: false,
     };
+
+    const FOLLOWS: &'static [Types] = targets::MOVING;
 
     fn rules() -> Vec<Rule> {
         mistakes::rules()

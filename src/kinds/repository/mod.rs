@@ -3,6 +3,7 @@
 mod changes;
 mod import;
 mod mistakes;
+mod moves;
 mod retest;
 
 use std::fmt;
@@ -22,13 +23,15 @@ use crossplane_runtime::{
     },
     managed::{Assessment, Deletion, Intent, Kind, Observation, ResourceContext},
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::shared::{
     ArgoCdKind, Context,
     declaration::{Declaration, Edit, check_supported, copy, put, take},
-    hidden::{self, Hidden, Readiness},
+    expiry,
+    hidden::{self, Hidden},
     import::Importer,
     repository_access, repository_mistakes, schema, targets,
     translate::{Live, connection_failure, observation, read_back},
@@ -77,6 +80,21 @@ impl fmt::Display for Id {
     }
 }
 
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Parameters {
+    /// What Ready means. Exists: it is there. Connected, the default: its connection has not failed, and its
+    /// credentials have not expired.
+    readiness: Readiness,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+enum Readiness {
+    Exists,
+    #[default]
+    Connected,
+}
+
 pub struct Wanted {
     id: Id,
     declaration: Declaration,
@@ -98,12 +116,9 @@ const READABLE: Definition = Definition {
     description: "A repository that Argo CD may read. A field that the manifest has never declared is left as it is.",
     for_provider: || {
         let inherited = json!({"type": "boolean", "description": "Ignored: Argo CD works this out itself."});
-        Ok(with(
-            with(fields()?, schema_of::<hidden::Parameters>()),
-            json!({"properties": {"inheritedCreds": inherited}}),
-        ))
+        Ok(with(with(fields()?, schema_of::<Parameters>()), json!({"properties": {"inheritedCreds": inherited}})))
     },
-    at_provider: || Ok(with(schema::only(OBJECT, &["connectionState"])?, repository_access::secret_versions())),
+    at_provider: || Ok(with(schema::only(OBJECT, &["connectionState"])?, repository_access::status())),
     references: || Ok(vec![targets::project(Vec::new())]),
     columns: &[
         Column::text("CONNECTION", ".status.atProvider.connectionState.status"),
@@ -122,7 +137,7 @@ const WRITABLE: Definition = Definition {
     types: types!("repositories", "WriteRepository", "writerepositories"),
     description: "A repository that Argo CD's source hydrator may push to, with the credentials for that.",
     for_provider: fields,
-    at_provider: || Ok(repository_access::secret_versions()),
+    at_provider: || Ok(repository_access::status()),
     columns: &[URL, PROJECT],
     ..READABLE
 };
@@ -176,11 +191,11 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
     }
 
     async fn want(cx: &Context<'_>, id: &Id) -> Result<(Wanted, Intent)> {
-        let (manifest, parameters): (Value, hidden::Parameters) = (cx.parameters()?, cx.parameters()?);
+        let (manifest, Parameters { readiness }): (Value, _) = (cx.parameters()?, cx.parameters()?);
         let mut declaration = Declaration::new(OBJECT, json!(id));
         declaration
             .set_fields("", Some(&manifest), |field| [&SHOWN[..], &FILLED, &INHERITED].concat().contains(&field));
-        let mut hidden = Hidden::new(&parameters);
+        let mut hidden = Hidden::new(&cx.parameters()?);
         for field in UNSHOWN {
             hidden.setting(&format!("/{field}"), manifest.get(field));
         }
@@ -190,7 +205,7 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
         }
         let secret_versions = repository_access::read_credentials(cx, &manifest, &mut hidden).await?;
         let intent = hidden.intent(&declaration);
-        let wanted = Wanted { id: id.clone(), declaration, hidden, readiness: parameters.readiness, secret_versions };
+        let wanted = Wanted { id: id.clone(), declaration, hidden, readiness, secret_versions };
         check_supported(OBJECT, &wanted.fresh(), &cx.connection.session.server)?;
         Ok((wanted, intent))
     }
@@ -207,7 +222,7 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
         if !WRITE {
             copy(&edit.target, &mut at_provider, "/connectionState");
         }
-        Ok(Assessment {
+        let found = Assessment {
             drift: edit.drift,
             renewal: wanted.hidden.renewal(cx).or_else(|| withdrawn(cx, wanted, entry).map(str::to_owned)),
             not_ready: connection_failure(entry.connection_state.as_ref())
@@ -218,7 +233,8 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
             recheck: retest::pause(cx, entry).filter(|_| !WRITE),
             digest: entry.digest().filter(|_| !WRITE),
             ..Assessment::default()
-        })
+        };
+        Ok(expiry::report(found, wanted.hidden.expiry(cx), wanted.readiness == Readiness::Connected))
     }
 
     fn hidden_loss(live: &Self::Live) -> Option<String> {
@@ -261,6 +277,12 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
 
     async fn delete(cx: &Context<'_>, live: Self::Live) -> Result<Deletion> {
         let (entries, entry) = (Self::entries(cx), &live.object.view);
+        if !WRITE
+            && !cx.is_deleting()
+            && let Some(obstacle) = moves::obstacle(cx, entry).await?
+        {
+            return Ok(Deletion::Waiting(obstacle));
+        }
         // Had it gone, a project's entry would be deleted. A replica may still show it, even after our own delete.
         if entry.project().is_empty() {
             tokio::time::sleep(repository_access::REPLICA_LAG).await;

@@ -10,11 +10,8 @@ use argocd_client::{
 };
 use crossplane_runtime::api::clock;
 
-use crate::kinds::shared::{
-    Context,
-    hidden::{Parameters, Readiness},
-    translate::connection_failure,
-};
+use super::{Parameters, Readiness};
+use crate::kinds::shared::{Context, translate::connection_failure};
 
 const SHORTEST_PAUSE: Duration = Duration::from_secs(5);
 const LONGEST_PAUSE: Duration = Duration::from_secs(600);

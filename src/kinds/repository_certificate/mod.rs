@@ -19,7 +19,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::shared::{ArgoCdKind, Context, echo, hidden::Form, import::Importer, schema, translate::unshown, types};
+use super::shared::{
+    ArgoCdKind, Context, echo, expiry, hidden::Form, import::Importer, schema, translate::unshown, types,
+};
 use crate::connection::{Connection, Connections};
 
 const LOCK: &str = "certificates";
@@ -114,7 +116,7 @@ impl Kind<Connections> for RepositoryCertificate {
         at_provider: || {
             let item = schema::only(Shape::named("v1alpha1.RepositoryCertificate"), &["certSubType", "certInfo"])?;
             let entries = json!({"type": "array", "description": "The host key, or each certificate.", "items": item});
-            Ok(object("", json!({"entries": entries})))
+            Ok(with(object("", json!({"entries": entries})), expiry::schema()))
         },
         references: || Ok(Vec::new()),
         columns: &[
@@ -203,7 +205,14 @@ impl Kind<Connections> for RepositoryCertificate {
         // That update deletes first, so one that was cut short could not be finished.
         let hands_off = (live.has_several_keys() && !cx.may_create())
             .then(|| "replacing several keys also needs the policy Create".to_owned());
-        Ok(Assessment { at_provider, hands_off, external_name: id.server_name.clone(), ..compared.unwrap_or_default() })
+        let found = Assessment {
+            at_provider,
+            hands_off,
+            external_name: id.server_name.clone(),
+            ..compared.unwrap_or_default()
+        };
+        let sent = data.as_deref().filter(|_| cx.may_update() || found.drift.is_empty());
+        Ok(expiry::report(found, sent.and_then(|pem| expiry::of_bundle("the certificate", pem.as_bytes())), true))
     }
 
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Listed> {

@@ -27,6 +27,7 @@ use serde_json::{Value, json};
 use super::shared::{
     ArgoCdKind, Context,
     declaration::{Declaration, Edit, check_supported, copy},
+    expiry,
     hidden::{self, Hidden},
     import::Importer,
     repository_access, repository_mistakes, schema,
@@ -63,7 +64,7 @@ const READ: Definition = Definition {
         let fields = schema::only(OBJECT, &[&["url"][..], &SETTINGS].concat())?;
         Ok(with(with(fields, repository_access::parameters()), json!({"required": ["url"]})))
     },
-    at_provider: || Ok(repository_access::secret_versions()),
+    at_provider: || Ok(repository_access::status()),
     references: || Ok(Vec::new()),
     columns: &[Column::text("URL", ".spec.forProvider.url"), Column::text("USERNAME", ".spec.forProvider.username")],
     volatile: &[],
@@ -241,7 +242,7 @@ impl<const WRITE: bool> Kind<Connections> for Template<WRITE> {
     }
 
     fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {
-        Ok(Assessment {
+        let found = Assessment {
             drift: wanted.edit(cx, live)?.drift,
             renewal: wanted.hidden.renewal(cx),
             hands_off: (WRITE && !cx.may_create())
@@ -249,7 +250,8 @@ impl<const WRITE: bool> Kind<Connections> for Template<WRITE> {
             at_provider: wanted.secret_versions.clone(),
             external_name: wanted.url.clone(),
             ..Assessment::default()
-        })
+        };
+        Ok(expiry::report(found, wanted.hidden.expiry(cx), true))
     }
 
     fn hidden_loss(_: &Self::Live) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use crossplane_runtime::{
-    api::{Failure, Result},
+    api::{Expiry, Failure, Result},
     controller::SecretValue,
     managed::Intent,
 };
@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use super::{
     Context,
     declaration::{Declaration, fingerprint, put},
+    expiry,
 };
 
 pub const WAY_OUT: &str = "declare its credentials, or set dropCredentials: true";
@@ -22,15 +23,6 @@ pub const WAY_OUT: &str = "declare its credentials, or set dropCredentials: true
 pub struct Parameters {
     /// Says that there are to be no credentials. An adopted object's may then be erased, and a template may lack any.
     drop_credentials: bool,
-    /// What Ready means. Exists: it is there. Connected, the default: its connection has not failed.
-    pub readiness: Readiness,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
-pub enum Readiness {
-    Exists,
-    #[default]
-    Connected,
 }
 
 pub struct Hidden {
@@ -59,6 +51,12 @@ impl Hidden {
     pub fn secret(&mut self, pointer: &str, value: Value, source: &SecretValue) {
         self.versions.push(json!([pointer, source.version]));
         self.values.push((pointer.to_owned(), value));
+    }
+
+    /// Notes that the credentials come from elsewhere, so that they are sent again when that begins or ends.
+    pub fn leave_login_to(&mut self, source: &str) {
+        self.versions.push(source.into());
+        self.authenticates();
     }
 
     /// Notes that the manifest declares a way to authenticate.
@@ -96,6 +94,24 @@ impl Hidden {
             None => self.replaces_credentials,
         };
         due.then(|| "credentials".to_owned())
+    }
+
+    /// The first of the values to expire, unless the resource only observes an object that has others.
+    pub fn expiry(&self, cx: &Context) -> Option<Expiry> {
+        let expiries = self.values.iter().filter_map(|(pointer, value)| {
+            let text = value.as_str()?;
+            let decoded = || BASE64_STANDARD.decode(text).ok();
+            match pointer.rsplit('/').next()? {
+                "bearerToken" => expiry::of_jwt("the bearer token", text),
+                "password" => expiry::of_jwt("the password", text),
+                "tlsClientCertData" => expiry::of_chain("the client certificate", text.as_bytes()),
+                "certData" => expiry::of_chain("the client certificate", &decoded()?),
+                "caData" => expiry::of_bundle("the certificate authority", &decoded()?),
+                _ => None,
+            }
+        });
+        let is_sent = || cx.may_update() || cx.record.fingerprint == Some(self.fingerprint());
+        expiries.min_by_key(|expiry| expiry.at).filter(|_| is_sent())
     }
 
     /// Refuses an update that would erase credentials that someone else stored.

@@ -1,8 +1,11 @@
 //! What several kinds use. Nothing here knows any one kind's hooks.
 
 pub mod declaration;
+pub mod duration;
 pub mod echo;
+pub mod expiry;
 pub mod hidden;
+pub mod holders;
 pub mod ignore;
 pub mod import;
 pub mod repository_access;

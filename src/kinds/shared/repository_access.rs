@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 
 use super::{
     Context,
-    declaration::{put, take},
+    declaration::put,
+    expiry,
     hidden::{self, Form, Hidden},
     schema,
 };
@@ -64,14 +65,12 @@ const VERSIONED: [&str; 5] =
 
 /// The references to Secrets, and `dropCredentials`.
 pub fn parameters() -> Value {
-    let mut schema = with(schema_of::<Credentials>(), schema_of::<hidden::Parameters>());
-    take(&mut schema, "/properties/readiness");
-    schema
+    with(schema_of::<Credentials>(), schema_of::<hidden::Parameters>())
 }
 
-/// The schema of what [`read_credentials`] returns.
-pub fn secret_versions() -> Value {
-    object("", VERSIONED.into_iter().map(|field| (field, schema::secret_version())).collect())
+/// The schema of what [`read_credentials`] returns, and of the credentials' expiry.
+pub fn status() -> Value {
+    with(object("", VERSIONED.into_iter().map(|field| (field, schema::secret_version())).collect()), expiry::schema())
 }
 
 /// Adds the declared credentials to `hidden`, and returns their Secrets' versions for `atProvider`.

@@ -8,6 +8,8 @@ use super::types;
 pub const CLUSTER: Types = types!("cluster", "Cluster", "clusters");
 pub const PROJECT: Types = types!("projects", "Project", "projects");
 pub const REPOSITORY: Types = types!("repositories", "Repository", "repositories");
+/// A Project with another name is another project, but these are the same thing at a new address.
+pub const MOVING: &[Types] = &[CLUSTER, REPOSITORY];
 
 /// Of a Cluster or a Project.
 pub const NAME: Output = Output("name");

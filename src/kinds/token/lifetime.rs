@@ -4,9 +4,7 @@ use crossplane_runtime::api::{Failure, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// Beyond this, Argo CD's arithmetic overflows.
-const LONGEST: i64 = 100 * 365 * DAY;
-const DAY: i64 = 24 * 60 * 60;
+use crate::kinds::shared::duration::seconds;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -64,23 +62,13 @@ impl Lifetime {
     }
 }
 
-fn seconds(field: &str, text: &Option<String>) -> Result<Option<i64>> {
-    let Some(text) = text else { return Ok(None) };
-    let units = [("s", 1), ("m", 60), ("h", 60 * 60), ("d", DAY), ("", 0)];
-    let parsed =
-        units.iter().find_map(|(unit, length)| text.strip_suffix(unit)?.parse::<i64>().ok()?.checked_mul(*length));
-    let valid = parsed.filter(|seconds| (0..=LONGEST).contains(seconds));
-    valid.map(Some).ok_or_else(|| {
-        Failure::new(format!("{field} is {text:?}; use a whole number with s, m, h or d, up to 100 years"))
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, json};
     use testbed::noise::{for_all, texts};
 
     use super::*;
+    use crate::kinds::shared::duration::{DAY, LONGEST};
 
     fn lifetime(parameters: Value) -> Result<Lifetime> {
         Lifetime::read(&serde_json::from_value(parameters).unwrap())

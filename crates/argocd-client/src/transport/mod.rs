@@ -30,6 +30,7 @@ use super::{
 pub use self::{
     dial::{Dialer, dial_fault},
     link::InProcess,
+    proxy::egress_proxy,
     reply::{LONGEST_STALL, Reply, Visitor},
     tls::{Tls, Trust},
 };

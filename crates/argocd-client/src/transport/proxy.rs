@@ -8,10 +8,21 @@ use ipnet::IpNet;
 
 use crate::{Address, SetupError, environment::Environment};
 
+/// The URL of the proxy, with any password, that this process's environment names for an `https` URL.
+pub fn egress_proxy(target: &Uri) -> Result<Option<String>, SetupError> {
+    let environment = Environment::default();
+    let address = Address::parse(target.authority().map_or("", |it| it.as_str()), false)?;
+    let url = proxy_for(&address, target, &environment)?.map(|_| variable(&environment, "HTTPS_PROXY"));
+    Ok(url.map(|url| if url.contains("://") { url } else { format!("http://{url}") }))
+}
+
+fn variable(environment: &Environment, name: &str) -> String {
+    environment.get(name).or_else(|| environment.get(&name.to_lowercase())).unwrap_or_default()
+}
+
 /// `target` is the `https` URL of `address`, since HTTPS_PROXY serves plain text too.
 pub fn proxy_for(address: &Address, target: &Uri, environment: &Environment) -> Result<Option<Intercept>, SetupError> {
-    let variable =
-        |name: &str| environment.get(name).or_else(|| environment.get(&name.to_lowercase())).unwrap_or_default();
+    let variable = |name| variable(environment, name);
     // hyper's own reading of NO_PROXY is curl's, which has neither ports nor `*.svc`.
     if address.is_loopback() || variable("NO_PROXY").to_lowercase().split(',').any(|it| exempts(it.trim(), address)) {
         return Ok(None);

@@ -11,6 +11,8 @@ pub const READY: &str = "Ready";
 pub const SYNCED: &str = "Synced";
 pub const UP_TO_DATE: &str = "UpToDate";
 pub const VALID: &str = "Valid";
+pub const EXPIRING: &str = "CredentialsExpiring";
+pub const MOVING: &str = "Moving";
 
 /// One aspect of the object's state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -6,6 +6,7 @@ pub mod conditions;
 pub mod crd;
 mod definition;
 mod digest;
+mod expiry;
 mod exports;
 mod failure;
 mod object;
@@ -22,6 +23,7 @@ pub mod validation;
 pub use self::{
     definition::{Definition, HealthField},
     digest::digest,
+    expiry::Expiry,
     exports::{Output, PrivateState, StateKey},
     failure::{Failure, Result, shorten},
     object::{ApiType, Key, Metadata, Owner, SECRET, SecretKeyRef, Types, merge},

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::resource::Spec;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Policies {
     pub create: bool,
     pub update: bool,

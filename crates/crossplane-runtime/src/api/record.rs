@@ -59,6 +59,12 @@ pub struct Record {
     /// The kind's outputs and private state.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub exports: BTreeMap<String, String>,
+    /// The values in the spec that came from references, and that follow their target when it moves.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub links: BTreeSet<String>,
+    /// Set while the resource may have made something besides its object. It is the UID that the resource had then.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub extras: String,
 }
 
 /// A create whose outcome is not known.
@@ -101,6 +107,11 @@ impl Record {
             (None, None) => return Vec::new(),
         };
         names.map(|object| Claim { object, since }).into()
+    }
+
+    /// The entry of `links` for one value of a target's output.
+    pub(crate) fn link(target: &Key, output: &str, value: &str) -> String {
+        format!("{target} {output} {value}")
     }
 
     /// Whether the object is the resource's, or may turn out to be.

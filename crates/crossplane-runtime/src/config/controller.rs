@@ -14,14 +14,13 @@ use super::{
 use crate::{
     api::{
         ApiType, Key, Result,
-        conditions::{Condition, READY},
+        conditions::{Condition, EXPIRING, READY},
     },
     controller::{Controller, Engine, Event, Next},
 };
 
 const IN_USE: &str = "in-use.crossplane.io";
 const TERMINATING: &str = "Terminating";
-const EXPIRING: &str = "CredentialsExpiring";
 const REREAD_INTERVAL: Duration = Duration::from_secs(3);
 /// Short, because the resources that failed with the server are retried as soon as it is back.
 const UNHEALTHY_INTERVAL: Duration = Duration::from_secs(5);

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use crate::api::{ApiType, Claim, Key};
+use crate::api::{ApiType, Claim, Key, Record, digest};
 
 /// A few strings by name, in far less room than a map takes.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,7 +20,11 @@ pub struct Pairs(Box<[(Box<str>, Box<str>)]>);
 
 impl Pairs {
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.iter().find(|(key, _)| **key == *name).map(|(_, value)| &**value)
+        self.iter().find(|(key, _)| *key == name).map(|(_, value)| value)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(key, value)| (&**key, &**value))
     }
 }
 
@@ -53,6 +57,8 @@ pub struct Entry {
     pub synced: bool,
     pub created: Timestamp,
     pub profile: Profile,
+    /// A digest of each of its record's links.
+    pub links: Box<[u64]>,
 }
 
 /// What an object's controller leaves for its next pass.
@@ -66,6 +72,8 @@ struct State {
     /// Claims that a running pass is about to record.
     reservations: BTreeMap<Arc<str>, Key>,
     users: BTreeMap<Key, usize>,
+    /// How many entries have each link, which spares a search for the many outputs that nobody follows.
+    linked: BTreeMap<u64, usize>,
     listed: BTreeSet<&'static ApiType>,
     /// The most objects that one attempt has seen of each listing that is under way.
     progress: BTreeMap<&'static ApiType, u64>,
@@ -118,6 +126,14 @@ impl Index {
     /// How many resources name `config`.
     pub fn users(&self, config: &Key) -> usize {
         self.state.lock().users.get(config).copied().unwrap_or_default()
+    }
+
+    /// The resources whose spec still holds this value of an output of `target`.
+    pub(crate) fn followers(&self, target: &Key, output: &str, value: &str) -> Vec<Key> {
+        let (state, link) = (self.state.lock(), digest(Record::link(target, output, value)));
+        let count = state.linked.get(&link).copied().unwrap_or_default();
+        let followers = state.entries.iter().filter(|(_, (entry, _))| entry.links.contains(&link));
+        followers.take(count).map(|(key, _)| key.clone()).collect()
     }
 
     /// The owner of the object that has these names.
@@ -199,12 +215,14 @@ impl State {
                 self.claims.remove(&claim.object);
             }
         }
-        if let Some(config) = &entry.config {
-            let change = if present { 1 } else { -1 };
-            match self.users.get(config).copied().unwrap_or_default().saturating_add_signed(change) {
-                0 => self.users.remove(config),
-                users => self.users.insert(config.clone(), users),
-            };
-        }
+        entry.config.iter().for_each(|config| tally(&mut self.users, config, present));
+        entry.links.iter().for_each(|link| tally(&mut self.linked, link, present));
     }
+}
+
+fn tally<T: Ord + Clone>(counts: &mut BTreeMap<T, usize>, counted: &T, present: bool) {
+    match counts.get(counted).copied().unwrap_or_default().saturating_add_signed(if present { 1 } else { -1 }) {
+        0 => counts.remove(counted),
+        count => counts.insert(counted.clone(), count),
+    };
 }

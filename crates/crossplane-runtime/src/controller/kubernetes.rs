@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use kube::{
-    api::{GetParams, ListParams, Patch, PatchParams, PostParams},
+    api::{DeleteParams, GetParams, ListParams, Patch, PatchParams, PostParams},
     core::{Request, Status},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -94,6 +94,14 @@ impl Kubernetes {
         let parameters = PatchParams { field_manager: Some(self.manager.to_owned()), ..PatchParams::default() };
         let request = collection(key.api, &key.namespace).patch(&key.name, &parameters, &Patch::Merge(patch))?;
         Ok(serde_json::from_str(&self.send(request).await?)?)
+    }
+
+    /// Deletes the object. One that has gone already is no error.
+    pub(crate) async fn delete(&self, key: &Key) -> Result<(), Error> {
+        match self.send(collection(key.api, &key.namespace).delete(&key.name, &DeleteParams::default())?).await {
+            Err(error) if error.status_code() != Some(404) => Err(error),
+            _ => Ok(()),
+        }
     }
 
     /// Replaces the status whole, provided that the object is still at `resource_version`.

@@ -19,6 +19,8 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
 const BURST: Duration = Duration::from_secs(10);
 /// After so many pressing passes comes a routine one, or a steady flow of them would keep every retry out.
 const PRESSING_IN_A_ROW: u32 = 3;
+/// For each pass that a lane may run, so many more may wait for third parties. Each holds memory and a connection.
+const ASIDE_PER_PASS: usize = 10;
 
 /// How soon a pass should start, when others are waiting too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,6 +84,8 @@ struct Lane {
     routine: VecDeque<Key>,
     pressing_in_a_row: u32,
     running: usize,
+    /// How many of those wait for something other than the config's server.
+    aside: usize,
     /// The time up to which the routine rate has been used.
     spent_until: Option<Instant>,
 }
@@ -97,6 +101,17 @@ struct State {
 pub struct Turn {
     pub key: Key,
     lane: LaneId,
+}
+
+/// While it lives, a running pass does not count against its lane.
+pub struct Aside<'a>(&'a Queue, LaneId);
+
+impl Drop for Aside<'_> {
+    fn drop(&mut self) {
+        if let Some(lane) = self.0.state.lock().lanes.get_mut(&self.1) {
+            lane.aside = lane.aside.saturating_sub(1);
+        }
+    }
 }
 
 pub struct Queue {
@@ -155,6 +170,12 @@ impl Queue {
         if let Some(slot) = self.state.lock().slots.get_mut(&turn.key) {
             slot.lane = lane;
         }
+    }
+
+    pub fn step_aside(&self, lane: LaneId) -> Aside<'_> {
+        self.state.lock().lanes.entry(lane.clone()).or_default().aside += 1;
+        self.changed.notify_one();
+        Aside(self, lane)
     }
 
     /// Waits for the next pass that may start.
@@ -260,7 +281,7 @@ impl State {
         }
         self.lanes.retain(|_, lane| !lane.is_idle(now));
         let mut wake_at = self.alarms.first().map(|(at, _)| *at);
-        for (id, lane) in self.lanes.iter_mut().filter(|(_, lane)| lane.running < rate as usize) {
+        for (id, lane) in self.lanes.iter_mut().filter(|(_, lane)| lane.has_room(rate as usize)) {
             loop {
                 let spent_until = lane.spent_until.map_or(now, |until| until.max(now));
                 let (key, line) = match lane.urgent.pop_front() {
@@ -293,9 +314,13 @@ impl State {
 }
 
 impl Lane {
+    fn has_room(&self, rate: usize) -> bool {
+        self.running < rate + self.aside.min(rate * ASIDE_PER_PASS)
+    }
+
     fn is_idle(&self, now: Instant) -> bool {
         let rested = self.spent_until.is_none_or(|until| until <= now);
-        rested && self.running == 0 && self.urgent.is_empty() && !self.has_paced_work()
+        rested && self.running + self.aside == 0 && self.urgent.is_empty() && !self.has_paced_work()
     }
 
     fn pop_paced(&mut self) -> Option<(Key, Priority)> {

@@ -1,22 +1,22 @@
 //! A pass over a resource that is being deleted. It needs only the record, the config and the server.
 
-use std::time::Duration;
-
 use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::{
-    Context, Deletion, Kind, Observation,
+    Context, Deletion, Kind, ResourceContext,
     adoption::{self, Verdict},
     changelog::{self, Operation},
     decide::{self, DeletionStep},
+    extras,
     identity::{self, Reach},
     listings,
     memory::DeletionProgress,
+    moves,
     pass::{During, Halt, Pass, Stage},
 };
 use crate::{
-    api::{Failure, Record, Result, policies::Policies},
+    api::{Record, Result, policies::Policies},
     config::Connector,
     controller::{Event, Next},
 };
@@ -46,7 +46,7 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
         resource.record = identity::first_record(&resource, K::DEFINITION);
     }
     if !may_have_object(&resource.record) && resource.record.superseded.is_empty() {
-        return pass.release().await;
+        return release::<C, K>(pass, connector, &resource).await;
     }
     listings::require(pass.engine, &pass.definition.types).during(Stage::OBSERVE)?;
     let config = pass.config().during(Stage::CONNECT)?;
@@ -65,15 +65,17 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
     let id = match recorded {
         Some(recorded) if identity::points_elsewhere::<C, K>(&cx, reach, &recorded).await => {
             pass.events.push(identity::left_behind(&recorded, &record));
-            return pass.release().await;
+            return release::<C, K>(pass, connector, &resource).await;
         }
         Some(recorded) => recorded,
         None => K::identify(&cx).await.during(Stage::OBSERVE)?,
     };
-    clear_superseded::<C, K>(pass, &cx, &mut record, false).await?;
+    if let Some(why) = moves::clear_superseded::<C, K>(pass, &cx, &mut record, false).await? {
+        return Ok(wait(pass, &why));
+    }
     let canonical = K::canonical(connection, &id);
     if !may_have_object(&record) || identity::rival(&resource, &canonical).during(Stage::OBSERVE)?.is_some() {
-        return pass.release().await;
+        return release::<C, K>(pass, connector, &resource).await;
     }
     C::expect(connection, pass.key, &canonical, None);
 
@@ -84,7 +86,7 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
             DeletionStep::Release => {
                 let never_seen = matches!(pass.memory.deletion, DeletionProgress::AbsentSince(_));
                 pass.events.extend(left_if_absent.filter(|_| never_seen));
-                return pass.release().await;
+                return release::<C, K>(pass, connector, &resource).await;
             }
             DeletionStep::Stay(denial) => return Err(Stage::OBSERVE.failed(denial)),
             DeletionStep::LookAgain(delay) => {
@@ -100,12 +102,12 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
             // With marks that differ, a namesake at a new address is known not to be the object that was owned.
             Verdict::Adopt if reach == Reach::NewAddress && record.marks.is_some() => {
                 pass.events.extend(left_if_absent);
-                return pass.release().await;
+                return release::<C, K>(pass, connector, &resource).await;
             }
             Verdict::Adopt if adoption::await_creator(&cx).is_ok() => {}
             Verdict::Adopt | Verdict::Refuse(_) => {
                 pass.events.push(Event::normal("KeptExternalResource", format!("Left {id}, which is another's")));
-                return pass.release().await;
+                return release::<C, K>(pass, connector, &resource).await;
             }
         }
         pass.memory.whereabouts = K::whereabouts(&live);
@@ -117,7 +119,7 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
             return Ok(wait(pass, &format!("waiting for {id} to go")));
         }
         pass.memory.deletion = match delete::<C, K>(pass, &cx, &id, live).await? {
-            Deletion::Kept => return pass.release().await,
+            Deletion::Kept => return release::<C, K>(pass, connector, &resource).await,
             Deletion::Waiting(why) => return Ok(wait(pass, &why)),
             Deletion::Started => DeletionProgress::Started,
             Deletion::Done => DeletionProgress::Done,
@@ -131,61 +133,19 @@ fn may_have_object(record: &Record) -> bool {
     record.has_stake() || record.grounds.is_some()
 }
 
-/// Refuses a move before it begins, if it could only end by losing what is hidden in an adopted object.
-pub async fn check_move<C: Connector, K: Kind<C>>(cx: &Context<'_, C>) -> Result<(), Halt> {
-    for old in cx.record.superseded_adopted.iter().filter_map(|old| K::Id::deserialize(old).ok()) {
-        if let Observation::Present(live) = K::observe(cx, &old).await.during(Stage::OBSERVE)? {
-            spare_hidden::<C, K>(&old, &live)?;
-        }
-    }
-    Ok(())
-}
-
-fn spare_hidden<C: Connector, K: Kind<C>>(old: &K::Id, live: &K::Live) -> Result<(), Halt> {
-    let refusal = |loss| Stage::DELETE.failed(Failure::new(format!("moving away from {old} {loss}")));
-    K::hidden_loss(live).map(refusal).map_or(Ok(()), Err)
-}
-
-/// Deletes the objects that the resource has moved away from, unless another resource has taken them since.
-pub async fn clear_superseded<C: Connector, K: Kind<C>>(
+/// Lets the resource go, once its extras have.
+async fn release<C: Connector, K: Kind<C>>(
     pass: &mut Pass<'_>,
-    cx: &Context<'_, C>,
-    record: &mut Record,
-    keeps_hidden: bool,
-) -> Result<(), Halt> {
-    while let Some(old) = record.superseded.pop() {
-        let is_adopted = record.superseded_adopted.extract_if(.., |adopted| *adopted == old).count() > 0;
-        if let Ok(old) = K::Id::deserialize(old)
-            && identity::rival(cx, &K::canonical(cx.connection, &old)).during(Stage::DELETE)?.is_none()
-        {
-            let cannot =
-                |cause| Stage::DELETE.failed(Failure::new(format!("{old} was replaced but is still there: {cause}")));
-            let mut observation = K::observe(cx, &old).await.during(Stage::DELETE)?;
-            if matches!(observation, Observation::Absent) {
-                tokio::time::sleep(decide::ABSENCE_MUST_LAST).await;
-                observation = K::observe(cx, &old).await.during(Stage::DELETE)?;
-            }
-            match observation {
-                Observation::Absent => {}
-                Observation::Denied(denial) | Observation::Unconfirmed(denial) => {
-                    return Err(cannot(denial.to_string()));
-                }
-                Observation::Present(live) => {
-                    if keeps_hidden && is_adopted {
-                        spare_hidden::<C, K>(&old, &live)?;
-                    }
-                    if let Deletion::Waiting(why) = delete::<C, K>(pass, cx, &old, live).await? {
-                        return Err(cannot(why));
-                    }
-                }
-            }
-        }
-        pass.save(record).await?;
+    connector: &C,
+    resource: &ResourceContext,
+) -> Result<Next, Halt> {
+    match extras::clear::<C, K>(pass, connector, resource, &mut resource.record.clone()).await? {
+        Some(why) => Ok(wait(pass, &why)),
+        None => pass.release().await,
     }
-    Ok(())
 }
 
-async fn delete<C: Connector, K: Kind<C>>(
+pub async fn delete<C: Connector, K: Kind<C>>(
     pass: &mut Pass<'_>,
     cx: &Context<'_, C>,
     id: &K::Id,
@@ -204,7 +164,6 @@ async fn delete<C: Connector, K: Kind<C>>(
 
 fn wait(pass: &mut Pass, why: &str) -> Next {
     pass.set_ready(false, "Deleting", Some(why));
-    pass.memory.waits = pass.memory.waits.saturating_add(1);
-    let pause = Duration::from_secs(pass.memory.waits.into()).min(pass.poll_interval());
+    let pause = pass.lengthen_wait();
     pass.succeed(Next::Wait(pause))
 }

@@ -53,7 +53,7 @@ pub fn point<C: Connector, K: Kind<C>>(
     let names_it = |recorded: &serde_json::Value| {
         K::Id::deserialize(recorded).is_ok_and(|recorded| K::canonical(connection, &recorded) == canonical)
     };
-    let reach = reach::<C>(&before, config, connection);
+    let (reach, extras) = (reach::<C>(&before, config, connection), before.extras.clone());
     let mut shift = Shift::default();
     let mut record = match K::Id::deserialize(&before.id) {
         Err(_) => first_record(resource, K::DEFINITION),
@@ -97,7 +97,7 @@ pub fn point<C: Connector, K: Kind<C>>(
     };
     record.superseded.retain(|_| resource.policies.delete);
     record.superseded_adopted.retain(|old| record.superseded.contains(old));
-    record.resource = resource.key.to_string();
+    (record.resource, record.extras) = (resource.key.to_string(), extras);
     record.config = config.to_string();
     record.id = serde_json::to_value(id).map_err(Failure::new)?;
     if record.owned_since.take_if(|_| !resource.policies.writes()).is_some() {

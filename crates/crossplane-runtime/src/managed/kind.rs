@@ -10,10 +10,10 @@ use std::{
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use super::ResourceContext;
+use super::{Extras, ResourceContext};
 use crate::{
     api::{
-        Definition, Failure, HealthField, Marks, Output, PrivateState, Result,
+        Definition, Expiry, Failure, HealthField, Marks, Output, PrivateState, Result, Types,
         validation::{Part, Rule},
     },
     config::Connector,
@@ -54,6 +54,8 @@ pub trait Kind<C: Connector>: 'static {
     const DEFINITION: &'static Definition;
     /// Where its objects report their health, if they do.
     const HEALTH: Option<&'static HealthField> = None;
+    /// The kinds whose moves its resolved references follow.
+    const FOLLOWS: &'static [Types] = &[];
 
     /// What the API server refuses at apply, because it can never work.
     fn rules() -> Vec<Rule> {
@@ -110,8 +112,19 @@ pub trait Kind<C: Connector>: 'static {
         live: Self::Live,
     ) -> impl Future<Output = Result<Self::Live>> + Send;
 
-    /// Called in each pass that still finds the object of a resource that is being deleted.
+    /// Called in each pass that still finds the object of a resource that is being deleted, or that has moved away.
     fn delete(cx: &Context<C>, live: Self::Live) -> impl Future<Output = Result<Deletion>> + Send;
+
+    /// Whether a create or an update may make extras: anything besides the object that must be removed with it.
+    fn makes_extras(_wanted: &Self::Wanted) -> bool {
+        false
+    }
+
+    /// Removes the extras that are not needed any more. It is called once the manifest has been applied and every
+    /// replaced object has gone, and in a deletion once the object has gone.
+    fn clear_extras(_connector: &C, _resource: &ResourceContext) -> impl Future<Output = Result<Extras>> + Send {
+        async { Ok(Extras::Gone) }
+    }
 }
 
 /// Only `Present` holds an object, and Update and Delete take that object: neither can act on a guess.
@@ -149,6 +162,10 @@ pub struct Assessment {
     pub hands_off: Option<String>,
     /// Why the object is not ready, or `None` if it is.
     pub not_ready: Option<String>,
+    /// What is wrong though no write is due. It is reported as a failure, after all else.
+    pub failure: Option<String>,
+    /// The first to end of the credentials that the object was sent.
+    pub expiry: Option<Expiry>,
     /// What `status.atProvider` should show.
     pub at_provider: Value,
     /// What the server calls the object.

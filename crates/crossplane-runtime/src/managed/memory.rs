@@ -27,7 +27,7 @@ pub struct Memory {
     pub(super) deletion: DeletionProgress,
     /// Where the deletion last saw the object.
     pub(super) whereabouts: Option<String>,
-    /// How many passes in a row have waited for a deletion.
+    /// How many passes in a row have waited for a deletion or a move.
     pub(super) waits: u32,
 }
 

@@ -5,11 +5,14 @@ mod changelog;
 mod connection_secret;
 mod decide;
 mod deletion;
+mod extras;
 mod identity;
 mod kind;
+mod links;
 mod listings;
 #[doc(hidden)]
 mod memory;
+mod moves;
 mod oversize;
 mod ownership;
 mod pass;
@@ -23,6 +26,7 @@ mod sync;
 #[doc(hidden)]
 pub use self::memory::Memory;
 pub use self::{
+    extras::Extras,
     kind::{Assessment, Context, Deletion, Intent, Kind, Observation},
     reconciler::Reconciler,
     resource_context::ResourceContext,

@@ -127,6 +127,12 @@ impl<'a> Pass<'a> {
         self.resource.poll_interval().unwrap_or(self.engine.settings.poll)
     }
 
+    /// The pause before the next look at something that is awaited. Each is a second longer than the last.
+    pub fn lengthen_wait(&mut self) -> Duration {
+        self.memory.waits = self.memory.waits.saturating_add(1);
+        Duration::from_secs(self.memory.waits.into()).min(self.poll_interval())
+    }
+
     pub fn set_ready(&mut self, ready: bool, reason: &str, message: Option<&str>) {
         let condition = Condition::new(READY, ready, reason);
         self.report.conditions.retain(|earlier| earlier.r#type != READY);

@@ -7,7 +7,7 @@ use futures::future::BoxFuture;
 use super::{
     Kind,
     decide::{self, Mode},
-    deletion, listings,
+    deletion, extras, listings,
     pass::{Halt, Pass, Stage},
     readiness::{self, NOT_APPLIED, PAUSED},
     sync,
@@ -16,6 +16,7 @@ use crate::{
     api::{
         ApiType, Key, Reference, Result, annotations, clock,
         conditions::{Condition, SYNCED},
+        policies::Policies,
         resource::Managed,
     },
     config::Connector,
@@ -55,7 +56,11 @@ impl<C: Connector, K: Kind<C>> Reconciler<C, K> {
             Mode::Stand => Ok(Next::Stop),
             Mode::Pause => Ok(pause(pass)),
             Mode::RefusePolicies(why) => Err(Stage::POLICIES.stalled(why, Next::Stop)),
-            Mode::Orphan => pass.release().await,
+            Mode::Orphan => {
+                let resource = pass.context(Policies::default(), None);
+                extras::abandon(pass, &resource).await?;
+                pass.release().await
+            }
             Mode::Delete(policies) => Box::pin(deletion::run::<C, K>(pass, &self.connector, policies)).await,
             Mode::Sync(policies) => {
                 let next = Box::pin(sync::run::<C, K>(pass, &self.connector, &self.references, policies)).await?;

@@ -8,6 +8,7 @@ use std::{cell::Cell, collections::BTreeMap};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::links::Links;
 use crate::{
     api::{
         Failure, Key, Reference, Result, merge,
@@ -28,13 +29,18 @@ pub(super) fn resolve(
     engine: &Engine,
     key: &Key,
     references: &[Reference],
+    links: &mut Links,
     parameters: &mut Value,
 ) -> Result<Resolution> {
     let (mut patch, mut overridden) = (json!({}), Vec::new());
     for reference in references {
         each_holder(parameters, &reference.at, false, &mut |holder, in_list| {
             let resolver = Resolver { engine, key, reference, met_unseen: Cell::new(false) };
-            let edits = resolver.resolve(holder)?;
+            let was_written = holder.get(reference.field).cloned();
+            let mut edits = resolver.resolve(holder)?;
+            if links.follows(reference) && (!in_list || was_written.as_ref() == holder.get(reference.field)) {
+                edits.extend(resolver.follow(holder, links, in_list));
+            }
             overridden.extend(resolver.overridden(holder));
             if !in_list && !edits.is_empty() {
                 merge(&mut patch, reference.at.iter().rfold(Value::Object(edits), |inner, step| json!({step: inner})));
@@ -104,15 +110,30 @@ impl Resolver<'_> {
         Ok(results)
     }
 
-    /// A warning, if the field lacks what one of its references comes to. The target is followed only until it has a
+    /// Gives the field the new output of each target that has moved, and returns that edit.
+    fn follow(&self, holder: &mut Holder, links: &mut Links, in_list: bool) -> Option<(String, Value)> {
+        let Reference { field, many, export, .. } = *self.reference;
+        let (mut values, mut has_moved) = (items(holder.get(field)?), false);
+        for target in self.targets(holder) {
+            has_moved |= links.follow((self.engine, self.key), (&target, export), &mut values, in_list);
+        }
+        let moved = if many { values.into() } else { values.pop()? };
+        holder.insert(field.to_owned(), has_moved.then(|| moved.clone())?);
+        Some((field.to_owned(), moved))
+    }
+
+    fn targets(&self, holder: &Holder) -> Vec<Key> {
+        let named = holder.get(&self.reference.ref_name()).map(items).unwrap_or_default();
+        let named = named.into_iter().filter_map(|named| Named::deserialize(named).ok());
+        named.map(|named| self.target(named.namespace.as_deref(), &named.name)).collect()
+    }
+
+    /// A warning, if the field lacks what one of its references comes to. The target is watched only until it has a
     /// value to compare: a value that is written down needs nothing more of it.
     fn overridden(&self, holder: &Holder) -> Option<String> {
         let Reference { at, field, export, .. } = self.reference;
         let (written, ref_name) = (holder.get(*field)?, self.reference.ref_name());
-        let items = |value: &Value| value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]);
-        let mut exported = items(holder.get(&ref_name)?).into_iter().filter_map(|named| {
-            let named = Named::deserialize(named).ok()?;
-            let target = self.target(named.namespace.as_deref(), &named.name);
+        let mut exported = self.targets(holder).into_iter().filter_map(|target| {
             let read =
                 || self.engine.index.read(&target, |entry| entry.profile.exports.get(export).map(Value::from))?;
             read().or_else(|| {
@@ -201,6 +222,10 @@ impl Resolver<'_> {
         }
         Ok(found.into_iter().map(|(value, chosen)| (chosen, value.into())).unzip())
     }
+}
+
+fn items(value: &Value) -> Vec<Value> {
+    value.as_array().cloned().unwrap_or_else(|| vec![value.clone()])
 }
 
 /// The text without the user name and password of any URL in it.

@@ -68,6 +68,11 @@ impl ResourceContext {
         self.stored.metadata.is_deleting()
     }
 
+    /// Waits for something other than the config's server, and meanwhile lets another resource have this one's turn.
+    pub async fn aside<T>(&self, work: impl Future<Output = T>) -> T {
+        self.engine.step_aside(&self.key, work).await
+    }
+
     /// Whether its management policies allow a create.
     pub fn may_create(&self) -> bool {
         self.policies.create
@@ -76,6 +81,11 @@ impl ResourceContext {
     /// Whether its management policies allow an update.
     pub fn may_update(&self) -> bool {
         self.policies.update
+    }
+
+    /// Whether its policies allow a delete.
+    pub fn may_delete(&self) -> bool {
+        self.policies.delete
     }
 
     /// For how long the resource has been reported as not ready, if it is.

@@ -6,7 +6,7 @@ use super::oversize::{self, STATUS_COMPLETE};
 use crate::{
     api::{
         HealthField, annotations,
-        conditions::{Change, Condition, READY, UP_TO_DATE, VALID},
+        conditions::{Change, Condition, EXPIRING, READY, VALID},
         resource::{Managed, Status},
     },
     controller::Event,
@@ -17,8 +17,8 @@ use crate::{
 pub struct Report {
     pub conditions: Vec<Condition>,
     pub at_provider: Option<Value>,
-    /// Set once the object is seen and is ours to update, where `UpToDate` has nothing to add.
-    pub drops_up_to_date: bool,
+    /// The types of the conditions that have nothing to say any more.
+    pub dropped: Vec<&'static str>,
     /// What is probably not as it was meant, once the manifest has been reviewed.
     pub warnings: Option<Vec<String>>,
     /// What a restart may resume from. It goes along with a write, but is never worth one.
@@ -28,11 +28,11 @@ pub struct Report {
 pub fn next(resource: &Managed, report: Report, volatile: &[&str]) -> (Status, Change) {
     let (mut status, generation) = (resource.status.clone(), resource.metadata.generation);
     let mut change = Change::None;
+    for dropped in report.dropped {
+        change = change.max(status.conditions.remove(dropped));
+    }
     for condition in report.conditions {
         change = change.max(status.conditions.set(condition, generation));
-    }
-    if report.drops_up_to_date {
-        change = change.max(status.conditions.remove(UP_TO_DATE));
     }
     if let Some(warnings) = report.warnings {
         let invalid = Condition::new(VALID, false, "LikelyMistake").because(&warnings.join(". "));
@@ -81,7 +81,11 @@ pub fn news(before: &Status, after: &Status, health: Option<&HealthField>) -> Ve
     let [warned, warning] = [before, after].map(|status| status.conditions.get(VALID));
     let warning = warning.filter(|_| warning != warned).and_then(|it| it.message.as_ref());
     let warning = warning.map(|message| Event::warning("LikelyMistake", message));
-    warning.into_iter().chain(health.and_then(|field| change_of_health(before, after, field))).collect()
+    let [told, expiring] =
+        [before, after].map(|status| status.conditions.get(EXPIRING).and_then(|it| it.message.as_ref()));
+    let expiring = expiring.filter(|_| expiring != told).map(|message| Event::warning(EXPIRING, message));
+    let health = health.and_then(|field| change_of_health(before, after, field));
+    [warning, expiring, health].into_iter().flatten().collect()
 }
 
 fn change_of_health(before: &Status, after: &Status, field: &HealthField) -> Option<Event> {

@@ -1,6 +1,6 @@
 //! A pass over a live resource: resolve, connect, observe, and then create or update.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -10,7 +10,9 @@ use super::{
     changelog::{self, Operation},
     connection_secret,
     decide::{self, Step},
-    deletion, identity, listings, ownership,
+    extras, identity,
+    links::Links,
+    listings, moves, ownership,
     pass::{During, Halt, Pass, Stage},
     readiness::{self, CREATING, NOT_APPLIED},
     references,
@@ -18,7 +20,7 @@ use super::{
 use crate::{
     api::{
         Creating, Failure, Grounds, Key, Record, Reference, Result, annotations, clock,
-        conditions::{Condition, UP_TO_DATE},
+        conditions::{Condition, EXPIRING, UP_TO_DATE},
         policies::Policies,
         validation::Part,
     },
@@ -32,7 +34,9 @@ pub async fn run<C: Connector, K: Kind<C>>(
     references: &[Reference],
     policies: Policies,
 ) -> Result<Next, Halt> {
-    let (mut resource, config, overridden) = prepare(pass, references, policies).await?;
+    let recorded = Record::read(pass.engine.provider, pass.key, &pass.resource.metadata).unwrap_or_default().links;
+    let mut links = Links::new(if policies.update { K::FOLLOWS } else { &[] }, recorded);
+    let (mut resource, config, overridden) = prepare(pass, references, &mut links, policies).await?;
     // A manifest that is never applied may say anything.
     let applied = resource.resolved.as_ref().filter(|_| policies.create || policies.update);
     let warnings = applied.map_or(Ok(Vec::new()), |it| K::review(&Part::root(it), &resource)).during(Stage::REVIEW)?;
@@ -49,10 +53,13 @@ pub async fn run<C: Connector, K: Kind<C>>(
     let (wanted, intent) = K::want(&cx, &id).await.during(Stage::OBSERVE)?;
     let keeps_hidden = !intent.replaces_hidden;
     if keeps_hidden {
-        deletion::check_move::<C, K>(&cx).await?;
+        moves::check::<C, K>(&cx).await?;
     }
     let expect = |digest| C::expect(connection, &resource.key, &resource.record.canonical, digest);
-    let assess = |live: &K::Live| K::assess(&cx, &wanted, live).inspect(|found| expect(found.lasting_digest()));
+    let assess = |live: &K::Live| {
+        let found = K::assess(&cx, &wanted, live).map(|found| with_expiry_as_deadline(&resource, found));
+        found.inspect(|found| expect(found.lasting_digest()))
+    };
     expect(None);
     let (mut record, mut news) = (resource.record.clone(), shift.left);
     let absent_since = pass.memory.absent_since.take();
@@ -74,7 +81,10 @@ pub async fn run<C: Connector, K: Kind<C>>(
 
     let generation = pass.resource.metadata.generation;
     let step = decide::step(policies, observation, |drift| pass.memory.repair_pause(generation, drift));
-    let mut sync = Sync { record, pass, resource: &resource, intent, news };
+    if K::makes_extras(&wanted) && matches!(step, Step::Create { .. } | Step::Update(..)) {
+        resource.extras_id().clone_into(&mut record.extras);
+    }
+    let mut sync = Sync { record, pass, resource: &resource, intent, links: links.current, news };
     let found = match step {
         Step::Refuse(denial) => return Err(Stage::OBSERVE.failed(denial)),
         Step::Missing => return Err(sync.missing(&id.to_string()).await),
@@ -95,16 +105,33 @@ pub async fn run<C: Connector, K: Kind<C>>(
             sync.after_update(found, updated.and_then(|live| assess(&live))).await?
         }
     };
+    let failure = found.failure.clone();
     let next = sync.conclude(found).await?;
     let Sync { mut record, pass, .. } = sync;
-    deletion::clear_superseded::<C, K>(pass, &cx, &mut record, keeps_hidden).await?;
-    Ok(pass.succeed(next))
+    let mut obstacle = moves::clear_superseded::<C, K>(pass, &cx, &mut record, keeps_hidden).await?;
+    if obstacle.is_none() && policies.update && !record.extras.is_empty() {
+        obstacle = extras::clear::<C, K>(pass, connector, &resource, &mut record).await?;
+        pass.save(&record).await?;
+    }
+    let next = moves::report(pass, obstacle, next);
+    match failure {
+        Some(failure) => Err(Stage::OBSERVE.failed(Failure::new(failure))),
+        None => Ok(pass.succeed(next)),
+    }
+}
+
+/// An expiry that is further off is left to a later full pass, so that until then the object is confirmed in bulk.
+fn with_expiry_as_deadline(resource: &ResourceContext, found: Assessment) -> Assessment {
+    let horizon = 2 * resource.engine.settings.full_pass_interval;
+    let change = found.expiry.as_ref().and_then(|it| it.next_change(clock::now())).filter(|due| *due < horizon);
+    Assessment { deadline: found.deadline.into_iter().chain(change).min(), ..found }
 }
 
 /// Resolves references and records the use of the config. Also tells of references that a value overrides.
 async fn prepare(
     pass: &mut Pass<'_>,
     references: &[Reference],
+    links: &mut Links,
     policies: Policies,
 ) -> Result<(ResourceContext, Key, Vec<String>), Halt> {
     let (engine, key) = (pass.engine, pass.key);
@@ -117,7 +144,7 @@ async fn prepare(
         Failure::new(format!("cannot read forProvider: {}... is nested too deeply; flatten it", field.join(".")))
     };
     let mut parameters: Value = parameters.map_err(unreadable).during(Stage::OBSERVE)?;
-    let resolution = references::resolve(engine, key, references, &mut parameters).during(Stage::RESOLVE)?;
+    let resolution = references::resolve(engine, key, references, links, &mut parameters).during(Stage::RESOLVE)?;
     pass.edit_parameters(resolution.patch);
 
     let config = pass.config().during(Stage::CONNECT)?;
@@ -134,6 +161,7 @@ struct Sync<'a, 'p> {
     pass: &'a mut Pass<'p>,
     resource: &'a ResourceContext,
     intent: Intent,
+    links: BTreeSet<String>,
     record: Record,
     /// Events about objects that the resource has left or taken, due once the record says so.
     news: Vec<Event>,
@@ -149,6 +177,7 @@ impl Sync<'_, '_> {
     /// Readies the connection Secret first, since a detail that cannot be published may be lost for good.
     async fn before_write(&mut self) -> Result<(), Halt> {
         self.record.declared.extend(self.intent.declared.iter().cloned());
+        self.record.links.extend(self.links.iter().cloned());
         connection_secret::publish(self.resource, &Default::default()).await.during(Stage::PUBLISH)?;
         self.save().await
     }
@@ -228,6 +257,7 @@ impl Sync<'_, '_> {
             self.record.fingerprint.clone_from(&self.intent.fingerprint);
             self.record.owns_hidden |= self.intent.replaces_hidden;
         }
+        self.record.links.clone_from(&self.links);
         if self.pass.resource.has_open_create() {
             self.pass.annotate(annotations::CREATE_SUCCEEDED, &clock::now_rfc3339());
         }
@@ -301,7 +331,14 @@ impl Sync<'_, '_> {
         pass.report.at_provider = Some(found.at_provider.clone());
         let restriction =
             found.hands_off.as_deref().or((!self.resource.policies.update).then_some("the policies lack Update"));
-        pass.report.drops_up_to_date = restriction.is_none();
+        pass.engine.metrics.set_expiry(pass.key, found.expiry.as_ref());
+        let expiring = found.expiry.as_ref().and_then(|expiry| expiry.condition(clock::now()));
+        // An update reports before and after its write, and the second report counts.
+        pass.report.conditions.retain(|earlier| earlier.r#type != EXPIRING);
+        let is_dropped = [(UP_TO_DATE, restriction.is_none()), (EXPIRING, expiring.is_none())];
+        pass.report.dropped =
+            is_dropped.into_iter().filter_map(|(r#type, dropped)| dropped.then_some(r#type)).collect();
+        pass.report.conditions.extend(expiring);
         pass.report.conditions.extend(restriction.map(|restriction| {
             match differences(found) {
                 fields if fields.is_empty() => Condition::new(UP_TO_DATE, true, "ObserveMatched"),

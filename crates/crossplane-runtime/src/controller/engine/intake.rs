@@ -12,6 +12,7 @@ use crate::{
     api::{
         ApiType, Key, Metadata, Record, SECRET,
         conditions::{READY, SYNCED},
+        digest,
         resource::Managed,
     },
     controller::{
@@ -181,12 +182,21 @@ impl Engine {
         }
         if old.as_ref().map(|entry| &entry.profile) != new.as_ref().map(|entry| &entry.profile) {
             self.wake_readers(key);
+            // Followers are no readers, since that would cost each of them a pass at every restart.
+            let is_outdated =
+                |&(name, value): &(&str, &str)| new.as_ref().and_then(|it| it.profile.exports.get(name)) != Some(value);
+            for (name, value) in old.iter().flat_map(|old| old.profile.exports.iter()).filter(is_outdated) {
+                self.wake_all(&self.index.followers(key, name, value));
+            }
         }
         old
     }
 
     fn wake_readers(&self, key: &Key) {
-        let readers = self.dependencies.readers(key);
+        self.wake_all(&self.dependencies.readers(key));
+    }
+
+    fn wake_all(&self, readers: &[Key]) {
         // A whole fleet may share one Secret or select among one kind, and must not start a storm.
         let is_crowd = readers.len() > self.settings.max_reconcile_rate as usize;
         let priority = if is_crowd { Priority::Pressing } else { Priority::Urgent };
@@ -205,6 +215,7 @@ impl Engine {
             ready: status.conditions.holds(READY),
             synced: status.conditions.holds(SYNCED),
             created: metadata.creation_timestamp,
+            links: record.links.iter().map(digest).collect(),
             profile: Profile {
                 labels: (&metadata.labels).into(),
                 controller_uid: metadata.controller().map(|owner| owner.uid.as_str().into()),

@@ -262,6 +262,12 @@ impl Engine {
         self.queue.wake(key, self.lane(key), priority, delay);
     }
 
+    /// Lets another pass of the same config start, for as long as the pass over `key` waits for `work`.
+    pub(crate) async fn step_aside<T>(&self, key: &Key, work: impl Future<Output = T>) -> T {
+        let _aside = self.queue.step_aside(self.lane(key));
+        work.await
+    }
+
     pub(crate) fn is_standing_by(&self) -> bool {
         self.standby.lock().is_some()
     }
@@ -274,6 +280,7 @@ impl Engine {
     async fn count_resources(self: Arc<Self>) {
         loop {
             self.managed.iter().for_each(|api| self.metrics.count(&self.index, api));
+            self.metrics.prune(&self.index);
             tokio::time::sleep(self.settings.state_metric_interval).await;
         }
     }
