@@ -44,6 +44,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The token of the {{ $labels.kind }} {{ $labels.config }} expires in {{ $value | humanizeDuration }}."
+      - alert: ProviderArgoCDCredentialsExpiring
+        expr: |
+          (crossplane_managed_resource_credentials_expiry_timestamp_seconds{gvk=~".*argocd\\.crossplane\\.io/.*"} - time())
+            and (crossplane_managed_resource_credentials_warning_timestamp_seconds < time())
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "A credential of {{ $labels.resource }} ({{ $labels.gvk }}) has {{ $value | humanizeDuration }} left."
       - alert: ProviderArgoCDConstantUpdates
         expr: sum by (gvk) (increase(crossplane_managed_resource_drift_seconds_count{gvk=~".*argocd\\.crossplane\\.io/.*"}[1h])) > 100
         for: 1h

@@ -10,6 +10,8 @@ async fn every_metric_that_an_alert_names_is_exported() -> Result<()> {
     project.edit(json!({"description": "second"})).await?;
     project.event("UpdatedExternalResource").await?;
 
+    Specimen::new(Kind::Cluster, &scene.name, "$server").apply(&scene).await?.ready().await?;
+
     let file: Value = serde_saphyr::from_str(include_str!("../../examples/alerts/rules.yaml"))?;
     let metrics = scene.provider.metrics().await?;
     for rule in file["groups"][0]["rules"].as_array().context("no rules")? {

@@ -10,7 +10,7 @@ use testbed::announce;
 use crate::support::*;
 
 #[derive(Clone, Copy, Debug)]
-enum Fault {
+pub enum Fault {
     Crash,
     LostReply,
 }
@@ -39,8 +39,6 @@ testbed::with_every_kind!(sweeps);
 async fn sweep(kind: Kind, fault: Fault, scope: Scope) -> Result<()> {
     let traits = kind.traits();
     let scene = Scene::with(Setup { scope, exclusive: traits.needs_server_alone, ..Setup::default() }).await?;
-    // In another shard, the config causes no writes that would shift the count.
-    scene.config().await?.patch(json!({"metadata": {"labels": null}})).await?;
     scene.prepare_site().await?;
     let _second_cluster = scene.another_cluster("new").await?;
     let mut places = Vec::from_iter(traits.places.iter().map(|place| scene.expand(place)));
@@ -58,11 +56,9 @@ async fn sweep(kind: Kind, fault: Fault, scope: Scope) -> Result<()> {
         return resource.remove().await;
     }
 
-    let mut sweep = Sweep { scene: &scene, fault, nth_write: 0, struck: BTreeMap::new() };
-    while sweep.struck.values().max().unwrap_or(&0) == &sweep.nth_write {
-        sweep.nth_write += 1;
+    let mut sweep = Sweep::new(&scene, fault).await?;
+    while sweep.needs_another_life()? {
         sweep.live(&specimen, new_place.as_deref()).await?;
-        ensure!(sweep.nth_write < 20, "a step keeps writing: {:?}", sweep.struck);
     }
 
     // Every step writes at least to Argo CD and to the resource.
@@ -73,15 +69,29 @@ async fn sweep(kind: Kind, fault: Fault, scope: Scope) -> Result<()> {
     Ok(())
 }
 
-struct Sweep<'a> {
+pub struct Sweep<'a> {
     scene: &'a Scene,
     fault: Fault,
     nth_write: usize,
     /// For each step, the number of the last write that the fault has struck.
-    struck: BTreeMap<&'static str, usize>,
+    pub struck: BTreeMap<&'static str, usize>,
 }
 
-impl Sweep<'_> {
+impl<'a> Sweep<'a> {
+    pub async fn new(scene: &'a Scene, fault: Fault) -> Result<Self> {
+        // In another shard, the config causes no writes that would shift the count.
+        scene.config().await?.patch(json!({"metadata": {"labels": null}})).await?;
+        Ok(Self { scene, fault, nth_write: 0, struck: BTreeMap::new() })
+    }
+
+    /// Moves on to the next write, unless the last life met no fault.
+    pub fn needs_another_life(&mut self) -> Result<bool> {
+        ensure!(self.nth_write < 30, "a step keeps writing: {:?}", self.struck);
+        let was_struck = self.struck.values().max().unwrap_or(&0) == &self.nth_write;
+        self.nth_write += 1;
+        Ok(was_struck)
+    }
+
     async fn live(&mut self, first: &Specimen, new_place: Option<&str>) -> Result<()> {
         let scene = self.scene;
         let created = self.step("create", first.apply(scene), || first.arrived(scene)).await?;
@@ -108,7 +118,7 @@ impl Sweep<'_> {
     }
 
     /// Does something as a user, strikes at the provider's `nth_write` if it comes, and waits for the outcome.
-    async fn step<T, Outcome: Future<Output = Result<T>>>(
+    pub async fn step<T, Outcome: Future<Output = Result<T>>>(
         &mut self,
         name: &'static str,
         action: impl Future<Output = Result<impl Sized>>,

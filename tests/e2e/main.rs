@@ -12,6 +12,7 @@ mod certificates;
 mod change_logs;
 mod client;
 mod cluster_credentials;
+mod cluster_life;
 mod columns;
 mod config_address;
 mod config_credentials;

@@ -99,7 +99,7 @@ async fn a_dead_cluster_is_given_up_with_a_warning() -> Result<()> {
 }
 
 #[tokio::test]
-async fn a_cluster_does_not_wait_for_the_application_that_a_set_generates_for_it() -> Result<()> {
+async fn a_cluster_names_the_generated_application_that_it_does_not_wait_for() -> Result<()> {
     let scene = Scene::new(Scope::Namespaced).await?;
     let cluster = scene.apply(CLUSTER).await?;
     cluster.ready().await?;
@@ -118,7 +118,8 @@ async fn a_cluster_does_not_wait_for_the_application_that_a_set_generates_for_it
 
     cluster.remove().await?;
     assert_eq!(scene.argocd.cluster(&scene.cluster.url()).await?, None);
-    assert!(cluster.events().await?.iter().all(|event| !event.warning));
+    let event = cluster.event("AbandonedWorkloads").await?;
+    assert!(event.warning && event.message.contains(&generated) && event.message.contains("drain: true"), "{event:?}");
     Ok(())
 }
 

@@ -5,10 +5,11 @@ use std::{fs, time::Instant};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use testbed::{
-    Provider, announce,
+    Provider, announce, becomes,
     container::Pod,
     crossplane::{Crossplane, Installation},
     eventually,
+    keys::claims,
     kubernetes::{Object, read_manifests},
     provider, random_secret,
     repositories::GitRepository,
@@ -101,6 +102,9 @@ async fn register_a_cluster(platform: &Platform, example: &Example, git: &GitRep
     let resources = eventually("the composed resources", || platform.composed(example)).await?;
     resources[0].not_synced("edge-1-connection").await?;
     let cluster = argocd.target_cluster().await?;
+    if let Engine::Real { pod, .. } = &platform.engine {
+        pod.let_out(cluster.access().address)?;
+    }
     world.plane.secret("fleet", "edge-1-connection", json!({"kubeconfig": cluster.access().kubeconfig()})).await?;
     platform.ready(example, &composite).await?;
 
@@ -109,10 +113,27 @@ async fn register_a_cluster(platform: &Platform, example: &Example, git: &GitRep
     assert_eq!(argocd.cluster(&cluster.url()).await?.context("no cluster")?.name(), "fleet.edge-1");
     let project = argocd.project("fleet.edge-1.addons").await?.and_then(|it| it.spec).context("no project")?;
     assert_eq!(Vec::from_iter(project.destinations.iter().map(|it| it.server())), [cluster.url()]);
+    let stored = argocd.stored.cluster(&cluster.url()).await?.and_then(|it| it.config).context("no config")?;
+    assert_eq!(claims(stored.bearer_token())?["sub"], "system:serviceaccount:kube-system:argocd-manager");
     platform.assert_quiet(example, &composite).await?;
 
+    git.commit_config_map("fleet", "agent", "first").await?;
+    let spec = json!({
+        "project": "default",
+        "source": {"repoURL": git.url(), "path": "fleet"},
+        "destination": {"server": "{{server}}", "namespace": "default"},
+        "syncPolicy": {"automated": {}},
+    });
+    let generators = json!([{"clusters": {"selector": {"matchLabels": {"tier": "edge"}}}}]);
+    let set = json!({"generators": generators, "template": {"metadata": {"name": "{{name}}-agent"}, "spec": spec}});
+    argocd.create("ApplicationSetService/Create", json!({"metadata": {"name": "agents"}, "spec": set})).await?;
+    let agent = world.plane.objects().object("v1", "ConfigMap", "default", "agent").await?;
+    agent.until("its creation", |_| true).await?;
+
     platform.tear_down(example, &composite).await?;
-    assert_eq!(addon.find().await?, None);
+    assert_eq!((addon.find().await?, agent.find().await?), (None, None));
+    becomes("the account's objects", 0, || async { Ok(world.plane.made_for("argocd-manager", &[]).await?.len()) })
+        .await?;
     assert!(argocd.cluster(&cluster.url()).await?.is_none() && argocd.project("fleet.edge-1.addons").await?.is_none());
     Ok(())
 }

@@ -70,6 +70,10 @@ impl Kubernetes {
         let contradicts = |field| body["metadata"].get(field).is_some_and(|given| *given != object["metadata"][field]);
         match *method {
             Method::GET => return Ok(object),
+            Method::DELETE => {
+                self.delete(&path);
+                return Ok(object);
+            }
             _ if contradicts("resourceVersion") || contradicts("uid") => return Err(StatusCode::CONFLICT),
             Method::PUT => object["status"] = body["status"].clone(),
             _ => merge(&mut object, body),

@@ -13,8 +13,10 @@ mod invariants;
 mod kubernetes;
 mod listings;
 mod network;
+mod onboarding;
 mod ownership;
 mod random_faults;
+mod target_clusters;
 mod world;
 
 use std::{

@@ -15,9 +15,10 @@ use http_body_util::{BodyExt, BodyStream, Full, StreamBody};
 use hyper::body::Frame;
 use parking_lot::Mutex;
 use prost::Message;
-use provider_argocd::provider::Provider;
+use provider_argocd::provider::{ClusterClients, Provider};
 use serde_json::{Value, json};
 use testbed::{
+    argocd::Storage,
     simulator::Simulator,
     wire::{account::CanIResponse, session::GetUserInfoResponse},
 };
@@ -32,6 +33,7 @@ use crate::{
     cast::Config,
     invariants::Invariants,
     kubernetes::{self, Kubernetes, Path},
+    target_clusters::TargetClusters,
 };
 
 /// How far behind a lagging replica of Argo CD is. The provider looks twice, two seconds apart, before it believes.
@@ -98,6 +100,7 @@ pub struct Network {
     pub crashed: Notify,
     pub kubernetes: Arc<Mutex<Kubernetes>>,
     pub servers: [Simulator; 2],
+    pub targets: Mutex<TargetClusters>,
     pub invariants: Invariants,
 }
 
@@ -107,6 +110,50 @@ impl Network {
         let kubernetes = service_fn(move |request| to_kubernetes.clone().call_kubernetes(life, request));
         let argocd = service_fn(move |request| to_argocd.clone().call_argocd(life, request));
         (kube::Client::new(kubernetes, "default"), InProcess::new(argocd))
+    }
+
+    pub fn cluster_clients(self: &Arc<Self>) -> ClusterClients {
+        let (life, network) = (self.state.lock().life, self.clone());
+        Arc::new(move |config: kube::Config| {
+            let (host, network) = (config.cluster_url.host().unwrap().to_owned(), network.clone());
+            let token = json!(config.auth_info)["token"].as_str().unwrap_or_default().to_owned();
+            let call = move |request| network.clone().call_target(life, host.clone(), token.clone(), request);
+            Ok(kube::Client::new(service_fn(call), "default"))
+        })
+    }
+
+    async fn call_target(
+        self: Arc<Self>,
+        life: u64,
+        host: String,
+        token: String,
+        request: Request<kube::client::Body>,
+    ) -> Result<Response<Body>, BoxError> {
+        self.travel(life).await?;
+        self.log(|| format!("{} {host}", request.method()));
+        if self.targets.lock().is_silent(&host) {
+            pending::<()>().await;
+        }
+        let (head, body) = request.into_parts();
+        let body = serde_json::from_slice(&body.collect_bytes().await?).unwrap_or_default();
+        let answer = self.targets.lock().handle(&host, &token, &head.method, head.uri.path(), body);
+        if head.method != Method::GET && answer.is_ok() {
+            self.check_tokens().await;
+            self.count_write(format!("{} {host}{}", head.method, head.uri.path()))?;
+        }
+        self.travel(life).await?;
+        respond(answer)
+    }
+
+    /// Whatever token Argo CD has for a target cluster works there, with the rights to deploy.
+    pub async fn check_tokens(&self) {
+        for host in TargetClusters::HOSTS {
+            let entry = Storage::cluster(&self.servers[0], &format!("https://{host}")).await.unwrap();
+            if entry.and_then(|it| it.config).is_some_and(|it| !self.targets.lock().may_deploy(host, it.bearer_token()))
+            {
+                self.invariants.report(format!("Argo CD has a dead token for {host}"));
+            }
+        }
     }
 
     /// One way of a call.
@@ -177,11 +224,7 @@ impl Network {
             self.count_write(format!("{} {}", head.method, head.uri.path()))?;
         }
         self.travel(life).await?;
-        let (code, body) = match answer {
-            Ok(object) => (StatusCode::OK, object),
-            Err(code) => (code, json!({"status": "Failure", "code": code.as_u16(), "message": code.to_string()})),
-        };
-        Ok(Response::builder().status(code).body(Body::new(Full::from(body.to_string())))?)
+        respond(answer)
     }
 
     /// As in Kubernetes, a later page shows the collection as it was at the first.
@@ -274,6 +317,12 @@ impl Network {
             }
         }
     }
+}
+
+fn respond(answer: kubernetes::Answer) -> Result<Response<Body>, BoxError> {
+    let status = |code: StatusCode| json!({"kind": "Status", "status": "Failure", "code": code.as_u16(), "message": code.to_string()});
+    let (code, body) = answer.map_or_else(|code| (code, status(code)), |object| (StatusCode::OK, object));
+    Ok(Response::builder().status(code).body(Body::new(Full::from(body.to_string())))?)
 }
 
 fn denial_as_absence(method: &str, answer: Answer) -> Answer {

@@ -42,8 +42,8 @@ impl World {
         let (servers, kubernetes) = ([Simulator::offline(), Simulator::offline()], Arc::<Mutex<Kubernetes>>::default());
         let admins = [Admin::furnish(&servers[0]).await, Admin::furnish(&servers[1]).await];
         let invariants = Invariants::new(admins.clone(), actors.clone(), kubernetes.clone()).await;
-        let network =
-            Arc::new(Network { state: Mutex::default(), crashed: Default::default(), kubernetes, servers, invariants });
+        let (state, crashed, targets) = Default::default();
+        let network = Arc::new(Network { state, crashed, kubernetes, servers, targets, invariants });
         let mut world = Self { network, admins, actors, declared: BTreeMap::new(), credential: 0 };
 
         for config in Config::ALL {
@@ -188,7 +188,7 @@ impl World {
         Ok(claims["iat"].to_string())
     }
 
-    fn set_secret(&self, name: &str, value: &str) {
+    pub fn set_secret(&self, name: &str, value: &str) {
         self.network
             .kubernetes
             .lock()
@@ -196,7 +196,7 @@ impl World {
     }
 }
 
-fn holds(resource: &Value, r#type: &str) -> bool {
+pub fn holds(resource: &Value, r#type: &str) -> bool {
     let found = condition(resource, r#type);
     found["status"] == "True" && found["observedGeneration"] == resource["metadata"]["generation"]
 }
@@ -209,7 +209,8 @@ async fn supervise(network: Arc<Network>) {
         let (kubernetes, argocd) = network.clients();
         let mut flags = FLAGS.clone();
         flags.leader_election = network.state.lock().leader_election;
-        let provider = Arc::new(Provider::new(flags, kubernetes, Some(argocd), &mut Default::default()).unwrap());
+        let provider = Provider::new(flags, kubernetes, Some(argocd), &mut Default::default()).unwrap();
+        let provider = Arc::new(provider.with_cluster_clients(network.cluster_clients()));
         network.state.lock().provider = Arc::downgrade(&provider);
         let never = CancellationToken::new();
         tokio::select! {

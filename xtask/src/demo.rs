@@ -1,4 +1,6 @@
-//! Shows the provider at work: the examples applied, turning Ready, repaired, imported and deleted.
+//! Shows the provider at work: the examples applied, turning Ready, repaired, imported and deleted, and a cluster's life.
+
+mod cluster_life;
 
 use std::{
     io::{self, Write},
@@ -100,6 +102,7 @@ impl Demo {
         if options.keep {
             return self.hand_over().await;
         }
+        self.cluster_life().await?;
         self.delete(&applied).await?;
         let status = self.provider.terminate().await?;
         ensure!(status.success(), "the provider ended with {status}");

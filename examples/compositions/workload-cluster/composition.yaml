@@ -1,7 +1,9 @@
-# Registers a new cluster from its connection Secret, and puts add-ons on it.
+# Onboards a new cluster from its connection Secret, and puts add-ons on it. Argo CD gets only the token of an account
+# that the provider makes there, so the kubeconfig must hold a token or a client certificate.
 # It needs the Function function-patch-and-transform, and a ClusterProviderConfig named default.
 #
 # It needs no Usage: the Cluster and the Project both wait for the Application to go, so the add-ons are removed.
+# The drain does the same for whatever ApplicationSets have deployed because of the cluster's labels.
 apiVersion: apiextensions.crossplane.io/v1
 kind: Composition
 metadata:
@@ -37,7 +39,9 @@ spec:
               kind: Cluster
               spec:
                 forProvider:
-                  config: {}
+                  drain: true
+                  config:
+                    serviceAccount: {}
             patches:
               - type: CombineFromComposite
                 toFieldPath: spec.forProvider.name
@@ -49,6 +53,9 @@ spec:
               - type: FromCompositeFieldPath
                 fromFieldPath: spec.kubeconfigSecretRef
                 toFieldPath: spec.forProvider.config.kubeconfigSecretRef
+              - type: FromCompositeFieldPath
+                fromFieldPath: spec.labels
+                toFieldPath: spec.forProvider.labels
 
           - name: project
             base:

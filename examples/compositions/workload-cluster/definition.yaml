@@ -32,6 +32,11 @@ spec:
                     key:
                       type: string
                       default: kubeconfig
+                labels:
+                  description: The cluster's labels in Argo CD, by which ApplicationSets select it.
+                  type: object
+                  additionalProperties:
+                    type: string
                 addons:
                   type: object
                   required: [repoURL, path]

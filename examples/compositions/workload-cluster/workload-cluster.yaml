@@ -8,6 +8,8 @@ metadata:
 spec:
   kubeconfigSecretRef:
     name: edge-1-connection
+  labels:
+    tier: edge
   addons:
     repoURL: https://git.example.org/platform/addons.git
     path: addons

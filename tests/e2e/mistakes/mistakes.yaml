@@ -320,6 +320,26 @@
   kind: Cluster
   forProvider: {config: {tlsClientConfig: {certDataSecretRef: {namespace: $name, name: $name-cluster, key: ca.crt}}}}
   outcome: {warning: 'is not used without config.tlsClientConfig.keyDataSecretRef'}
+- what: overrides of no kubeconfig
+  kind: Cluster
+  forProvider: {config: {kubeconfigOverrides: {tlsServerName: kubernetes}}}
+  outcome: {atApply: 'config.kubeconfigOverrides needs config.kubeconfigSecretRef'}
+- what: an account beside a command
+  kind: Cluster
+  forProvider: {config: {serviceAccount: {name: a}, execProviderConfig: {command: echo}}}
+  outcome: {atApply: 'config.serviceAccount is set beside awsAuthConfig or execProviderConfig'}
+- what: an account with nothing to make it with
+  kind: Cluster
+  forProvider: {config: {serviceAccount: {name: a}, bearerTokenSecretRef: null}}
+  outcome: {atApply: 'config.serviceAccount needs a login'}
+- what: tokens that are too short for Kubernetes
+  kind: Cluster
+  forProvider: {config: {serviceAccount: {tokenLifetime: 5m}}}
+  outcome: {beforeWrite: 'tokenLifetime is under 10m'}
+- what: a path in an account's name
+  kind: Cluster
+  forProvider: {config: {serviceAccount: {name: ../secrets/a}}}
+  outcome: {beforeWrite: 'config.serviceAccount.name is "../secrets/a"'}
 - what: a wrong port
   kind: Cluster
   forProvider: {server: 'https://$nobody'}

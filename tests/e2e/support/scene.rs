@@ -236,7 +236,16 @@ impl Scene {
 
     /// A further cluster, whose URL is `$variable` and whose credentials are in the Secret `$name-variable`.
     pub async fn another_cluster(&self, variable: &str) -> Result<TargetCluster> {
-        let cluster = self.argocd.target_cluster().await?;
+        self.cluster_on(&self.plane, variable).await
+    }
+
+    /// The same on a second API server. Each call gives another address of that one cluster.
+    pub async fn remote_cluster(&self, variable: &str) -> Result<TargetCluster> {
+        self.cluster_on(&Stage::second_plane().await?, variable).await
+    }
+
+    async fn cluster_on(&self, plane: &ControlPlane, variable: &str) -> Result<TargetCluster> {
+        let cluster = self.argocd.target_cluster_on(plane).await?;
         self.define(variable, &cluster.url());
         self.adopt_cluster(&format!("$name-{variable}"), &cluster).await?;
         Ok(cluster)

@@ -18,6 +18,7 @@ type Once<T> = LazyLock<Shared<BoxFuture<'static, Result<T, String>>>>;
 
 static SERVERS: Once<(ControlPlane, ArgoCd)> = LazyLock::new(|| once(launch()));
 static PROVIDER_ACCOUNT: Once<Access> = LazyLock::new(|| once(install_provider()));
+static SECOND_PLANE: Once<ControlPlane> = LazyLock::new(|| once(ControlPlane::launch_whole()));
 static TURNS: RwLock<()> = RwLock::const_new(());
 
 /// One test's turn on the control plane and the Argo CD that all tests of this process share.
@@ -64,6 +65,11 @@ impl Stage {
             Some(Turn::Private { provider_account }) => Ok(provider_account.clone()),
             _ => PROVIDER_ACCOUNT.clone().await.map_err(|error| anyhow!(error)),
         }
+    }
+
+    /// Another cluster, which shares nothing with the first. It starts when it is first asked for.
+    pub async fn second_plane() -> Result<ControlPlane> {
+        SECOND_PLANE.clone().await.map_err(|error| anyhow!(error))
     }
 
     /// The folder of the provider's CRDs.

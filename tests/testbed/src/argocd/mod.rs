@@ -258,11 +258,21 @@ impl ArgoCd {
 
     /// A new cluster that passes Argo CD's connection test and can be synced to.
     pub async fn target_cluster(&self) -> Result<TargetCluster> {
-        let target = TargetCluster::open(&self.plane).await?;
+        self.target_cluster_on(&self.plane).await
+    }
+
+    /// The same on any API server. The simulator tests its connection there, but deploys to Argo CD's own.
+    pub async fn target_cluster_on(&self, plane: &ControlPlane) -> Result<TargetCluster> {
+        let target = TargetCluster::open(plane).await?;
         if let Backend::Real(real) = &*self.backend {
             real.admit(target.access().address)?;
         }
         Ok(target)
+    }
+
+    /// Where the workloads that are synced to a cluster end up.
+    pub fn plane_of<'a>(&'a self, target: &'a TargetCluster) -> &'a ControlPlane {
+        if self.is_real() { &target.plane } else { &self.plane }
     }
 }
 

@@ -87,6 +87,12 @@ impl ControlPlane {
         Ok(plane)
     }
 
+    /// Starts all three, for a cluster that gets no CRDs.
+    pub async fn launch_whole() -> Result<Self> {
+        let plane = Self::launch().await?;
+        plane.start(Component::ControllerManager).await.map(|()| plane)
+    }
+
     /// Starts a component, unless it is running, and waits until it serves.
     pub async fn start(&self, component: Component) -> Result<()> {
         let process = self.process(component);
@@ -186,6 +192,29 @@ impl ControlPlane {
         self.objects().apply(&binding).await.map(drop)
     }
 
+    /// Whether the API server takes a token for a login. It remembers one that it took for ten seconds.
+    pub async fn accepts(&self, token: &str) -> Result<bool> {
+        match (Access { token: token.to_owned(), ..self.admin().clone() }).client().await?.apiserver_version().await {
+            Err(kube::Error::Api(status)) if status.code == 401 => Ok(false),
+            version => Ok(version.map(|_| true)?),
+        }
+    }
+
+    /// What the provider has made for an account in kube-system, there and in `namespaces`, each as `Kind namespace`.
+    pub async fn made_for(&self, account: &str, namespaces: &[&str]) -> Result<Vec<String>> {
+        let (rbac, mut made) = ("rbac.authorization.k8s.io/v1", Vec::new());
+        let namespaced = [("v1", "ServiceAccount"), (rbac, "Role"), (rbac, "RoleBinding")];
+        let namespaced = ["kube-system"].iter().chain(namespaces).flat_map(|at| namespaced.map(|kind| (kind, *at)));
+        for ((version, kind), at) in namespaced.chain([((rbac, "ClusterRole"), ""), ((rbac, "ClusterRoleBinding"), "")])
+        {
+            let listed = self.objects().list(version, kind, at, "app.kubernetes.io/managed-by=provider-argocd").await?;
+            let names = listed.iter().filter_map(|object| object["metadata"]["name"].as_str());
+            let ours = names.filter(|name| name.split(':').any(|part| part == account));
+            made.extend(ours.map(|_| format!("{kind} {at}").trim().to_owned()));
+        }
+        Ok(made)
+    }
+
     async fn probe_api_server(&self) -> Result<()> {
         self.0.client.request_text(http::Request::get("/readyz").body(Vec::new())?).await?;
         self.objects().object("v1", "Namespace", "", "default").await?.get().await.map(drop)
@@ -227,6 +256,8 @@ impl Site {
                 "--endpoint-reconciler-type=none",
                 "--service-cluster-ip-range=10.0.0.0/24",
                 "--authorization-mode=RBAC",
+                // As on EKS.
+                "--service-account-max-token-expiration=24h",
                 "--enable-priority-and-fairness=false",
                 "--profiling=false",
                 "--runtime-config=autoscaling/v1=false,autoscaling/v2=false,batch/v1=false,policy/v1=false",

@@ -1,8 +1,9 @@
 //! A private certificate authority.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc, time::SystemTime};
 
 use anyhow::Result;
+use jiff::Timestamp;
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use rustls::{
     ClientConfig, RootCertStore, ServerConfig,
@@ -39,6 +40,19 @@ impl Authority {
     pub fn issue(&self, name: &str) -> Result<Identity> {
         let mut params = CertificateParams::new(["localhost", "127.0.0.1", "::1"].map(String::from))?;
         params.distinguished_name.push(DnType::CommonName, name);
+        self.sign(&params)
+    }
+
+    /// An identity that a Kubernetes API server takes for an administrator's, for as long as it is `valid`.
+    pub fn issue_admin(&self, valid: Range<Timestamp>) -> Result<Identity> {
+        let mut params = CertificateParams::default();
+        params.distinguished_name.push(DnType::CommonName, "admin");
+        params.distinguished_name.push(DnType::OrganizationName, "system:masters");
+        [params.not_before, params.not_after] = [valid.start, valid.end].map(|time| SystemTime::from(time).into());
+        self.sign(&params)
+    }
+
+    fn sign(&self, params: &CertificateParams) -> Result<Identity> {
         let key = KeyPair::generate()?;
         Ok(Identity { certificate: params.signed_by(&key, &self.0)?.pem(), key: key.serialize_pem() })
     }

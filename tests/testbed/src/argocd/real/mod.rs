@@ -153,10 +153,17 @@ impl Site {
         symlink(binary, programs.join("argocd"))?;
         symlink(tools::find("helm").await?, programs.join("helm"))?;
         symlink(tools::find("gpg").await?, programs.join("gpg"))?;
-        // The repo server runs this script on every render, even with signature checks off.
-        let verifier = programs.join("git-verify-wrapper.sh");
-        fs::write(&verifier, "#!/bin/sh\n")?;
-        fs::set_permissions(&verifier, Permissions::from_mode(0o755))?;
+        let credential =
+            r#"{"apiVersion":"client.authentication.k8s.io/v1beta1","kind":"ExecCredential","status":{"token":"t"}}"#;
+        for (name, script) in [
+            // The repo server runs this on every render, even with signature checks off.
+            ("git-verify-wrapper.sh", String::new()),
+            // The real one would call AWS or Google.
+            ("argocd-k8s-auth", format!("echo '{credential}'")),
+        ] {
+            fs::write(programs.join(name), format!("#!/bin/sh\n{script}\n"))?;
+            fs::set_permissions(programs.join(name), Permissions::from_mode(0o755))?;
+        }
 
         let kubeconfig = self.folder.path().join("kubeconfig");
         let access = Access { namespace: ArgoCd::NAMESPACE.into(), ..plane.admin().clone() };
