@@ -12,7 +12,8 @@ const ENV_PREFIX: &str = "CROSSPLANE_ARGOCD_PROVIDER_";
 /// A Crossplane provider for Argo CD. It finds Kubernetes through KUBECONFIG, or as the pod that it runs in.
 #[derive(Clone, Debug, Parser)]
 #[command(version, args_override_self = true)]
-#[command(after_help = "To print manifests for what an Argo CD holds, see `provider-argocd import --help`.")]
+#[command(after_help = "To print manifests for what an Argo CD holds, see `provider-argocd import --help`.\n\
+                        To show what applying manifests would do, see `provider-argocd plan --help`.")]
 pub struct Flags {
     #[command(subcommand)]
     pub command: Option<Command>,

@@ -6,7 +6,7 @@ use std::{error::Error, io, process::ExitCode, sync::Arc};
 
 use prometheus_client::registry::Registry;
 use provider_argocd::{
-    commands::{crds, import},
+    commands::{crds, import, plan},
     flags::{Command, Flags},
     probes,
     provider::Provider,
@@ -19,9 +19,11 @@ use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 // One thread is plenty for work that is nearly all waiting, and each more would cost memory.
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    // An import shares no flag or variable with the provider.
-    if std::env::args_os().nth(1).is_some_and(|command| command == "import") {
-        return import::run(std::env::args_os().skip(2)).await;
+    // These share no flag or variable with the provider.
+    match std::env::args_os().nth(1).unwrap_or_default().to_str() {
+        Some("import") => return import::run(std::env::args_os().skip(2)).await,
+        Some("plan") => return plan::run(std::env::args_os().skip(2)).await,
+        _ => {}
     }
     let flags = Flags::read(std::env::args_os()).unwrap_or_else(|error| error.exit());
     start_logs(flags.debug);

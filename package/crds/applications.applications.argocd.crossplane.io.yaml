@@ -12,6 +12,8 @@ spec:
     kind: Application
     listKind: ApplicationList
     plural: applications
+    shortNames:
+    - argoapp-cs
     singular: application
   scope: Cluster
   versions:
@@ -58,6 +60,10 @@ spec:
       type: string
     - jsonPath: .status.atProvider.syncRequest.phase
       name: REQUESTED-SYNC
+      priority: 1
+      type: string
+    - jsonPath: .status.atProvider.deployed.targetRevision
+      name: DEPLOYED
       priority: 1
       type: string
     - jsonPath: .metadata.creationTimestamp
@@ -119,6 +125,33 @@ spec:
                     description: "How the workloads are deleted: foreground, the default, or background."
                     maxLength: 2048
                     type: string
+                  dependsOn:
+                    description: >-
+                      Applications that must be Ready before this one is created, updated or synced
+                      on request, and that are deleted after it. It does not order Argo CD's automated
+                      syncs of new commits.
+                    items:
+                      properties:
+                        name:
+                          description: The name of another Application resource of the same scope.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        namespace:
+                          description: >-
+                            That resource's namespace. By default, this one's. A cluster-scoped resource
+                            ignores it.
+                          type: string
+                        sameRevision:
+                          description: >-
+                            Whether its sources must also have this manifest's targetRevisions, so that
+                            none goes out here first.
+                          type: boolean
+                      required:
+                      - name
+                      type: object
+                    maxItems: 100
+                    type: array
                   destination:
                     description: The cluster and namespace to deploy to.
                     properties:
@@ -1668,11 +1701,105 @@ spec:
                           type: string
                         type: array
                     type: object
+                  syncRequest:
+                    description: >-
+                      How to make each sync that the annotation
+                      argocd.crossplane.io/sync-requested-at asks for. By itself it starts none.
+                    properties:
+                      dryRun:
+                        description: Whether only to check the sync, and change nothing in the cluster.
+                        type: boolean
+                      force:
+                        description: Whether to delete and recreate a resource that cannot be patched.
+                        type: boolean
+                      prune:
+                        description: Whether to delete the resources that the sources no longer have.
+                        type: boolean
+                      resources:
+                        description: >-
+                          The only resources to sync. Argo CD then runs no hooks, and adds nothing to the
+                          history.
+                        items:
+                          properties:
+                            group:
+                              description: Its API group, such as apps. Leave it out for the core group.
+                              type: string
+                            kind:
+                              description: Its kind, such as Deployment.
+                              type: string
+                            name:
+                              description: Its name.
+                              type: string
+                            namespace:
+                              description: Its namespace. By default, any.
+                              type: string
+                          required:
+                          - kind
+                          - name
+                          type: object
+                        type: array
+                    type: object
                   validate:
                     description: >-
                       Whether Argo CD renders the manifests before it accepts a new or changed spec.
                       By default it does.
                     type: boolean
+                  valuesFrom:
+                    description: >-
+                      Helm values from Secrets and ConfigMaps. They merge in order, beneath
+                      helm.values or helm.valuesObject. Argo CD stores and shows the result in plain text.
+                    items:
+                      properties:
+                        configMapKeyRef:
+                          description: The key of a ConfigMap to read.
+                          properties:
+                            key:
+                              description: The key that holds the value.
+                              type: string
+                            name:
+                              description: The ConfigMap's name.
+                              type: string
+                            namespace:
+                              description: The ConfigMap's namespace. For a namespaced object, its own.
+                              type: string
+                          required:
+                          - name
+                          - namespace
+                          - key
+                          type: object
+                        optional:
+                          description: Whether to go on without it if the object or its key does not exist.
+                          type: boolean
+                        secretKeyRef:
+                          description: The key of a Secret to read.
+                          properties:
+                            key:
+                              description: The key that holds the value.
+                              type: string
+                            name:
+                              description: The Secret's name.
+                              type: string
+                            namespace:
+                              description: The Secret's namespace. For a namespaced object, its own.
+                              type: string
+                          required:
+                          - name
+                          - namespace
+                          - key
+                          type: object
+                        sourceIndex:
+                          description: >-
+                            Which item of sources gets the values, counted from 0. It is needed if there
+                            are several.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        targetPath:
+                          description: "Where the key's text goes, as one string: a path as in helm --set, such as database.host or hosts[0]. Without it, the text is a YAML file of values."
+                          type: string
+                      type: object
+                    maxItems: 100
+                    type: array
                 type: object
               managementPolicies:
                 default:
@@ -1944,6 +2071,17 @@ spec:
             - message: deletePropagationPolicy is not valid; write foreground or background
               messageExpression: "\"deletePropagationPolicy is \\\"%s\\\"; write foreground or background\".format([self.?forProvider.?deletePropagationPolicy.orValue('')])"
               rule: "!(self.?forProvider.?deletePropagationPolicy.hasValue() && !(self.?forProvider.?deletePropagationPolicy.hasValue() && self.forProvider.deletePropagationPolicy.matches(r'(?i)^\\s*(foreground|background)?\\s*$'))) || oldSelf.?forProvider.?deletePropagationPolicy.hasValue() && !(oldSelf.?forProvider.?deletePropagationPolicy.hasValue() && oldSelf.forProvider.deletePropagationPolicy.matches(r'(?i)^\\s*(foreground|background)?\\s*$'))"
+            - message: valuesFrom[] needs either secretKeyRef or configMapKeyRef
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?valuesFrom[?i].hasValue() && (self.?forProvider.?valuesFrom[?i].?secretKeyRef.hasValue() == self.?forProvider.?valuesFrom[?i].?configMapKeyRef.hasValue()), \"valuesFrom[%d] needs either secretKeyRef or configMapKeyRef\".format([i]))[0]"
+              optionalOldSelf: true
+              rule: >-
+                oldSelf.hasValue() ||
+                !([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?valuesFrom[?i].hasValue() &&
+                (self.?forProvider.?valuesFrom[?i].?secretKeyRef.hasValue() ==
+                self.?forProvider.?valuesFrom[?i].?configMapKeyRef.hasValue())))
+            - message: valuesFrom[] needs either secretKeyRef or configMapKeyRef
+              messageExpression: "[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i, self.?forProvider.?valuesFrom[?i].hasValue() && (self.?forProvider.?valuesFrom[?i].?secretKeyRef.hasValue() == self.?forProvider.?valuesFrom[?i].?configMapKeyRef.hasValue()), \"valuesFrom[%d] needs either secretKeyRef or configMapKeyRef\".format([i]))[0]"
+              rule: "!([0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, self.?forProvider.?valuesFrom[?i].hasValue() && (self.?forProvider.?valuesFrom[?i].?secretKeyRef.hasValue() == self.?forProvider.?valuesFrom[?i].?configMapKeyRef.hasValue()))) || [0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].exists(i, oldSelf.?forProvider.?valuesFrom[?i].hasValue() && (oldSelf.?forProvider.?valuesFrom[?i].?secretKeyRef.hasValue() == oldSelf.?forProvider.?valuesFrom[?i].?configMapKeyRef.hasValue()))"
             - message: >-
                 managementPolicies has "*" beside other policies; write "*" alone, or list the
                 policies without it
@@ -1998,6 +2136,29 @@ spec:
                     type: array
                   controllerNamespace:
                     type: string
+                  deployed:
+                    description: What the last full sync that succeeded has deployed.
+                    properties:
+                      deployedAt:
+                        description: When its last sync ended, in RFC 3339.
+                        type: string
+                      revision:
+                        description: The commit, or the chart's version.
+                        type: string
+                      revisions:
+                        description: The revision of each item of sources.
+                        items:
+                          type: string
+                        type: array
+                      targetRevision:
+                        description: What the source asked for, such as a tag or a branch.
+                        type: string
+                      targetRevisions:
+                        description: What each item of sources asked for.
+                        items:
+                          type: string
+                        type: array
+                    type: object
                   health:
                     properties:
                       lastTransitionTime:
@@ -3552,6 +3713,31 @@ spec:
                             type: array
                         type: object
                     type: object
+                  previouslyDeployed:
+                    description: Up to four other revisions that were deployed before it, the latest first.
+                    items:
+                      properties:
+                        deployedAt:
+                          description: When its last sync ended, in RFC 3339.
+                          type: string
+                        revision:
+                          description: The commit, or the chart's version.
+                          type: string
+                        revisions:
+                          description: The revision of each item of sources.
+                          items:
+                            type: string
+                          type: array
+                        targetRevision:
+                          description: What the source asked for, such as a tag or a branch.
+                          type: string
+                        targetRevisions:
+                          description: What each item of sources asked for.
+                          items:
+                            type: string
+                          type: array
+                      type: object
+                    type: array
                   reconciledAt:
                     format: date-time
                     type: string

@@ -12,6 +12,8 @@ spec:
     kind: ApplicationSet
     listKind: ApplicationSetList
     plural: applicationsets
+    shortNames:
+    - argoappset
     singular: applicationset
   scope: Namespaced
   versions:
@@ -34,6 +36,10 @@ spec:
       type: string
     - jsonPath: .status.atProvider.conditions[?(@.type=='ResourcesUpToDate')].status
       name: UP-TO-DATE
+      priority: 0
+      type: string
+    - jsonPath: .status.atProvider.applications.summary
+      name: APPS-READY
       priority: 0
       type: string
     - jsonPath: .status.atProvider.health.status
@@ -27965,10 +27971,11 @@ spec:
                         type: array
                     type: object
                   readiness:
-                    description: "What Ready means. Exists: it is there. Generated, the default: Argo CD reports no error for it."
+                    description: "What Ready means. Exists: it is there. Generated, the default: Argo CD reports no error for it. Healthy: also, each of its Applications is made from the current spec and is Healthy, as an Application's readiness means it."
                     enum:
                     - Exists
                     - Generated
+                    - Healthy
                     type: string
                   strategy:
                     description: The order in which the generated Applications are synced and deleted.
@@ -29871,6 +29878,25 @@ spec:
                           type: array
                       type: object
                     type: array
+                  applications:
+                    description: "How many Applications the set has, and how many are ready. It is there only with readiness: Healthy."
+                    properties:
+                      ready:
+                        description: The number of those that are ready.
+                        format: int64
+                        type: integer
+                      summary:
+                        description: Both, as in 2/3.
+                        type: string
+                      total:
+                        description: The number of its Applications.
+                        format: int64
+                        type: integer
+                    required:
+                    - total
+                    - ready
+                    - summary
+                    type: object
                   conditions:
                     description: Whether generation and rollout are working.
                     items:

@@ -12,6 +12,8 @@ spec:
     kind: Cluster
     listKind: ClusterList
     plural: clusters
+    shortNames:
+    - argocluster-cs
     singular: cluster
   scope: Cluster
   versions:

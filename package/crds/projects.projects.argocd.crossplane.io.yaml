@@ -12,6 +12,8 @@ spec:
     kind: Project
     listKind: ProjectList
     plural: projects
+    shortNames:
+    - argoproj-cs
     singular: project
   scope: Cluster
   versions:

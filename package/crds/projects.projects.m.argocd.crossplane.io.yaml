@@ -12,6 +12,8 @@ spec:
     kind: Project
     listKind: ProjectList
     plural: projects
+    shortNames:
+    - argoproj
     singular: project
   scope: Namespaced
   versions:

@@ -12,6 +12,8 @@ spec:
     kind: Repository
     listKind: RepositoryList
     plural: repositories
+    shortNames:
+    - argorepo-cs
     singular: repository
   scope: Cluster
   versions:

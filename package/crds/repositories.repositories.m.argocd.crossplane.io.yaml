@@ -12,6 +12,8 @@ spec:
     kind: Repository
     listKind: RepositoryList
     plural: repositories
+    shortNames:
+    - argorepo
     singular: repository
   scope: Namespaced
   versions:

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     event_flow::EventFlow,
+    listed::ListedApplications,
     spec::Spec,
     token_expiry::{self, ExpiryMetric},
 };
@@ -51,6 +52,7 @@ pub struct Sessions {
     credentials: Credentials,
     server: Mutex<Option<Server>>,
     pub event_flow: EventFlow,
+    pub listed: ListedApplications,
 }
 
 impl Sessions {
@@ -87,6 +89,7 @@ impl Backend for ArgoCd {
             credentials: credentials.clone(),
             server: Mutex::default(),
             event_flow: EventFlow::default(),
+            listed: ListedApplications::default(),
         })
     }
 

@@ -6,10 +6,10 @@ use std::{
     time::Duration,
 };
 
-use argocd_client::{Claims, Clients, Session};
+use argocd_client::{Claims, Clients, Presence, Session, applications::AppName, wire::v1alpha1::Application};
 use crossplane_runtime::{
     api::{ApiType, Key, Result, Types},
-    config::{ConfigController, Connector, Pool, Pooled},
+    config::{ConfigController, Connector, Listener, Pool, Pooled},
     controller::{Controller, Engine},
 };
 use parking_lot::Mutex;
@@ -69,6 +69,32 @@ impl Connection {
     pub async fn accepts(&self, token: &str) -> Result<bool> {
         let client = self.session.client.with_token(token)?;
         Ok(Session { client, ..self.session.clone() }.login().await?.is_some())
+    }
+
+    pub(crate) async fn find_listed_application(&self, name: &AppName) -> Result<Option<Presence<Application>>> {
+        Ok(self.config.client().listed.find(&self.session, name).await?)
+    }
+
+    /// Has a resource woken by changes to these objects of another kind, and to no others of it.
+    pub(crate) fn follow_members(&self, resource: &Key, [api, _]: Types, members: &[String]) {
+        if let Some(source) = self.change_source(api) {
+            self.config.track_members(resource, (api.kind, members), |listener| self.follow(api, source, listener));
+        }
+    }
+
+    fn change_source(&self, api: &ApiType) -> Option<&'static ChangeSource> {
+        self.shared.change_sources.lock().get(api).copied()
+    }
+
+    fn follow(
+        &self,
+        api: &ApiType,
+        source: &'static ChangeSource,
+        listener: Listener,
+    ) -> impl Future<Output = ()> + use<> {
+        let reporter = self.config.client().event_flow.reporter(self.shared.cuts.clone());
+        let following = source.run(self.session.clone(), listener, reporter, self.shared.engine.settings.poll);
+        following.instrument(debug_span!("follow", kind = api.kind))
     }
 
     /// Whether it is time for something on this server again. If so, the next time is after `pause`.
@@ -191,13 +217,9 @@ impl Connector for Connections {
     }
 
     fn expect(connection: &Connection, resource: &Key, canonical: &str, digest: Option<u128>) {
-        let Connection { config, session, shared, .. } = connection;
-        let Some(source) = shared.change_sources.lock().get(resource.api).copied() else { return };
-        config.track(resource, canonical, digest, |listener| {
-            let reporter = config.client().event_flow.reporter(shared.cuts.clone());
-            source
-                .run(session.clone(), listener, reporter, shared.engine.settings.poll)
-                .instrument(debug_span!("follow", kind = resource.api.kind))
-        });
+        if let Some(source) = connection.change_source(resource.api) {
+            let follow = |listener| connection.follow(resource.api, source, listener);
+            connection.config.track(resource, canonical, digest, follow);
+        }
     }
 }

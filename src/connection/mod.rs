@@ -5,6 +5,7 @@ pub mod change_source;
 mod connections;
 mod cuts;
 mod event_flow;
+mod listed;
 mod mistakes;
 mod object_hash;
 mod spec;

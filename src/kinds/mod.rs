@@ -14,11 +14,11 @@ mod token;
 use std::sync::Arc;
 
 use crossplane_runtime::{
-    api::{ApiType, Definition, Failure, Result, validation::Rule},
+    api::{ApiType, Definition, Failure, Result, crd::with, validation::Rule},
     controller::Controller,
-    managed::{Kind, Reconciler},
+    managed::{Preview, Reconciler},
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use self::shared::{ArgoCdKind, import::Importer};
 use crate::connection::{self, CATEGORY, Connections};
@@ -30,7 +30,7 @@ pub use crate::released::config;
 macro_rules! kinds {
     ($($kind:ty,)+) => {
         pub const ALL: &[Registration] = &[$(register::<$kind>()),+];
-        const PARTS: &[Parts] = &[$((<$kind>::DEFINITION, <$kind>::rules, <$kind>::IMPORT)),+];
+        const PARTS: &[Parts] = &[$(parts::<$kind>()),+];
     };
 }
 
@@ -50,7 +50,23 @@ kinds! {
     token::Token<token::Account>,
 }
 
-type Parts = (&'static Definition, fn() -> Vec<Rule>, Option<&'static Importer>);
+struct Parts {
+    definition: &'static Definition,
+    rules: fn() -> Vec<Rule>,
+    short_name: Option<&'static str>,
+    importer: Option<&'static Importer>,
+    preview: fn(Arc<Connections>) -> Result<Arc<dyn Preview>>,
+}
+
+const fn parts<K: ArgoCdKind>() -> Parts {
+    Parts {
+        definition: K::DEFINITION,
+        rules: K::rules,
+        short_name: K::SHORT_NAME,
+        importer: K::IMPORT,
+        preview: |connections| Ok(Arc::new(Reconciler::<_, K>::new(connections)?)),
+    }
+}
 
 pub struct Registration {
     pub definition: &'static Definition,
@@ -69,12 +85,24 @@ const fn register<K: ArgoCdKind>() -> Registration {
 
 /// The kinds that can be imported, each with its type in one scope.
 pub(crate) fn importable(namespaced: bool) -> impl Iterator<Item = (&'static ApiType, &'static Importer)> {
-    PARTS.iter().filter_map(move |&(kind, _, importer)| Some((*kind.types.get(usize::from(namespaced))?, importer?)))
+    PARTS.iter().filter_map(move |kind| Some((*kind.definition.types.get(usize::from(namespaced))?, kind.importer?)))
+}
+
+/// The kinds' reconcilers for a plan, which follow no server for changes.
+pub(crate) fn previews(connections: &Arc<Connections>) -> Result<Vec<Arc<dyn Preview>>> {
+    PARTS.iter().map(|kind| (kind.preview)(connections.clone())).collect()
 }
 
 /// Every CRD of the provider.
 pub fn crds() -> Result<Vec<Value>> {
-    let of_kind = |&(kind, rules, _): &Parts| kind.types.map(|api| kind.crd(api, CATEGORY, rules()));
+    let of_kind = |&Parts { definition, rules, short_name, .. }: &Parts| {
+        definition.types.map(|api| {
+            let crd = definition.crd(api, CATEGORY, rules())?;
+            let Some(name) = short_name else { return Ok(crd) };
+            let name = format!("{name}{}", if api.namespaced { "" } else { "-cs" });
+            Ok(with(crd, json!({"spec": {"names": {"shortNames": [name]}}})))
+        })
+    };
     connection::crds()?.into_iter().map(Ok).chain(PARTS.iter().flat_map(of_kind)).collect()
 }
 

@@ -10,10 +10,10 @@ use super::{
     verdict::Verdict,
     wire::{
         applicationset::{
-            ApplicationSetCreateRequest, ApplicationSetDeleteRequest, ApplicationSetGetQuery,
-            applicationset_service as service,
+            ApplicationSetCreateRequest, ApplicationSetDeleteRequest, ApplicationSetGenerateRequest,
+            ApplicationSetGetQuery, applicationset_service as service,
         },
-        v1alpha1::{ApplicationSet, ApplicationSetWatchEvent},
+        v1alpha1::{Application, ApplicationSet, ApplicationSetWatchEvent},
     },
 };
 
@@ -46,6 +46,12 @@ impl Session {
     ) -> Result<Object<ApplicationSet>, Error> {
         let request = ApplicationSetCreateRequest { upsert, ..Default::default() };
         self.needing(self.set_right("create", name), self.client.put(service::CREATE, set, &request)).await
+    }
+
+    /// The Applications that the set's controller would make of it now. Nothing is stored.
+    pub async fn generate_applications(&self, set: &impl Message) -> Result<Vec<Application>, Error> {
+        let request = ApplicationSetGenerateRequest::default();
+        Ok(self.client.put(service::GENERATE, set, &request).await?.view.applications)
     }
 
     /// Starts the deletion. A set that has gone already is no error.

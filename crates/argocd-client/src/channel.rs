@@ -71,9 +71,9 @@ impl Channel {
     }
 }
 
-fn is_read(path: &str) -> bool {
+pub(super) fn is_read(path: &str) -> bool {
     let (_, method) = path.rsplit_once('/').unwrap_or_default();
-    ["Get", "List", "CanI", "Version"].iter().any(|verb| method.starts_with(verb))
+    ["Get", "List", "Watch", "CanI", "Version", "Generate"].iter().any(|verb| method.starts_with(verb))
 }
 
 /// Whether the call may have met a replica that was stopping, or a connection that a proxy was just closing.
@@ -92,6 +92,6 @@ fn may_be_slow(path: &str) -> bool {
     match service {
         "/session.SessionService" => false,
         "/repository.RepositoryService" => !starts_with(&["Delete"]),
-        _ => starts_with(&["Create", "Update", "Sync"]),
+        _ => starts_with(&["Create", "Update", "Sync", "Generate"]),
     }
 }

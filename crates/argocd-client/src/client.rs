@@ -17,7 +17,7 @@ use tokio::sync::Semaphore;
 
 use super::{
     Address, Credentials, Endpoint, Error, InProcess, Method, ServerName, SetupError,
-    channel::Channel,
+    channel::{self, Channel},
     credentials::{Accounts, TokenSource},
     environment::Environment,
     metrics::Metrics,
@@ -43,6 +43,7 @@ pub struct Clients {
     in_process: Option<InProcess>,
     budgets: Arc<Mutex<HashMap<ServerName, Weak<Semaphore>>>>,
     accounts: Arc<Accounts>,
+    write_refusal: Option<&'static str>,
 }
 
 impl Clients {
@@ -55,12 +56,18 @@ impl Clients {
             in_process: None,
             budgets: Arc::default(),
             accounts: Arc::default(),
+            write_refusal: None,
         }
     }
 
     /// Has every client call `transport` and not the network.
     pub fn with_transport(self, transport: InProcess) -> Self {
         Self { in_process: Some(transport), ..self }
+    }
+
+    /// Has every client refuse, with this message and without sending it, each call that is not known to only read.
+    pub fn read_only(self, refusal: &'static str) -> Self {
+        Self { write_refusal: Some(refusal), ..self }
     }
 
     /// Takes the proxy and Azure settings from `variables` and not from the process's environment.
@@ -90,7 +97,7 @@ impl Clients {
             suspects: Default::default(),
         });
         let tokens = TokenSource::new(credentials, &channel, &self.accounts, &self.environment)?;
-        Ok(Client { channel, tokens: Arc::new(tokens) })
+        Ok(Client { channel, tokens: Arc::new(tokens), write_refusal: self.write_refusal })
     }
 
     fn budget(&self, server: ServerName) -> Arc<Semaphore> {
@@ -111,6 +118,7 @@ impl Clients {
 pub struct Client {
     pub(super) channel: Arc<Channel>,
     tokens: Arc<TokenSource>,
+    write_refusal: Option<&'static str>,
 }
 
 impl Client {
@@ -126,7 +134,7 @@ impl Client {
 
     /// A client of another account, on the same connection.
     pub fn with_token(&self, token: &str) -> Result<Self, SetupError> {
-        Ok(Self { channel: self.channel.clone(), tokens: Arc::new(TokenSource::fixed(token)?) })
+        Ok(Self { tokens: Arc::new(TokenSource::fixed(token)?), ..self.clone() })
     }
 
     /// Makes a call that has one reply.
@@ -137,7 +145,7 @@ impl Client {
 
     /// Sends one encoded message and returns one.
     pub async fn call_raw(&self, path: &'static str, request: Bytes) -> Result<Bytes, Error> {
-        let mut call = Call { path, message: request, token: self.tokens.token().await? };
+        let mut call = self.prepare(path, request).await?;
         let reply = self.channel.unary(&call).await;
         let rejected = match &reply {
             Ok(reply) => path == GET_USER_INFO.path && is_logged_out(reply),
@@ -154,8 +162,7 @@ impl Client {
         request: &Q,
         mut visit: impl FnMut(Bytes) + Send,
     ) -> Result<(), Error> {
-        let message = request.encode_to_vec().into();
-        let mut call = Call { path: method.path, message, token: self.tokens.token().await? };
+        let mut call = self.prepare(method.path, request.encode_to_vec().into()).await?;
         let listed = self.channel.list(&call, &mut visit).await;
         if listed.as_ref().is_err_and(Error::is_token_rejected) && self.replace_token(&mut call).await? {
             return self.channel.list(&call, &mut visit).await;
@@ -173,7 +180,7 @@ impl Client {
         path: &'static str,
         request: Bytes,
     ) -> Result<BoxStream<'static, Result<Bytes, Error>>, Error> {
-        let call = Call { path, message: request, token: self.tokens.token().await? };
+        let call = self.prepare(path, request).await?;
         let mut count = self.channel.metrics.count_stream(path);
         self.channel.transport.connect(&call).await.inspect_err(|error| count.failed(error))?;
 
@@ -184,6 +191,13 @@ impl Client {
             Ok::<_, Error>(stream::iter(first.map(Ok)).chain(rest))
         });
         Ok(messages.try_flatten().inspect_err(move |error| count.failed(error)).boxed())
+    }
+
+    async fn prepare(&self, path: &'static str, message: Bytes) -> Result<Call, Error> {
+        match self.write_refusal.filter(|_| !channel::is_read(path)) {
+            Some(refusal) => Err(Error::Refused { code: tonic::Code::FailedPrecondition, message: refusal.into() }),
+            None => Ok(Call { path, message, token: self.tokens.token().await? }),
+        }
     }
 
     async fn start_stream(&self, mut call: Call) -> Result<(Option<Bytes>, Reply), Error> {

@@ -70,5 +70,6 @@ pub use secret::Secret;
 pub use server_name::ServerName;
 pub use session::{Server, Session};
 pub use setup_error::SetupError;
+pub use syncs::SyncChoices;
 pub use transport::{InProcess, LONGEST_STALL, egress_proxy};
 pub use wire::Method;

@@ -15,6 +15,7 @@
 //! | [`controller`] | The watches, the index and the queue that decide when an object is reconciled. |
 //! | [`config`] | ProviderConfigs: their connections, health, users and Secrets. |
 //! | [`managed`] | One reconcile of one managed resource, which the code calls a pass. |
+//! | [`plan`] | What those passes would do if some manifests were applied or deleted. |
 
 #![deny(missing_docs)]
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing, clippy::panic))]
@@ -23,3 +24,4 @@ pub mod api;
 pub mod config;
 pub mod controller;
 pub mod managed;
+pub mod plan;

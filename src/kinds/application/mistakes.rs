@@ -51,8 +51,13 @@ pub fn rules() -> Vec<Rule> {
 
     let propagation = parameter("deletePropagationPolicy");
     let is_unknown = propagation.exists() & !propagation.matches(r"(?i)^\s*(foreground|background)?\s*$");
-    let own =
-        [namespace_rule("appNamespace"), Rule::on_value(&propagation, is_unknown, "write foreground or background")];
+    let values = parameter("valuesFrom[i]");
+    let [secret, config_map] = ["secretKeyRef", "configMapKeyRef"].map(|field| values.at(field).exists());
+    let own = [
+        namespace_rule("appNamespace"),
+        Rule::on_value(&propagation, is_unknown, "write foreground or background"),
+        Rule::on(&values, Cel(format!("({secret} == {config_map})")), "needs either secretKeyRef or configMapKeyRef"),
+    ];
     rules.into_iter().map(|rule| rule.only_if(is_applied_whole())).chain(own).collect()
 }
 

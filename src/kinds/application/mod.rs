@@ -1,11 +1,16 @@
 //! Application: what to deploy, from where and to where.
 
 pub(crate) mod changes;
+mod dependencies;
+mod deployed;
 mod import;
+mod manifest;
 pub(super) mod mistakes;
-mod readiness;
+pub(super) mod readiness;
+mod sync_choices;
 mod sync_options;
 mod sync_request;
+mod values;
 
 use argocd_client::{
     Object, Presence, Standing,
@@ -20,23 +25,24 @@ use crossplane_runtime::{
         crd::{Column, with},
         validation::{Part, Rule},
     },
-    managed::{Assessment, Deletion, Intent, Kind, Observation, ResourceContext},
+    managed::{Assessment, Deletion, Forecast, Hold, Intent, Kind, Observation, ResourceContext},
 };
 use prost::Message;
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use self::{changes::RawApplication, readiness::Readiness, sync_request::SyncRequest};
+use self::{
+    changes::RawApplication,
+    manifest::{Parameters, Wanted},
+};
 use super::shared::{
     ArgoCdKind, Context,
-    declaration::{Declaration, Edit, copy, fingerprint, put},
-    ignore::Ignored,
+    declaration::{Edit, copy, put},
     import::Importer,
     targets,
     translate::{LAST_PROJECT, Live, likely_projects, observation},
     types,
-    whole_spec::{app_name, declare, for_provider, in_project, split_status},
+    whole_spec::{app_name, for_provider, in_project, split_status},
+    workloads,
 };
 use crate::connection::{ChangeSource, Connection, Connections, Hashed};
 
@@ -44,65 +50,14 @@ pub use self::readiness::deletion_error;
 
 pub const TYPES: Types = types!("applications", "Application", "applications");
 const OBJECT: Shape = Shape::named("v1alpha1.Application");
-const SPEC: Shape = Shape::named("v1alpha1.ApplicationSpec");
+pub(super) const SPEC: Shape = Shape::named("v1alpha1.ApplicationSpec");
 const STATUS: Shape = Shape::named("v1alpha1.ApplicationStatus");
-
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
-struct Parameters {
-    /// The namespace of the Application, if not Argo CD's own. Changing it names another Application.
-    app_namespace: String,
-    #[schemars(skip)]
-    project: Option<String>,
-    /// Whether deleting the Application deletes its workloads. By default it does.
-    delete_cascade: Option<bool>,
-    /// How the workloads are deleted: foreground, the default, or background.
-    delete_propagation_policy: Option<String>,
-    /// Whether Argo CD renders the manifests before it accepts a new or changed spec. By default it does.
-    validate: Option<bool>,
-    /// Dotted paths, such as source.helm.parameters, that are sent on create and then left to another writer.
-    ignore_changes: Vec<String>,
-    /// What Ready means. Exists: it is there. Healthy, the default: Argo CD has compared the current spec and finds
-    /// it healthy, with no error and no sync under way. Synced: it is also in sync.
-    readiness: Readiness,
-}
-
-impl Parameters {
-    fn propagation(&self) -> Result<Option<String>> {
-        let Some(written) = &self.delete_propagation_policy else { return Ok(None) };
-        let policy = written.trim().to_lowercase();
-        match policy.as_str() {
-            "" => Ok(None),
-            "foreground" | "background" => Ok(Some(policy)),
-            _ => Err(Failure::new(format!("deletePropagationPolicy is {written:?}; use foreground or background"))),
-        }
-    }
-}
-
-pub struct Wanted {
-    name: AppName,
-    parameters: Parameters,
-    declaration: Declaration,
-    ignored: Ignored,
-    /// Whether the spec is one that has not been applied before.
-    is_new: bool,
-    sync_request: SyncRequest,
-}
-
-impl Wanted {
-    fn place(&self) -> Placed<'_> {
-        Placed { name: &self.name, project: project_or_default(self.parameters.project.as_deref().unwrap_or_default()) }
-    }
-
-    fn validates(&self) -> bool {
-        self.parameters.validate != Some(false)
-    }
-}
 
 pub struct Application;
 
 impl ArgoCdKind for Application {
     const CHANGES: Option<&'static ChangeSource> = Some(&changes::SOURCE);
+    const SHORT_NAME: Option<&'static str> = Some("argoapp");
     const IMPORT: Option<&'static Importer> = Some(&import::IMPORTER);
 }
 
@@ -119,7 +74,7 @@ impl Kind<Connections> for Application {
             // The Go provider's schema has its reference fields here too.
             let open = json!({"properties": {"destination": {"x-kubernetes-preserve-unknown-fields": true}}});
             let own = json!({"sync": {"properties": {"comparedTo": open}}, "syncRequest": sync_request::schema()});
-            Ok(with(STATUS.bare_schema()?, json!({"properties": own})))
+            Ok(with(with(STATUS.bare_schema()?, deployed::schema()), json!({"properties": own})))
         },
         references: || targets::of_applications(SPEC),
         columns: &[
@@ -132,6 +87,7 @@ impl Kind<Connections> for Application {
             Column::text("TARGET-NAMESPACE", ".spec.forProvider.destination.namespace").wide(),
             Column::text("REVISION", ".status.atProvider.sync.revision").wide(),
             Column::text("REQUESTED-SYNC", ".status.atProvider.syncRequest.phase").wide(),
+            Column::text("DEPLOYED", ".status.atProvider.deployed.targetRevision").wide(),
         ],
         volatile: &["reconciledAt", "observedAt", "lastTransitionTime", "retryCount"],
         late_initialized: &[],
@@ -158,19 +114,17 @@ impl Kind<Connections> for Application {
     }
 
     async fn want(cx: &Context<'_>, name: &AppName) -> Result<(Wanted, Intent)> {
-        let parameters: Parameters = cx.parameters()?;
-        // Argo CD would object only when the Application is deleted.
-        parameters.propagation()?;
-        let declaration = declare(cx, OBJECT, SPEC, name)?;
-        let spec = fingerprint(declaration.fresh().get("spec").unwrap_or(&Value::Null));
-        let is_new = cx.record.fingerprint.as_ref() != Some(&spec);
-        let intent = Intent { declared: declaration.parts(), fingerprint: Some(spec), replaces_hidden: false };
-        let ignored = Ignored::parse(SPEC, &parameters.ignore_changes)?;
-        let sync_request = SyncRequest::read(cx).await?;
-        Ok((Wanted { name: name.clone(), parameters, declaration, ignored, is_new, sync_request }, intent))
+        Box::pin(Wanted::read(cx, name)).await
     }
 
     async fn observe(cx: &Context<'_>, name: &AppName) -> Result<Observation<Self::Live>> {
+        // A List lacks the health of resources, which tells what a deletion would take along.
+        if cx.is_planning()
+            && !cx.is_deleting()
+            && let Some(presence) = cx.connection.find_listed_application(name).await?
+        {
+            return observation(presence);
+        }
         let parameters: Parameters = cx.parameters()?;
         let last = cx.state(LAST_PROJECT);
         let projects =
@@ -184,13 +138,20 @@ impl Kind<Connections> for Application {
 
     fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {
         let app = &live.object.view;
-        let (message, at_provider) = split_status(OBJECT, &live.object)?;
+        let (message, mut at_provider) = split_status(OBJECT, &live.object)?;
+        if wanted.has_secret_values {
+            values::remove_from(&mut at_provider, &cx.secrets);
+        }
+        let drift = edit(cx, wanted, message)?.drift;
+        // Under a spec that was applied before, a difference is drift, and its repair waits for nothing.
+        let hold = wanted.hold.clone().filter(|_| wanted.is_new && !drift.is_empty() && cx.may_update());
         let generated = app.generator().map(|set| format!("ApplicationSet {set} generates this Application"));
         let mut found = Assessment {
-            drift: edit(cx, wanted, message)?.drift,
-            hands_off: live.terminating().or(generated),
+            drift,
+            hands_off: live.terminating().or(generated).or(hold.as_ref().map(|hold| hold.why.clone())),
+            hold,
             not_ready: live.terminating().or_else(|| readiness::obstacle(app, wanted.parameters.readiness)),
-            at_provider,
+            at_provider: deployed::added_to(at_provider, app),
             external_name: wanted.name.name.clone(),
             state: PrivateState::default().with(LAST_PROJECT, app.project().to_owned()),
             digest: RawApplication::decode(live.object.bytes.clone()).ok().and_then(|raw| raw.digest()),
@@ -213,6 +174,10 @@ impl Kind<Connections> for Application {
         Ok(Some(in_project(&resource.parameters::<Parameters>()?.project.unwrap_or_default())))
     }
 
+    fn hold_on_create(wanted: &Wanted) -> Option<Hold> {
+        wanted.hold.clone().filter(|_| wanted.is_new)
+    }
+
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
         let (app, place) = (for_creation(wanted.declaration.fresh())?, wanted.place());
         match cx.connection.session.create_application(&place, &app, wanted.validates()).await {
@@ -228,7 +193,8 @@ impl Kind<Connections> for Application {
         let live = if has_drifted { repair(cx, wanted, live).await? } else { live };
         let (app, session) = (&live.object.view, &cx.connection.session);
         let Some(note) = wanted.sync_request.due(app, &Self::assess(cx, wanted, &live)?) else { return Ok(live) };
-        let synced = session.sync_application(&Placed { name: &wanted.name, project: app.project() }, note).await;
+        let place = Placed { name: &wanted.name, project: app.project() };
+        let synced = session.sync_application_with(&place, note, &wanted.sync_request.choices).await;
         let refused =
             |error| Failure::from(error).reworded(|cause| format!("cannot start the requested sync: {cause}"));
         Ok(Live::written(synced.map_err(refused)?))
@@ -255,11 +221,27 @@ impl Kind<Connections> for Application {
         let waiting = "waiting for Argo CD to delete the Application's workloads";
         Ok(Deletion::Waiting(obstacle.map_or(waiting.to_owned(), |obstacle| format!("{waiting}: {obstacle}"))))
     }
+
+    fn forecast(cx: &Context<'_>, wanted: &Wanted, live: Option<&Self::Live>) -> Result<Forecast> {
+        let request = &wanted.sync_request;
+        Ok(Forecast {
+            sides: live.map(|live| edit(cx, wanted, split_status(OBJECT, &live.object)?.0)?.sides()).transpose()?,
+            unshown: if wanted.has_secret_values && live.is_some() { &["helm.valuesObject"] } else { &[] },
+            operation: request.is_unsent().then(|| sync_choices::describe(&request.choices)),
+            ..Forecast::default()
+        })
+    }
+
+    async fn workloads(cx: &Context<'_>, live: &Self::Live) -> Result<Vec<String>> {
+        let cascades = cx.parameters::<Parameters>()?.delete_cascade != Some(false);
+        Ok(if cascades { workloads::of(&live.object.view) } else { Vec::new() })
+    }
 }
 
 /// A new resource's object gets only a glance. If that misses it, the create is refused and the next pass looks properly.
 fn is_first_try(cx: &Context) -> bool {
-    cx.record.declared.is_empty() && cx.state(LAST_PROJECT).is_none() && cx.may_create() && !cx.is_deleting()
+    let is_new = cx.record.declared.is_empty() && cx.state(LAST_PROJECT).is_none();
+    is_new && cx.may_create() && !cx.is_deleting() && !cx.is_planning()
 }
 
 async fn repair(cx: &Context<'_>, wanted: &Wanted, live: Live<wire::Application>) -> Result<Live<wire::Application>> {

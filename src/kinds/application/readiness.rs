@@ -9,6 +9,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::kinds::shared::workloads;
+
 pub const HEALTH: HealthField = HealthField { pointer: "/health/status", alarming: &["Degraded", "Unknown"] };
 
 /// The states of a resource that is not healthy, in the order in which they explain an Application's health.
@@ -87,9 +89,7 @@ fn ill_health(status: &ApplicationStatus) -> String {
 
 fn ailment_of(resource: &ResourceStatus) -> String {
     let (health, message) = resource.health.as_ref().map(|it| (it.status(), it.message())).unwrap_or_default();
-    let (kind, namespace, name) = (resource.kind(), resource.namespace(), resource.name());
-    let slash = if namespace.is_empty() { "" } else { "/" };
-    shorten(&with_detail(format!("{kind} {namespace}{slash}{name} is {health}"), message), RESOURCE_LIMIT)
+    shorten(&with_detail(format!("{} is {health}", workloads::name_of(resource)), message), RESOURCE_LIMIT)
 }
 
 /// During each retry Argo CD's message only counts the attempts, and the cause is left with the resource that failed.

@@ -7,7 +7,7 @@
 use std::{fmt, str::FromStr, time::Duration};
 
 use argocd_client::{
-    Denial,
+    Denial, SyncChoices,
     wire::v1alpha1::{Application, Info, Operation, OperationState, RevisionHistory},
 };
 use crossplane_runtime::{
@@ -15,14 +15,14 @@ use crossplane_runtime::{
         Failure, PrivateState, Result, StateKey,
         crd::{object, string},
     },
-    managed::Assessment,
+    managed::{Assessment, Hold},
 };
 use serde_json::{Value, json};
 
 use super::readiness::{self, Readiness};
 use crate::kinds::shared::{Context, declaration::put};
 
-const ANNOTATION: &str = "argocd.crossplane.io/sync-requested-at";
+pub const ANNOTATION: &str = "argocd.crossplane.io/sync-requested-at";
 
 const REQUESTED_AT: StateKey<String> = StateKey::new("syncRequestedAt");
 const PHASE: StateKey<String> = StateKey::new("syncPhase");
@@ -52,6 +52,8 @@ pub fn schema() -> Value {
 pub struct SyncRequest {
     /// The annotation's value, which is empty if nothing is asked for.
     value: String,
+    pub choices: SyncChoices,
+    hold: Option<Hold>,
     recorded: Recorded,
     /// Whom Argo CD's history names for our syncs, which is nobody if we are not logged in.
     account: String,
@@ -88,6 +90,8 @@ enum Progress<'a> {
     /// Not ours to start.
     Forbidden(&'a str),
     Waiting(&'a str),
+    /// Waiting for a dependency, whose change wakes the resource.
+    Held(&'a Hold),
     /// Could start, once the present mark is recorded.
     Unmarked,
     Due,
@@ -98,10 +102,12 @@ enum Progress<'a> {
 }
 
 impl SyncRequest {
-    pub async fn read(cx: &Context<'_>) -> Result<Self> {
+    pub async fn read(cx: &Context<'_>, choices: SyncChoices) -> Result<Self> {
         let mut request = Self {
             value: cx.annotation(ANNOTATION).unwrap_or_default().trim().to_owned(),
             recorded: Recorded { requested_at: cx.state(REQUESTED_AT), phase: cx.state(PHASE), since: cx.state(SINCE) },
+            choices,
+            hold: None,
             account: String::new(),
             is_allowed: cx.may_update(),
             unready_for: cx.unready_for().unwrap_or_default(),
@@ -113,6 +119,15 @@ impl SyncRequest {
                 session.login().await?.or(nobody).ok_or_else(|| Failure::new(Denial::TokenNotAccepted))?;
         }
         Ok(request)
+    }
+
+    /// Whether a sync is asked for that is not known to have started.
+    pub fn is_unsent(&self) -> bool {
+        !self.value.is_empty() && self.recorded().is_none_or(|recorded| recorded.phase.as_deref() == Some(PENDING))
+    }
+
+    pub fn held_by(self, hold: Option<&Hold>) -> Self {
+        Self { hold: hold.cloned(), ..self }
     }
 
     /// Adds the request's state, and what it calls for, to an assessment of all else.
@@ -127,6 +142,7 @@ impl SyncRequest {
         let progress = self.progress(app, hands_off.as_deref(), has_drifted);
         let (phase, message) = match progress {
             Progress::Forbidden(why) | Progress::Waiting(why) => (PENDING, why),
+            Progress::Held(hold) => (PENDING, hold.why.as_str()),
             Progress::Unmarked | Progress::Due => (PENDING, "waiting for Argo CD to accept the sync"),
             Progress::Started { phase, message } => (phase, message),
         };
@@ -136,13 +152,14 @@ impl SyncRequest {
                 found.renewal = Some(format!("operation, to start the sync requested at {:?}", self.value));
             }
             Progress::Waiting(_) => {}
+            Progress::Held(hold) => found.hold = Some(hold.clone()),
             Progress::Unmarked => {
                 news = Some(self.record(PENDING, Mark::of(app)));
                 found.deadline = Some(Duration::ZERO);
             }
             Progress::Started { .. } => news = Some(self.record(phase, self.since().unwrap_or_else(|| Mark::of(app)))),
         }
-        if UNFINISHED.contains(&phase) && !matches!(progress, Progress::Forbidden(_)) {
+        if UNFINISHED.contains(&phase) && !matches!(progress, Progress::Forbidden(_) | Progress::Held(_)) {
             found.recheck = Some((self.unready_for / 2).clamp(RECHECK.0, RECHECK.1));
         }
         if phase == PENDING && readiness != Readiness::Exists && !matches!(progress, Progress::Forbidden(_)) {
@@ -165,6 +182,7 @@ impl SyncRequest {
             (Some((phase, message)), _) => Progress::Started { phase, message },
             (None, Some(why)) => Progress::Forbidden(why),
             _ if !self.is_allowed => Progress::Forbidden("managementPolicies lack Update, which a sync needs"),
+            _ if let Some(hold) = &self.hold => Progress::Held(hold),
             _ if has_drifted => Progress::Waiting("waiting for Argo CD to hold the current spec"),
             _ if app.operation.is_some() => Progress::Waiting("waiting for the running operation to end"),
             _ if !readiness::is_hydrated(app) => Progress::Waiting(readiness::NOT_HYDRATED),
@@ -190,7 +208,10 @@ impl SyncRequest {
             Some(first) => first.id() == since.next_id,
             None => Mark::of(app) == since || app.spec.as_ref().and_then(|it| it.revision_history_limit) != Some(0),
         };
-        if later.iter().any(|entry| self.initiated(entry)) {
+        if !self.choices.makes_history() {
+            let is_untouched = phase == PENDING && Mark::of(app) == since;
+            (!is_untouched).then_some(("Unknown", "another sync has run since, and Argo CD's history omits this kind"))
+        } else if later.iter().any(|entry| self.initiated(entry)) {
             Some(("Succeeded", ""))
         } else if !is_history_whole {
             Some(("Unknown", "other syncs have run since, and Argo CD's history is too short to show this one"))
@@ -283,7 +304,7 @@ mod tests {
         let [requested_at, phase, since] = [0, 1, 2].map(|part| recorded.get(part).map(ToString::to_string));
         let recorded = Recorded { requested_at, phase, since: since.map(|mark| mark.parse().unwrap()) };
         let (value, account) = ("noon".into(), "us".into());
-        SyncRequest { value, recorded, account, is_allowed: true, unready_for: Duration::ZERO }
+        SyncRequest { value, recorded, account, is_allowed: true, ..SyncRequest::default() }
     }
 
     fn progress(recorded: &[&str], overrides: Value) -> String {
@@ -329,6 +350,15 @@ mod tests {
             assert_eq!(progress(&["noon", recorded, "3@100"], now.clone()), expected, "{recorded} {now}");
         }
         assert_eq!(progress(&["noon", "Error"], after(&[by(3, "us")])), "Error");
+    }
+
+    #[test]
+    fn a_sync_that_makes_no_history_is_not_repeated_once_it_may_have_run() {
+        let choices = SyncChoices { dry_run: true, ..SyncChoices::default() };
+        let request = SyncRequest { choices, ..request(&["noon", PENDING, "3@100"]) };
+        assert_eq!(request.progress(&app(json!({})), None, false), Progress::Due);
+        let later = app(after(&[by(2, "us"), by(3, "us")]));
+        assert!(matches!(request.progress(&later, None, false), Progress::Started { phase: "Unknown", .. }));
     }
 
     #[test]

@@ -1,36 +1,41 @@
 //! ApplicationSet: a template, and the generators that make Applications from it.
 
+mod census;
 mod changes;
 mod import;
 mod mistakes;
 
+use std::time::Duration;
+
 use argocd_client::{
-    Standing,
+    Object, Standing,
     applications::AppName,
     mirror::{DynamicMessage, Shape},
     wire::v1alpha1 as wire,
 };
 use crossplane_runtime::{
     api::{
-        Definition, Marks, Result, Types,
-        crd::Column,
+        Definition, Marks, PrivateState, Result, Types,
+        crd::{Column, with},
         validation::{Part, Rule},
     },
-    managed::{Assessment, Deletion, Intent, Kind, Observation, ResourceContext},
+    managed::{Assessment, Deletion, Forecast, Intent, Kind, Observation, ResourceContext},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use self::census::{Census, GENERATED_FROM, NOT_GENERATED};
 use super::shared::{
     ArgoCdKind, Context,
-    declaration::{Declaration, Edit, take},
+    declaration::{Declaration, Edit, put, take},
     ignore::Ignored,
     import::Importer,
     targets,
     translate::{Live, observation},
     types,
     whole_spec::{app_name, declare, for_provider, in_project, split_status},
+    workloads,
 };
 use crate::connection::{ChangeSource, Connection, Connections, Hashed};
 
@@ -45,7 +50,8 @@ struct Parameters {
     /// Dotted paths, such as template.spec.source.targetRevision, that are sent on create and then left to another
     /// writer.
     ignore_changes: Vec<String>,
-    /// What Ready means. Exists: it is there. Generated, the default: Argo CD reports no error for it.
+    /// What Ready means. Exists: it is there. Generated, the default: Argo CD reports no error for it. Healthy:
+    /// also, each of its Applications is made from the current spec and is Healthy, as an Application's readiness means it.
     readiness: Readiness,
 }
 
@@ -54,6 +60,7 @@ enum Readiness {
     Exists,
     #[default]
     Generated,
+    Healthy,
 }
 
 pub struct Wanted {
@@ -63,28 +70,45 @@ pub struct Wanted {
     readiness: Readiness,
 }
 
+/// While the set's controller is behind, the next look is after half as long as that has lasted, within these bounds.
+const RECHECK: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(60));
+
+/// A set, and its Applications if this pass has looked at them.
+pub struct Seen {
+    set: Live<wire::ApplicationSet>,
+    census: Option<Census>,
+}
+
+impl Seen {
+    fn written(set: Object<wire::ApplicationSet>) -> Self {
+        Self { set: Live::written(set), census: None }
+    }
+}
+
 pub struct ApplicationSet;
 
 impl ArgoCdKind for ApplicationSet {
     const CHANGES: Option<&'static ChangeSource> = Some(&changes::SOURCE);
+    const SHORT_NAME: Option<&'static str> = Some("argoappset");
     const IMPORT: Option<&'static Importer> = Some(&import::IMPORTER);
 }
 
 impl Kind<Connections> for ApplicationSet {
     type Id = AppName;
     type Wanted = Wanted;
-    type Live = Live<wire::ApplicationSet>;
+    type Live = Seen;
 
     const DEFINITION: &'static Definition = &Definition {
         types: types!("applicationsets", "ApplicationSet", "applicationsets"),
         description: "An Argo CD application set. Its whole spec is as declared here, but for the paths in ignoreChanges.",
         for_provider: || for_provider::<Parameters>(SPEC),
-        at_provider: || Ok(Shape::named("v1alpha1.ApplicationSetStatus").schema()?),
+        at_provider: || Ok(with(Shape::named("v1alpha1.ApplicationSetStatus").schema()?, census::schema())),
         references: || targets::of_applications(SPEC),
         columns: &[
             Column::EXTERNAL_NAME,
             Column::text("PROJECT", ".spec.forProvider.template.spec.project"),
             Column::text("UP-TO-DATE", ".status.atProvider.conditions[?(@.type=='ResourcesUpToDate')].status"),
+            Column::text("APPS-READY", ".status.atProvider.applications.summary"),
             Column::text("HEALTH", ".status.atProvider.health.status").wide(),
             Column { r#type: "integer", ..Column::text("APPLICATIONS", ".status.atProvider.resourcesCount") }.wide(),
         ],
@@ -123,27 +147,50 @@ impl Kind<Connections> for ApplicationSet {
     }
 
     async fn observe(cx: &Context<'_>, name: &AppName) -> Result<Observation<Self::Live>> {
-        observation(cx.connection.session.find_application_set(name).await?)
+        let set = match observation(cx.connection.session.find_application_set(name).await?)? {
+            Observation::Present(set) => set,
+            Observation::Absent => return Ok(Observation::Absent),
+            Observation::Denied(denial) => return Ok(Observation::Denied(denial)),
+            Observation::Unconfirmed(doubt) => return Ok(Observation::Unconfirmed(doubt)),
+        };
+        if cx.parameters::<Parameters>()?.readiness != Readiness::Healthy || cx.is_deleting() || cx.is_planning() {
+            census::follow(cx, &[]);
+            return Ok(Observation::Present(Seen { set, census: None }));
+        }
+        Ok(Observation::Present(Seen { census: Some(Box::pin(Census::take(cx, &set.object)).await?), set }))
     }
 
-    fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {
+    fn assess(cx: &Context<'_>, wanted: &Wanted, Seen { set: live, census }: &Seen) -> Result<Assessment> {
         let (message, at_provider) = split_status(OBJECT, &live.object)?;
         let mut conditions = live.object.view.status.iter().flat_map(|status| &status.conditions);
         let error = conditions.find(|condition| condition.r#type() == "ErrorOccurred" && condition.status() == "True");
-        let error = error.filter(|_| wanted.readiness == Readiness::Generated);
-        Ok(Assessment {
+        let error = error.filter(|_| wanted.readiness != Readiness::Exists);
+        let mut found = Assessment {
             drift: edit(cx, wanted, message)?.drift,
             hands_off: live.terminating(),
             not_ready: live.terminating().or(error.map(|error| format!("{}: {}", error.reason(), error.message()))),
             at_provider,
             external_name: wanted.name.name.clone(),
+            state: PrivateState::default().with(GENERATED_FROM, census.as_ref().and_then(|it| it.generated_from)),
             digest: live.object.view.digest(),
             ..Assessment::default()
-        })
+        };
+        if wanted.readiness == Readiness::Healthy {
+            let obstacle = census.as_ref().map_or(Some(NOT_GENERATED.to_owned()), Census::obstacle);
+            found.not_ready = found.not_ready.or(obstacle);
+            census.iter().for_each(|census| put(&mut found.at_provider, "/applications", census.counts()));
+            found.recheck = match census {
+                None => Some(RECHECK.0),
+                Some(census) => census
+                    .awaits_controller()
+                    .then(|| (cx.unready_for().unwrap_or_default() / 2).clamp(RECHECK.0, RECHECK.1)),
+            };
+        }
+        Ok(found)
     }
 
     fn marks(live: &Self::Live) -> Option<Marks> {
-        let set = &live.object.view;
+        let set = &live.set.object.view;
         let app = set.spec.as_ref().and_then(|spec| spec.template.as_ref()?.spec.as_ref());
         let place = Some(in_project(app.map_or("", |app| app.project())));
         Some(Marks { uid: set.metadata.as_ref()?.uid().to_owned(), place })
@@ -156,23 +203,36 @@ impl Kind<Connections> for ApplicationSet {
 
     async fn create(cx: &Context<'_>, wanted: &Wanted) -> Result<Self::Live> {
         let set = OBJECT.from_json(&wanted.declaration.fresh())?;
-        Ok(Live::written(cx.connection.session.put_application_set(&wanted.name, &set, false).await?))
+        Ok(Seen::written(cx.connection.session.put_application_set(&wanted.name, &set, false).await?))
     }
 
-    async fn update(cx: &Context<'_>, wanted: &Wanted, live: Self::Live) -> Result<Self::Live> {
+    async fn update(cx: &Context<'_>, wanted: &Wanted, Seen { set: live, .. }: Seen) -> Result<Self::Live> {
         let mut edit = edit(cx, wanted, split_status(OBJECT, &live.object)?.0)?;
         take(&mut edit.target, "/metadata/resourceVersion");
-        Ok(Live::written(
+        Ok(Seen::written(
             cx.connection.session.put_application_set(&wanted.name, &edit.message(&edit.target)?, true).await?,
         ))
     }
 
-    async fn delete(cx: &Context<'_>, live: Self::Live) -> Result<Deletion> {
+    async fn delete(cx: &Context<'_>, Seen { set: live, .. }: Seen) -> Result<Deletion> {
         if live.standing == Standing::Terminating {
             return Ok(Deletion::Waiting("waiting for Argo CD to delete the set's Applications".to_owned()));
         }
         cx.connection.session.delete_application_set(&AppName::of(live.object.view.metadata.as_ref())).await?;
         Ok(Deletion::Started)
+    }
+
+    fn forecast(cx: &Context<'_>, wanted: &Wanted, seen: Option<&Seen>) -> Result<Forecast> {
+        let sides = seen.map(|seen| edit(cx, wanted, split_status(OBJECT, &seen.set.object)?.0)?.sides());
+        Ok(Forecast { sides: sides.transpose()?, ..Forecast::default() })
+    }
+
+    async fn workloads(cx: &Context<'_>, seen: &Seen) -> Result<Vec<String>> {
+        let (set, mut all) = (&seen.set.object.view, Vec::new());
+        if !set.metadata.iter().flat_map(|metadata| &metadata.finalizers).any(|name| name == "orphan") {
+            census::each_member(cx, set, |app| all.extend(workloads::with_application(&app))).await?;
+        }
+        Ok(all)
     }
 }
 

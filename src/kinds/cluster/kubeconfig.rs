@@ -121,7 +121,7 @@ pub fn parse(text: &str, login: Login) -> Result<Access, String> {
         serde_saphyr::from_str_with_options(text, serde_saphyr::options! { budget: budget }).map_err(|error| {
             let line = error.location().map(|at| format!(" (line {})", at.line())).unwrap_or_default();
             match error {
-                _ if passes_a_limit(&error) => {
+                _ if crate::kinds::shared::yaml::passes_a_limit(&error) => {
                     format!(
                         "passes the limit of {MOST_ALIASES} aliases, {MOST_NODES} values or {} MiB expanded{line}",
                         MOST_TEXT >> 20
@@ -207,16 +207,6 @@ pub fn parse(text: &str, login: Login) -> Result<Access, String> {
         },
     });
     Ok(Access { server: cluster.server, config })
-}
-
-fn passes_a_limit(error: &serde_saphyr::Error) -> bool {
-    use serde_saphyr::Error::*;
-    match error.without_snippet() {
-        AliasError { error, .. } => passes_a_limit(error),
-        Budget { .. } | AliasReplayLimitExceeded { .. } => true,
-        AliasExpansionLimitExceeded { .. } | AliasReplayStackDepthExceeded { .. } => true,
-        _ => false,
-    }
 }
 
 fn named(entries: Option<Vec<Entry>>, what: &str, name: &str) -> Result<Entry, String> {

@@ -24,7 +24,7 @@ use crossplane_runtime::{
         crd::{Column, object, with},
         validation::{Part, Rule},
     },
-    managed::{Assessment, Deletion, Extras, Intent, Kind, Observation, ResourceContext},
+    managed::{Assessment, Deletion, Extras, Forecast, Intent, Kind, Observation, ResourceContext},
 };
 use serde_json::{Value, json};
 
@@ -85,6 +85,7 @@ pub struct Cluster;
 
 impl ArgoCdKind for Cluster {
     const CHANGES: Option<&'static ChangeSource> = Some(&changes::SOURCE);
+    const SHORT_NAME: Option<&'static str> = Some("argocluster");
     const IMPORT: Option<&'static Importer> = Some(&import::IMPORTER);
 }
 
@@ -165,7 +166,7 @@ impl Kind<Connections> for Cluster {
         };
         // The test is a write, so only an owner may ask for it.
         let is_owned = cx.record.owned_since.is_some() && *server == cx.record.canonical && cx.may_update();
-        if is_owned && !cx.is_deleting() && readiness != Readiness::Exists {
+        if is_owned && !cx.is_deleting() && !cx.is_planning() && readiness != Readiness::Exists {
             seen.failed_test = liveness::retest(cx, &seen.entry.object.view).await?;
         }
         Ok(Observation::Present(seen))
@@ -241,6 +242,24 @@ impl Kind<Connections> for Cluster {
 
     async fn clear_extras(connections: &Connections, resource: &ResourceContext) -> Result<Extras> {
         Box::pin(onboarding::clear(connections, resource)).await
+    }
+
+    fn forecast(cx: &Context<'_>, wanted: &Wanted, seen: Option<&Seen>) -> Result<Forecast> {
+        let sides = seen.map(|seen| edit(cx, wanted, &seen.entry)?.sides()).transpose()?;
+        let entry = sides.as_ref().map_or_else(|| wanted.declaration.fresh(), |[_, after]| after.clone());
+        let name = entry.get("name").and_then(Value::as_str).unwrap_or(&wanted.server).to_owned();
+        let outputs = vec![(targets::SERVER, wanted.server.clone()), (targets::NAME, name)];
+        // A command's arguments and environment often hold a credential.
+        Ok(Forecast {
+            sides,
+            outputs,
+            unshown: &["execProviderConfig.env", "execProviderConfig.args"],
+            operation: None,
+        })
+    }
+
+    async fn workloads(cx: &Context<'_>, seen: &Seen) -> Result<Vec<String>> {
+        teardown::drained(cx, &seen.entry.object.view).await
     }
 }
 

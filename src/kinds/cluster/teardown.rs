@@ -66,6 +66,17 @@ pub async fn obstacle(cx: &Context<'_>, cluster: &Cluster) -> Result<Option<Stri
     Ok(None)
 }
 
+/// The Applications that a drain would have their sets delete.
+pub async fn drained(cx: &Context<'_>, cluster: &Cluster) -> Result<Vec<String>> {
+    if !cx.is_deleting() || !cx.parameters::<Parameters>()?.drain {
+        return Ok(Vec::new());
+    }
+    let generated = residents::list(cx, cluster).await?.into_iter().filter(|app| app.set.is_some());
+    Ok(generated
+        .map(|it| format!("Application {}{}", it.name, if it.cascades { " and its workloads" } else { "" }))
+        .collect())
+}
+
 /// Has the sets that select the cluster by its labels let go. Returns why not, if the cluster is dead.
 async fn drop_labels(cx: &Context<'_>, cluster: &Cluster) -> Result<Option<String>> {
     if cluster.labels.is_empty() {

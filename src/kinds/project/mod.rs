@@ -20,7 +20,7 @@ use crossplane_runtime::{
         crd::Column,
         validation::{Part, Rule},
     },
-    managed::{Assessment, Deletion, Intent, Kind, Observation, ResourceContext},
+    managed::{Assessment, Deletion, Forecast, Intent, Kind, Observation, ResourceContext},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -58,6 +58,7 @@ pub struct Project;
 
 impl ArgoCdKind for Project {
     const CHANGES: Option<&'static ChangeSource> = Some(&changes::SOURCE);
+    const SHORT_NAME: Option<&'static str> = Some("argoproj");
     const IMPORT: Option<&'static Importer> = Some(&import::IMPORTER);
 }
 
@@ -179,6 +180,14 @@ impl Kind<Connections> for Project {
             }
             Err(error) => Err(error.into()),
         }
+    }
+
+    fn forecast(cx: &Context<'_>, wanted: &Wanted, live: Option<&Self::Live>) -> Result<Forecast> {
+        let mut sides = live.map(|live| edit(cx, wanted, live)?.sides()).transpose()?;
+        for side in sides.iter_mut().flatten() {
+            take(side, "/labels").into_iter().for_each(|labels| put(side, "/projectLabels", labels));
+        }
+        Ok(Forecast { sides, outputs: vec![(targets::NAME, wanted.name.clone())], ..Forecast::default() })
     }
 }
 

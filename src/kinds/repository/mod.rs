@@ -21,7 +21,7 @@ use crossplane_runtime::{
         crd::{Column, schema_of, with},
         validation::{Part, Rule},
     },
-    managed::{Assessment, Deletion, Intent, Kind, Observation, ResourceContext},
+    managed::{Assessment, Deletion, Forecast, Intent, Kind, Observation, ResourceContext},
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -160,6 +160,7 @@ impl<const WRITE: bool> Entry<WRITE> {
 
 impl<const WRITE: bool> ArgoCdKind for Entry<WRITE> {
     const CHANGES: Option<&'static ChangeSource> = if WRITE { None } else { Some(&changes::SOURCE) };
+    const SHORT_NAME: Option<&'static str> = if WRITE { None } else { Some("argorepo") };
     const IMPORT: Option<&'static Importer> = Some(if WRITE { &import::WRITTEN } else { &import::READ });
 }
 
@@ -292,6 +293,11 @@ impl<const WRITE: bool> Kind<Connections> for Entry<WRITE> {
         }
         entries.delete(entry).await?;
         Ok(Deletion::Done)
+    }
+
+    fn forecast(cx: &Context<'_>, wanted: &Wanted, live: Option<&Self::Live>) -> Result<Forecast> {
+        let sides = live.map(|live| edit(cx, wanted, live)?.sides()).transpose()?;
+        Ok(Forecast { sides, outputs: vec![(targets::REPO, wanted.id.repo.clone())], ..Forecast::default() })
     }
 }
 

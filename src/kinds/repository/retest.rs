@@ -26,7 +26,7 @@ pub fn pause(cx: &Context, entry: &Repository) -> Option<Duration> {
 /// Tests a failed connection again, if that is due.
 pub async fn if_due(cx: &Context<'_>, presence: Presence<Repository>) -> Result<Presence<Repository>, Error> {
     let Presence::Present(Object { view: entry, .. }, _) = &presence else { return Ok(presence) };
-    let Some(pause) = pause(cx, entry).filter(|_| !cx.is_deleting()) else { return Ok(presence) };
+    let Some(pause) = pause(cx, entry).filter(|_| !cx.is_deleting() && !cx.is_planning()) else { return Ok(presence) };
     let tested = entry.connection_state.as_ref().and_then(|state| state.attempted_at).unwrap_or_default();
     let tested_ago = clock::now().as_second().saturating_sub(tested.seconds()).try_into().unwrap_or_default();
     // A test of one entry leaves no time in Argo CD.

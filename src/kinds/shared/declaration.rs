@@ -9,7 +9,7 @@ use argocd_client::{
     Server,
     mirror::{self, DynamicMessage, Shape},
 };
-use crossplane_runtime::api::{Failure, Result};
+use crossplane_runtime::api::{Failure, Result, crd::with};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -123,6 +123,16 @@ impl Declaration {
 }
 
 impl Edit {
+    /// The object as it is and as it should be, with the fields of `spec` and `metadata` where a manifest has them.
+    pub fn sides(&self) -> Result<[Value; 2]> {
+        let in_manifest = |message: &DynamicMessage| {
+            let mut object = mirror::to_json(message);
+            let parts = ["/metadata", "/spec"].map(|part| take(&mut object, part));
+            parts.into_iter().flatten().fold(object, with)
+        };
+        Ok([in_manifest(&self.live), in_manifest(&self.message(&self.target)?)])
+    }
+
     /// The live message changed into `target`, with the fields that we do not know still in it.
     pub fn message(&self, target: &Value) -> Result<DynamicMessage> {
         let mut message = self.live.clone();

@@ -23,8 +23,9 @@ const PACKAGES: &[(&str, &str)] = &[
     ("redis-server", "redis-server"),
     ("traefik", "traefik"),
 ];
-/// conda-forge lacks this one, so it comes from the system's package archive.
-const FROM_APT: &str = "haproxy";
+/// conda-forge lacks these, so they come from the system's package archive: each program, its package and its path there.
+const FROM_APT: &[(&str, &str, &str)] =
+    &[("haproxy", "haproxy", "usr/sbin/haproxy"), ("promtool", "prometheus", "usr/bin/promtool")];
 
 /// Puts a package under a prefix, with its programs in `bin`.
 type Fetch = fn(&str, &Path) -> Result<()>;
@@ -36,7 +37,7 @@ pub async fn find(program: &str) -> Result<PathBuf> {
     }
     let (package, fetch): (_, Fetch) = match PACKAGES.iter().find(|(name, _)| *name == program) {
         Some(&(_, package)) => (package, from_conda_forge),
-        None if program == FROM_APT => (FROM_APT, from_apt),
+        None if let Some(&(_, package, _)) = FROM_APT.iter().find(|(name, ..)| *name == program) => (package, from_apt),
         None => bail!("{program} is not on PATH"),
     };
     let prefix = tokio::task::spawn_blocking(move || install(package, fetch)).await?;
@@ -87,7 +88,8 @@ fn from_conda_forge(package: &str, prefix: &Path) -> Result<()> {
 
 /// Unpacks the package and the libraries that the system lacks. That needs no root, and starts no service.
 fn from_apt(package: &str, prefix: &Path) -> Result<()> {
-    let (archives, launcher) = (prefix.join("archives"), prefix.join("bin").join(package));
+    let (program, _, path) = FROM_APT.iter().find(|(_, name, _)| *name == package).context("no such package")?;
+    let (archives, launcher) = (prefix.join("archives"), prefix.join("bin").join(program));
     fs::create_dir_all(&archives)?;
     let plan = run(Command::new("apt-get").args(["--simulate", "--no-install-recommends", "install", package]))?;
     let missing = plan.lines().filter_map(|line| line.strip_prefix("Inst ")?.split(' ').next());
@@ -97,9 +99,8 @@ fn from_apt(package: &str, prefix: &Path) -> Result<()> {
     }
     fs::create_dir_all(prefix.join("bin"))?;
     let libraries = format!("$root/usr/lib:$root/usr/lib/{}-linux-gnu", env::consts::ARCH);
-    let script = format!(
-        "#!/bin/sh\nroot=$(dirname \"$0\")/..\nLD_LIBRARY_PATH=\"{libraries}\" exec \"$root/usr/sbin/{package}\" \"$@\"\n"
-    );
+    let script =
+        format!("#!/bin/sh\nroot=$(dirname \"$0\")/..\nLD_LIBRARY_PATH=\"{libraries}\" exec \"$root/{path}\" \"$@\"\n");
     fs::write(&launcher, script)?;
     Ok(fs::set_permissions(launcher, Permissions::from_mode(0o755))?)
 }

@@ -13,6 +13,7 @@ pub const UP_TO_DATE: &str = "UpToDate";
 pub const VALID: &str = "Valid";
 pub const EXPIRING: &str = "CredentialsExpiring";
 pub const MOVING: &str = "Moving";
+pub const DEPENDENCIES_READY: &str = "DependenciesReady";
 
 /// One aspect of the object's state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

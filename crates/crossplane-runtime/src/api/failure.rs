@@ -68,6 +68,15 @@ pub fn shorten(message: &str, limit: usize) -> String {
     format!("{head}{GAP}{tail}")
 }
 
+/// The text without the user name and password of any URL in it.
+pub fn without_logins(text: &str) -> String {
+    let parts = text.split("://").enumerate().map(|(index, part)| {
+        let authority = part.split(['/', '"']).next().filter(|_| index > 0).unwrap_or_default();
+        authority.rfind('@').map_or(part, |end| part.split_at(end + 1).1)
+    });
+    Vec::from_iter(parts).join("://")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,6 +5,7 @@ pub mod clock;
 pub mod conditions;
 pub mod crd;
 mod definition;
+mod dependency;
 mod digest;
 mod expiry;
 mod exports;
@@ -20,13 +21,14 @@ pub mod resource;
 pub mod selector;
 pub mod validation;
 
+pub(crate) use self::dependency::Dependent;
 pub use self::{
     definition::{Definition, HealthField},
     digest::digest,
     expiry::Expiry,
     exports::{Output, PrivateState, StateKey},
-    failure::{Failure, Result, shorten},
-    object::{ApiType, Key, Metadata, Owner, SECRET, SecretKeyRef, Types, merge},
+    failure::{Failure, Result, shorten, without_logins},
+    object::{ApiType, CONFIG_MAP, Key, Metadata, Owner, SECRET, SecretKeyRef, Types, merge},
     provider::ProviderApi,
     record::{Claim, Creating, Grounds, Marks, Record},
 };

@@ -25,6 +25,9 @@ pub struct ApiType {
 /// The type of Secrets.
 pub const SECRET: &ApiType = &ApiType { kind: "Secret", namespaced: true, group: "", version: "v1", plural: "secrets" };
 
+/// The type of ConfigMaps.
+pub const CONFIG_MAP: &ApiType = &ApiType { kind: "ConfigMap", plural: "configmaps", ..*SECRET };
+
 impl ApiType {
     /// As a manifest spells it.
     pub fn api_version(&self) -> String {

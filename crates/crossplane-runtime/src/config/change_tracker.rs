@@ -11,6 +11,7 @@ use std::{
 use parking_lot::Mutex;
 use tokio::task::JoinSet;
 
+use super::members::{Members, Sightings};
 use crate::{
     api::Key,
     controller::{Engine, Priority, resume::Resumed},
@@ -35,20 +36,27 @@ fn halves(digest: u128) -> Halves {
 
 /// The trackers of one config, by kind.
 pub struct Trackers {
-    engine: Arc<Engine>,
-    config: Key,
+    pub(super) engine: Arc<Engine>,
+    pub(super) config: Key,
     by_kind: Mutex<BTreeMap<&'static str, Arc<Tracker>>>,
+    sightings: Sightings,
 }
 
 impl Trackers {
     pub fn new(engine: Arc<Engine>, config: Key) -> Arc<Self> {
-        Arc::new(Self { engine, config, by_kind: Mutex::default() })
+        Arc::new(Self { engine, config, by_kind: Mutex::default(), sightings: Sightings::default() })
     }
 
     pub fn of(&self, resource: &Key) -> Arc<Tracker> {
-        let new =
-            || Tracker { engine: self.engine.clone(), config: self.config.clone(), state: Mutex::default() }.into();
-        self.by_kind.lock().entry(resource.api.kind).or_insert_with(new).clone()
+        self.of_kind(resource.api.kind)
+    }
+
+    pub fn of_kind(&self, kind: &'static str) -> Arc<Tracker> {
+        let new = || {
+            let state = State { members: Members::new(self.sightings.clone()), ..State::default() }.into();
+            Tracker { engine: self.engine.clone(), config: self.config.clone(), kind, state }.into()
+        };
+        self.by_kind.lock().entry(kind).or_insert_with(new).clone()
     }
 
     pub fn disconnect(&self) {
@@ -61,6 +69,7 @@ struct State {
     /// By canonical name: the resources that stand for the object, each with what it last saw.
     expected: BTreeMap<Arc<str>, Vec<(Key, Option<Halves>)>>,
     names: BTreeMap<Key, Arc<str>>,
+    members: Members,
     /// The change source, if it runs. Dropping the set ends it.
     task: JoinSet<()>,
 }
@@ -69,6 +78,7 @@ struct State {
 pub struct Tracker {
     engine: Arc<Engine>,
     config: Key,
+    kind: &'static str,
     state: Mutex<State>,
 }
 
@@ -85,8 +95,26 @@ impl Tracker {
         let mut state = self.state.lock();
         state.forget(key);
         state.add(key.clone(), name, seen);
+        self.start(&mut state, follow);
+    }
+
+    /// Has a resource of another kind woken by changes to these objects, and to no others of this kind.
+    pub fn expect_members<F>(self: &Arc<Self>, key: &Key, names: &[String], follow: Option<impl FnOnce(Listener) -> F>)
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        let mut state = self.state.lock();
+        state.members.set(key, names);
+        self.start(&mut state, follow.filter(|_| !names.is_empty()));
+        state.end_if_idle();
+    }
+
+    fn start<F>(self: &Arc<Self>, state: &mut State, follow: Option<impl FnOnce(Listener) -> F>)
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
         if let Some(follow) = follow.filter(|_| state.task.is_empty()) {
-            for Resumed { key, canonical, digest } in self.engine.resumptions.take(&self.config, key.api.kind) {
+            for Resumed { key, canonical, digest } in self.engine.resumptions.take(&self.config, self.kind) {
                 if !state.names.contains_key(&key) {
                     state.add(key, &canonical, Some(digest));
                 }
@@ -99,9 +127,7 @@ impl Tracker {
     pub fn forget(&self, key: &Key) {
         let mut state = self.state.lock();
         state.forget(key);
-        if state.expected.is_empty() {
-            state.task = JoinSet::new();
-        }
+        state.end_if_idle();
     }
 
     /// Ends the change source, and has one resource start it again with the config's current connection.
@@ -109,7 +135,7 @@ impl Tracker {
         let mut state = self.state.lock();
         state.task = JoinSet::new();
         self.prune(&mut state);
-        state.names.keys().take(1).for_each(|key| self.engine.wake(key, Priority::Urgent));
+        state.resources().take(1).for_each(|key| self.engine.wake(key, Priority::Urgent));
     }
 
     fn judge(&self, key: &Key, change: &Change) {
@@ -119,7 +145,11 @@ impl Tracker {
         let now = change.digest.map(halves);
         // Since a pass follows, the same news need not wake it again.
         match std::mem::replace(expected, now).zip(now) {
-            Some((expected, now)) if expected == now => self.engine.confirm(key, &self.config),
+            Some((expected, now)) if expected == now => {
+                if state.members.sightings.take(key) {
+                    self.engine.confirm(key, &self.config);
+                }
+            }
             Some(((before, _), (declared, _))) if before == declared => self.engine.wake(key, Priority::Routine),
             // These may concern a whole fleet, as after a restore or an outage, and must not start a storm.
             Some(_) if change.in_bulk => self.engine.wake(key, Priority::Pressing),
@@ -132,8 +162,11 @@ impl Tracker {
     fn prune(&self, state: &mut State) {
         let is_ours =
             |key: &Key| self.engine.index.read(key, |it| it.in_shard && it.config.as_ref() == Some(&self.config));
-        let gone: Vec<_> = state.names.keys().filter(|key| is_ours(key) != Some(true)).cloned().collect();
-        gone.iter().for_each(|key| state.forget(key));
+        let gone: Vec<_> = state.resources().filter(|key| is_ours(key) != Some(true)).cloned().collect();
+        for key in &gone {
+            state.forget(key);
+            state.members.set(key, &[]);
+        }
     }
 }
 
@@ -145,6 +178,8 @@ impl Listener {
     /// Wakes or confirms the resources that stand for the object.
     pub fn report(&self, change: Change) {
         let Some(tracker) = self.0.upgrade() else { return };
+        let concerned = tracker.state.lock().members.note(&change.name, change.digest, change.in_bulk);
+        concerned.iter().for_each(|(key, delay)| tracker.engine.wake_after(key, Priority::Routine, *delay));
         let resources = tracker.state.lock().expected.get(change.name.as_str()).cloned();
         let change = Arc::new(change);
         for (key, _) in resources.into_iter().flatten() {
@@ -173,14 +208,22 @@ impl Listener {
         let Some(tracker) = self.0.upgrade() else { return 0 };
         let mut state = tracker.state.lock();
         tracker.prune(&mut state);
-        if state.expected.is_empty() {
-            state.task = JoinSet::new();
-        }
-        state.expected.len()
+        state.end_if_idle();
+        state.expected.len() + state.members.count()
     }
 }
 
 impl State {
+    fn resources(&self) -> impl Iterator<Item = &Key> {
+        self.names.keys().chain(self.members.resources())
+    }
+
+    fn end_if_idle(&mut self) {
+        if self.resources().next().is_none() {
+            self.task = JoinSet::new();
+        }
+    }
+
     fn add(&mut self, key: Key, name: &str, seen: Option<u128>) {
         let name: Arc<str> = name.into();
         self.names.insert(key.clone(), name.clone());

@@ -9,6 +9,7 @@ mod change_tracker;
 mod connector;
 mod controller;
 mod crds;
+mod members;
 mod pool;
 mod resource;
 mod secret_holds;

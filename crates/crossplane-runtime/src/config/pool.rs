@@ -74,6 +74,23 @@ impl<B: Backend> Pooled<B> {
         let follow = (!self.is_superseded()).then_some(follow);
         self.trackers.of(resource).expect(resource, canonical, digest, follow);
     }
+
+    /// Has a resource also woken by changes to these objects of another `kind`, through that kind's change source.
+    pub fn track_members<F>(
+        &self,
+        resource: &Key,
+        (kind, members): (&'static str, &[String]),
+        follow: impl FnOnce(Listener) -> F,
+    ) where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        if !members.is_empty() {
+            // Only a pass finds the members again after a restart, and one that has read another object is not resumed.
+            self.trackers.engine.dependencies.add(resource, self.trackers.config.clone());
+        }
+        let follow = (!self.is_superseded()).then_some(follow);
+        self.trackers.of_kind(kind).expect_members(resource, members, follow);
+    }
 }
 
 impl<B: Backend> Pool<B> {

@@ -42,6 +42,7 @@ pub struct Profile {
     /// Empty until the external object exists.
     pub exports: Pairs,
     pub claims: Vec<Claim>,
+    pub depends_on: Box<[Key]>,
 }
 
 #[derive(Clone, Debug)]
@@ -55,6 +56,8 @@ pub struct Entry {
     pub config: Option<Key>,
     pub ready: bool,
     pub synced: bool,
+    /// Whether the object differs from the manifest, and the provider may not repair that.
+    pub drifted: bool,
     pub created: Timestamp,
     pub profile: Profile,
     /// A digest of each of its record's links.
@@ -74,6 +77,8 @@ struct State {
     users: BTreeMap<Key, usize>,
     /// How many entries have each link, which spares a search for the many outputs that nobody follows.
     linked: BTreeMap<u64, usize>,
+    /// By dependency: the resources that name it in `dependsOn`.
+    dependents: BTreeMap<Key, BTreeSet<Key>>,
     listed: BTreeSet<&'static ApiType>,
     /// The most objects that one attempt has seen of each listing that is under way.
     progress: BTreeMap<&'static ApiType, u64>,
@@ -134,6 +139,11 @@ impl Index {
         let count = state.linked.get(&link).copied().unwrap_or_default();
         let followers = state.entries.iter().filter(|(_, (entry, _))| entry.links.contains(&link));
         followers.take(count).map(|(key, _)| key.clone()).collect()
+    }
+
+    /// The resources that name `key` in `dependsOn`.
+    pub(crate) fn dependents(&self, key: &Key) -> BTreeSet<Key> {
+        self.state.lock().dependents.get(key).cloned().unwrap_or_default()
     }
 
     /// The owner of the object that has these names.
@@ -213,6 +223,14 @@ impl State {
             holders.sort();
             if holders.is_empty() {
                 self.claims.remove(&claim.object);
+            }
+        }
+        for dependency in &entry.profile.depends_on {
+            let dependents = self.dependents.entry(dependency.clone()).or_default();
+            dependents.remove(key);
+            dependents.extend(present.then(|| key.clone()));
+            if dependents.is_empty() {
+                self.dependents.remove(dependency);
             }
         }
         entry.config.iter().for_each(|config| tally(&mut self.users, config, present));

@@ -122,7 +122,7 @@ impl Kubernetes {
     }
 
     // Returns text, because kube's typed calls log the whole answer when it does not decode, a Secret's too.
-    async fn send(&self, request: http::Request<Vec<u8>>) -> Result<String, Error> {
+    pub(crate) async fn send(&self, request: http::Request<Vec<u8>>) -> Result<String, Error> {
         let answer = tokio::time::timeout(DEADLINE, Box::pin(self.client.request_text(request))).await;
         answer.map_err(|_| Error::Deadline(DEADLINE))?.map_err(|error| match error {
             kube::Error::Api(status) => Error::Refused(status),
@@ -131,7 +131,7 @@ impl Kubernetes {
     }
 }
 
-fn collection(api: &ApiType, namespace: &str) -> Request {
+pub(crate) fn collection(api: &ApiType, namespace: &str) -> Request {
     let root = if api.group.is_empty() { "api" } else { "apis" };
     let scope = match percent_encoding::utf8_percent_encode(namespace, ESCAPED).to_string() {
         namespace if namespace.is_empty() => namespace,

@@ -12,7 +12,7 @@ use prometheus_client::{
     registry::Registry,
 };
 
-use super::index::Index;
+use super::{fleet_metrics::FleetMetrics, index::Index};
 use crate::api::{ApiType, Expiry, Key};
 
 type Labels = [(&'static str, String); 1];
@@ -27,8 +27,9 @@ impl Timing {
     }
 }
 
-/// The metrics whose names begin with `crossplane_managed_resource`.
+/// The metrics whose names begin with `crossplane_managed`.
 pub struct Metrics {
+    pub(crate) fleet: FleetMetrics,
     counts: [Family<Labels, Gauge>; 3],
     /// When each resource's credentials expire, and when the warning of that begins.
     expiries: [Family<[(&'static str, String); 3], Gauge>; 2],
@@ -46,6 +47,8 @@ pub struct Metrics {
 impl Metrics {
     /// Registers them.
     pub fn new(registry: &mut Registry) -> Self {
+        let fleet = FleetMetrics::default();
+        registry.sub_registry_with_prefix("crossplane_managed_fleet").register_collector(Box::new(fleet.clone()));
         let registry = registry.sub_registry_with_prefix("crossplane_managed_resource");
         let counts = [
             ("exists", "Managed resources"),
@@ -74,6 +77,7 @@ impl Metrics {
         let short = || Histogram::new(exponential_buckets(1e-8, 10.0, 10));
         let long = || Histogram::new([1.0, 5.0, 10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 600.0, 1800.0, 3600.0]);
         Self {
+            fleet,
             counts,
             expiries,
             expiring: Mutex::default(),

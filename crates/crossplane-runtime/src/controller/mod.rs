@@ -9,6 +9,7 @@ mod deferred;
 mod dependencies;
 mod engine;
 mod events;
+mod fleet_metrics;
 #[doc(hidden)]
 pub mod index;
 #[doc(hidden)]

@@ -1,4 +1,4 @@
-//! Reads the Secrets that one object refers to, within what its tenant may read.
+//! Reads the Secrets and ConfigMaps that one object refers to, within what its tenant may read.
 
 use std::{
     cmp::Reverse,
@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Engine;
-use crate::api::{Failure, Key, Metadata, Result, SECRET, SecretKeyRef};
+use crate::api::{ApiType, CONFIG_MAP, Failure, Key, Metadata, Result, SECRET, SecretKeyRef};
 
 /// Above a full bundle of public certificate authorities.
 const VALUE_LIMIT: usize = 512 * 1024;
@@ -34,7 +34,24 @@ impl Secret {
     }
 }
 
-/// The value at one key of a Secret.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ConfigMap {
+    metadata: Metadata,
+    #[serde(default)]
+    data: BTreeMap<String, String>,
+    #[serde(default)]
+    binary_data: BTreeMap<String, Option<ByteString>>,
+}
+
+impl From<ConfigMap> for Secret {
+    fn from(ConfigMap { metadata, data, mut binary_data }: ConfigMap) -> Self {
+        binary_data.extend(data.into_iter().map(|(key, text)| (key, Some(ByteString(text.into())))));
+        Self { metadata, r#type: String::new(), data: binary_data }
+    }
+}
+
+/// The value at one key of a Secret or a ConfigMap.
 pub struct SecretValue {
     /// As it is stored.
     pub bytes: Vec<u8>,
@@ -70,26 +87,43 @@ impl Secrets {
 
     /// The value that the manifest's `field` refers to. It is never empty.
     pub async fn value(&self, field: &str, reference: &SecretKeyRef) -> Result<SecretValue> {
+        let value = self.find(field, SECRET, reference).await??;
+        if value.bytes.trim_ascii().is_empty() {
+            return Err(Failure::new(format!("{} is empty; fill it or remove the reference", value.origin)));
+        }
+        Ok(value)
+    }
+
+    /// The value at a key of a [`SECRET`] or a [`CONFIG_MAP`], which may be empty. The inner failure says that there is
+    /// no such object or key, and the outer that it cannot be read.
+    pub async fn find(
+        &self,
+        field: &str,
+        api: &'static ApiType,
+        reference: &SecretKeyRef,
+    ) -> Result<Result<SecretValue>> {
         let refuse = |problem: String| Failure::new(format!("{field}: {problem}"));
-        let key = locate(&self.reader, reference, self.engine.settings.cross_namespace_secrets).map_err(refuse)?;
+        let cross_namespace = self.engine.settings.cross_namespace_secrets;
+        let key = locate_as(api, &self.reader, reference, cross_namespace).map_err(refuse)?;
         let secret = self.get(&key).await.map_err(|failure| refuse(format!("cannot read {key}: {failure}")))?;
-        let secret = secret.ok_or_else(|| refuse(format!("{key} does not exist; create it or correct the name")))?;
+        let Some(secret) = secret else {
+            return Ok(Err(refuse(format!("{key} does not exist; create it or correct the name"))));
+        };
         let name = &reference.key;
         let Some(bytes) = secret.value(name) else {
             let keys: Vec<_> = secret.data.keys().collect();
-            return Err(refuse(format!("{key} has no key {name:?}; its keys are {keys:?}")));
+            return Ok(Err(refuse(format!("{key} has no key {name:?}; its keys are {keys:?}"))));
         };
         let origin = format!("{field}: key {name:?} of {key}");
-        if bytes.trim_ascii().is_empty() {
-            return Err(Failure::new(format!("{origin} is empty; fill it or remove the reference")));
-        }
         if bytes.len() > VALUE_LIMIT {
             return Err(Failure::new(format!("{origin} is larger than the limit of {} KiB", VALUE_LIMIT / 1024)));
         }
-        self.conceal(&String::from_utf8_lossy(bytes));
+        if api == SECRET {
+            self.conceal(&String::from_utf8_lossy(bytes));
+        }
         let Metadata { uid, resource_version, .. } = &secret.metadata;
         let version = format!("{uid}/{resource_version}/{name}");
-        Ok(SecretValue { bytes: bytes.to_vec(), resource_version: resource_version.clone(), version, origin })
+        Ok(Ok(SecretValue { bytes: bytes.to_vec(), resource_version: resource_version.clone(), version, origin }))
     }
 
     /// The value of a reference that the manifest may leave out.
@@ -106,7 +140,13 @@ impl Secrets {
         }
         // Before the read, so that no change can fall between the two.
         self.engine.dependencies.add(&self.reader, key.clone());
-        let secret = self.engine.kubernetes.get(key).await?.map(Arc::new);
+        let secret = if key.api == CONFIG_MAP {
+            self.engine.config_map_read.notify_one();
+            self.engine.kubernetes.get::<ConfigMap>(key).await?.map(Secret::from)
+        } else {
+            self.engine.kubernetes.get(key).await?
+        };
+        let secret = secret.map(Arc::new);
         self.read.lock().insert(key.clone(), secret.clone());
         Ok(secret)
     }
@@ -149,15 +189,25 @@ impl Secrets {
 
 /// The Secret that a reference names, if `reader` may read it.
 pub fn locate(reader: &Key, reference: &SecretKeyRef, cross_namespace: bool) -> Result<Key, String> {
+    locate_as(SECRET, reader, reference, cross_namespace)
+}
+
+fn locate_as(
+    api: &'static ApiType,
+    reader: &Key,
+    reference: &SecretKeyRef,
+    cross_namespace: bool,
+) -> Result<Key, String> {
+    let kind = api.kind;
     let own = Some(&*reader.namespace).filter(|_| reader.api.namespaced);
     let named = reference.namespace.as_deref().filter(|namespace| !namespace.is_empty());
     match (own, named) {
         (Some(own), Some(named)) if own != named && !cross_namespace => Err(format!(
-            "a namespaced {} reads Secrets only in its own namespace {own}, not in {named}; move the Secret, \
+            "a namespaced {} reads {kind}s only in its own namespace {own}, not in {named}; move the {kind}, \
              or run the provider with --allow-cross-namespace-secrets",
             reader.api.kind
         )),
-        (_, Some(namespace)) | (Some(namespace), None) => Ok(Key::new(SECRET, namespace, &reference.name)),
-        (None, None) => Err("set the Secret's namespace".to_owned()),
+        (_, Some(namespace)) | (Some(namespace), None) => Ok(Key::new(api, namespace, &reference.name)),
+        (None, None) => Err(format!("set the {kind}'s namespace")),
     }
 }

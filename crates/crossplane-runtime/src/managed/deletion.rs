@@ -12,11 +12,11 @@ use super::{
     identity::{self, Reach},
     listings,
     memory::DeletionProgress,
-    moves,
+    moves, order,
     pass::{During, Halt, Pass, Stage},
 };
 use crate::{
-    api::{Record, Result, policies::Policies},
+    api::{Record, Result, conditions::DEPENDENCIES_READY, policies::Policies},
     config::Connector,
     controller::{Event, Next},
 };
@@ -27,6 +27,7 @@ pub async fn run<C: Connector, K: Kind<C>>(
     policies: Policies,
 ) -> Result<Next, Halt> {
     pass.set_ready(false, "Deleting", None);
+    pass.report.dropped.push(DEPENDENCIES_READY);
     let lists_actions = pass.resource.spec.management_policies.iter().flatten().any(|action| action != "*");
     let way_out = if pass.key.api.namespaced || lists_actions {
         "set managementPolicies to [Observe]"
@@ -49,6 +50,13 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
         return release::<C, K>(pass, connector, &resource).await;
     }
     listings::require(pass.engine, &pass.definition.types).during(Stage::OBSERVE)?;
+    if let Some(why) = order::dependent_in_the_way(pass.engine, pass.key) {
+        let Some(findings) = &mut pass.findings else {
+            pass.set_ready(false, "Deleting", Some(&why));
+            return Ok(pass.succeed(Next::Wait(pass.engine.settings.full_pass_interval)));
+        };
+        findings.notes.push(why);
+    }
     let config = pass.config().during(Stage::CONNECT)?;
     let connection = &connector.connect_for(&config, pass.key).await.during(Stage::CONNECT)?;
     let reach = identity::reach::<C>(&resource.record, &config, connection);
@@ -151,7 +159,12 @@ pub async fn delete<C: Connector, K: Kind<C>>(
     id: &K::Id,
     live: K::Live,
 ) -> Result<Deletion, Halt> {
+    let workloads = if pass.findings.is_some() { K::workloads(cx, &live).await } else { Ok(Vec::new()) };
+    let workloads = workloads.during(Stage::OBSERVE)?;
     let deletion = K::delete(cx, live).await;
+    if let Some(findings) = &mut pass.findings {
+        findings.note_deletion(id, (deletion != Ok(Deletion::Kept)).then_some(workloads));
+    }
     pass.events.append(&mut cx.warnings.lock());
     if !matches!(deletion, Ok(Deletion::Waiting(_) | Deletion::Kept)) {
         changelog::record(cx, Operation::Delete, deletion.as_ref().err()).await;

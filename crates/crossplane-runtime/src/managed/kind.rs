@@ -10,7 +10,7 @@ use std::{
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use super::{Extras, ResourceContext};
+use super::{Extras, Forecast, Hold, ResourceContext};
 use crate::{
     api::{
         Definition, Expiry, Failure, HealthField, Marks, Output, PrivateState, Result, Types,
@@ -102,6 +102,11 @@ pub trait Kind<C: Connector>: 'static {
         None
     }
 
+    /// The dependency that a create must wait for, if any.
+    fn hold_on_create(_wanted: &Self::Wanted) -> Option<Hold> {
+        None
+    }
+
     /// Must not overwrite an object that exists, because it is repeated after a crash or a lost reply.
     fn create(cx: &Context<C>, wanted: &Self::Wanted) -> impl Future<Output = Result<Self::Live>> + Send;
 
@@ -124,6 +129,16 @@ pub trait Kind<C: Connector>: 'static {
     /// replaced object has gone, and in a deletion once the object has gone.
     fn clear_extras(_connector: &C, _resource: &ResourceContext) -> impl Future<Output = Result<Extras>> + Send {
         async { Ok(Extras::Gone) }
+    }
+
+    /// What a plan should know beyond the assessment. It is given the `live` object only for an update.
+    fn forecast(_cx: &Context<C>, _wanted: &Self::Wanted, _live: Option<&Self::Live>) -> Result<Forecast> {
+        Ok(Forecast::default())
+    }
+
+    /// Names what a delete would take along with the object, for a plan.
+    fn workloads(_cx: &Context<C>, _live: &Self::Live) -> impl Future<Output = Result<Vec<String>>> + Send {
+        async { Ok(Vec::new()) }
     }
 }
 
@@ -160,6 +175,8 @@ pub struct Assessment {
     pub renewal: Option<String>,
     /// Why the object must not be written now.
     pub hands_off: Option<String>,
+    /// The dependency that some write waits for. It is only reported: `hands_off` is what keeps an update back.
+    pub hold: Option<Hold>,
     /// Why the object is not ready, or `None` if it is.
     pub not_ready: Option<String>,
     /// What is wrong though no write is due. It is reported as a failure, after all else.

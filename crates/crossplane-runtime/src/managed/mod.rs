@@ -6,6 +6,8 @@ mod connection_secret;
 mod decide;
 mod deletion;
 mod extras;
+mod fields;
+mod forecast;
 mod identity;
 mod kind;
 mod links;
@@ -13,9 +15,11 @@ mod listings;
 #[doc(hidden)]
 mod memory;
 mod moves;
+mod order;
 mod oversize;
 mod ownership;
 mod pass;
+mod preview;
 mod readiness;
 mod reconciler;
 mod references;
@@ -27,7 +31,11 @@ mod sync;
 pub use self::memory::Memory;
 pub use self::{
     extras::Extras,
+    fields::FieldChange,
+    forecast::Forecast,
     kind::{Assessment, Context, Deletion, Intent, Kind, Observation},
+    order::Hold,
+    preview::{Action, NO_WRITES, Outcome, Preview},
     reconciler::Reconciler,
     resource_context::ResourceContext,
 };

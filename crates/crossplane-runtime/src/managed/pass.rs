@@ -7,6 +7,7 @@ use tokio::time::Instant;
 
 use super::{
     ResourceContext,
+    forecast::Findings,
     memory::{DeletionProgress, Memory},
     readiness,
     status::{self, Report},
@@ -85,7 +86,9 @@ pub struct Pass<'a> {
     edits: Value,
     /// Whether the external object was written, which others should hear of at once.
     pub wrote: bool,
-    released: bool,
+    pub released: bool,
+    /// What a plan will show, if this pass is for one.
+    pub findings: Option<Box<Findings>>,
 }
 
 impl<'a> Pass<'a> {
@@ -98,6 +101,7 @@ impl<'a> Pass<'a> {
             edits: json!({}),
             wrote: false,
             released: false,
+            findings: engine.is_planning().then(Box::default),
             engine,
             key,
             definition,

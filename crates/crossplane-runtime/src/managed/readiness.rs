@@ -40,7 +40,7 @@ pub fn is_edited_in_pause(resource: &Managed) -> bool {
 }
 
 /// Whether the stored status says that the server has taken the current generation.
-fn was_applied(resource: &Managed) -> bool {
+pub fn was_applied(resource: &Managed) -> bool {
     resource.status.conditions.get(READY).is_some_and(|it| !awaits_write(it) && is_current(resource, it))
 }
 

@@ -26,7 +26,7 @@ use crate::{
 /// The [`Controller`] of both types of the kind `K`.
 pub struct Reconciler<C, K> {
     connector: Arc<C>,
-    references: Vec<Reference>,
+    pub(super) references: Vec<Reference>,
     kind: PhantomData<fn() -> K>,
 }
 
@@ -51,7 +51,7 @@ impl<C: Connector, K: Kind<C>> Reconciler<C, K> {
         read(engine, key).await
     }
 
-    async fn run(&self, pass: &mut Pass<'_>) -> Result<Next, Halt> {
+    pub(super) async fn run(&self, pass: &mut Pass<'_>) -> Result<Next, Halt> {
         match decide::mode(&pass.resource, pass.engine.settings.management_policies) {
             Mode::Stand => Ok(Next::Stop),
             Mode::Pause => Ok(pause(pass)),

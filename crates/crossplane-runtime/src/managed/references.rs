@@ -13,6 +13,7 @@ use crate::{
     api::{
         Failure, Key, Reference, Result, merge,
         reference::{Named, Policy, Selector},
+        without_logins,
     },
     controller::{Engine, index::Entry},
 };
@@ -226,15 +227,6 @@ impl Resolver<'_> {
 
 fn items(value: &Value) -> Vec<Value> {
     value.as_array().cloned().unwrap_or_else(|| vec![value.clone()])
-}
-
-/// The text without the user name and password of any URL in it.
-fn without_logins(text: &str) -> String {
-    let parts = text.split("://").enumerate().map(|(index, part)| {
-        let authority = part.split(['/', '"']).next().filter(|_| index > 0).unwrap_or_default();
-        authority.rfind('@').map_or(part, |end| part.split_at(end + 1).1)
-    });
-    Vec::from_iter(parts).join("://")
 }
 
 fn parse<'a, T: Deserialize<'a>>(holder: &'a Holder, name: &str) -> Result<Option<T>> {

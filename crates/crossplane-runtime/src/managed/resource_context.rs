@@ -73,6 +73,11 @@ impl ResourceContext {
         self.engine.step_aside(&self.key, work).await
     }
 
+    /// Whether this pass only finds out what it would do. Its writes then fail, so it should skip any that only tests.
+    pub fn is_planning(&self) -> bool {
+        self.engine.is_planning()
+    }
+
     /// Whether its management policies allow a create.
     pub fn may_create(&self) -> bool {
         self.policies.create

@@ -2,11 +2,14 @@
 
 use serde_json::{Value, value::to_raw_value};
 
-use super::oversize::{self, STATUS_COMPLETE};
+use super::{
+    order,
+    oversize::{self, STATUS_COMPLETE},
+};
 use crate::{
     api::{
         HealthField, annotations,
-        conditions::{Change, Condition, EXPIRING, READY, VALID},
+        conditions::{Change, Condition, DEPENDENCIES_READY, EXPIRING, READY, VALID},
         resource::{Managed, Status},
     },
     controller::Event,
@@ -84,8 +87,12 @@ pub fn news(before: &Status, after: &Status, health: Option<&HealthField>) -> Ve
     let [told, expiring] =
         [before, after].map(|status| status.conditions.get(EXPIRING).and_then(|it| it.message.as_ref()));
     let expiring = expiring.filter(|_| expiring != told).map(|message| Event::warning(EXPIRING, message));
+    let [known, cycle] = [before, after].map(|status| {
+        status.conditions.get(DEPENDENCIES_READY).filter(|it| it.reason == order::CYCLE)?.message.as_ref()
+    });
+    let cycle = cycle.filter(|_| cycle != known).map(|message| Event::warning(order::CYCLE, message));
     let health = health.and_then(|field| change_of_health(before, after, field));
-    [warning, expiring, health].into_iter().flatten().collect()
+    [warning, expiring, cycle, health].into_iter().flatten().collect()
 }
 
 fn change_of_health(before: &Status, after: &Status, field: &HealthField) -> Option<Event> {

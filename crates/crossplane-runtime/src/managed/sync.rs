@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::{
-    Assessment, Context, Intent, Kind, Observation, ResourceContext,
+    Assessment, Context, Hold, Intent, Kind, Observation, ResourceContext,
     changelog::{self, Operation},
     connection_secret,
     decide::{self, Step},
@@ -20,7 +20,7 @@ use super::{
 use crate::{
     api::{
         Creating, Failure, Grounds, Key, Record, Reference, Result, annotations, clock,
-        conditions::{Condition, EXPIRING, UP_TO_DATE},
+        conditions::{Condition, DEPENDENCIES_READY, EXPIRING, UP_TO_DATE},
         policies::Policies,
         validation::Part,
     },
@@ -81,6 +81,12 @@ pub async fn run<C: Connector, K: Kind<C>>(
 
     let generation = pass.resource.metadata.generation;
     let step = decide::step(policies, observation, |drift| pass.memory.repair_pause(generation, drift));
+    if let Some(findings) = &mut pass.findings {
+        findings.note_step(&resource, &id, &step, |live| K::forecast(&cx, &wanted, live)).during(Stage::OBSERVE)?;
+    }
+    if let (Step::Create { .. }, Some(hold)) = (&step, K::hold_on_create(&wanted)) {
+        return Ok(wait_to_create(pass, &hold));
+    }
     if K::makes_extras(&wanted) && matches!(step, Step::Create { .. } | Step::Update(..)) {
         resource.extras_id().clone_into(&mut record.extras);
     }
@@ -118,6 +124,12 @@ pub async fn run<C: Connector, K: Kind<C>>(
         Some(failure) => Err(Stage::OBSERVE.failed(Failure::new(failure))),
         None => Ok(pass.succeed(next)),
     }
+}
+
+fn wait_to_create(pass: &mut Pass, hold: &Hold) -> Next {
+    pass.set_ready(false, NOT_APPLIED, Some(&format!("would create the object, but {}", hold.why)));
+    pass.report.conditions.push(hold.condition());
+    pass.succeed(Next::Wait(pass.engine.settings.full_pass_interval))
 }
 
 /// An expiry that is further off is left to a later full pass, so that until then the object is confirmed in bulk.
@@ -184,6 +196,7 @@ impl Sync<'_, '_> {
 
     async fn before_create(&mut self, proven_absent: bool, place: Option<String>) -> Result<(), Halt> {
         self.pass.set_ready(false, CREATING, None);
+        self.pass.report.dropped.push(DEPENDENCIES_READY);
         self.record.owns_hidden |= proven_absent;
         self.record.open_create(place, proven_absent);
         self.pass.annotate(annotations::CREATE_PENDING, &clock::now_rfc3339());
@@ -204,6 +217,7 @@ impl Sync<'_, '_> {
         self.pass.wrote = created.is_ok();
         match created {
             Ok(found) => {
+                self.count_repair();
                 (self.record.owns_hidden, self.pass.memory.absent_since) = (true, None);
                 self.pass.annotate(annotations::CREATE_SUCCEEDED, &clock::now_rfc3339());
                 // Another provider may have left the resource's own name there as a placeholder.
@@ -234,6 +248,9 @@ impl Sync<'_, '_> {
     async fn after_update(&mut self, before: Assessment, updated: Result<Assessment>) -> Result<Assessment, Halt> {
         changelog::record(self.resource, Operation::Update, updated.as_ref().err()).await;
         let found = updated.during(Stage::UPDATE)?;
+        if !before.drift.is_empty() {
+            self.count_repair();
+        }
         let pass = &mut *self.pass;
         pass.wrote = true;
         if !before.drift.is_empty() {
@@ -244,6 +261,14 @@ impl Sync<'_, '_> {
         }
         pass.events.push(Event::normal("UpdatedExternalResource", format!("Updated {}", differences(&before))));
         Ok(Assessment { renewal: None, ..found })
+    }
+
+    /// Counts a write unless it carries something new.
+    fn count_repair(&self) {
+        let pass = &self.pass;
+        if readiness::was_applied(&pass.resource) && self.record.fingerprint == self.intent.fingerprint {
+            pass.engine.metrics.fleet.note_repair(pass.key, pass.config().ok());
+        }
     }
 
     /// Publishes, records and reports an object that exists.
@@ -334,11 +359,15 @@ impl Sync<'_, '_> {
         pass.engine.metrics.set_expiry(pass.key, found.expiry.as_ref());
         let expiring = found.expiry.as_ref().and_then(|expiry| expiry.condition(clock::now()));
         // An update reports before and after its write, and the second report counts.
-        pass.report.conditions.retain(|earlier| earlier.r#type != EXPIRING);
-        let is_dropped = [(UP_TO_DATE, restriction.is_none()), (EXPIRING, expiring.is_none())];
+        pass.report.conditions.retain(|earlier| ![EXPIRING, DEPENDENCIES_READY].contains(&earlier.r#type.as_str()));
+        let is_dropped = [
+            (UP_TO_DATE, restriction.is_none()),
+            (EXPIRING, expiring.is_none()),
+            (DEPENDENCIES_READY, found.hold.is_none()),
+        ];
         pass.report.dropped =
             is_dropped.into_iter().filter_map(|(r#type, dropped)| dropped.then_some(r#type)).collect();
-        pass.report.conditions.extend(expiring);
+        pass.report.conditions.extend(expiring.into_iter().chain(found.hold.as_ref().map(Hold::condition)));
         pass.report.conditions.extend(restriction.map(|restriction| {
             match differences(found) {
                 fields if fields.is_empty() => Condition::new(UP_TO_DATE, true, "ObserveMatched"),

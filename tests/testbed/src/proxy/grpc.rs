@@ -32,7 +32,9 @@ impl Grpc {
         match method.split_once('/').unwrap_or_default() {
             ("session.SessionService", "Create") => Effect::Upkeep,
             (_, "Watch") => Effect::Watch,
-            (_, verb) if ["Get", "List", "CanI", "Version"].iter().any(|read| verb.starts_with(read)) => Effect::Read,
+            (_, verb) if ["Get", "List", "CanI", "Version", "Generate"].iter().any(|read| verb.starts_with(read)) => {
+                Effect::Read
+            }
             _ => Effect::Write,
         }
     }

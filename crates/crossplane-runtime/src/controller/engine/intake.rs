@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     api::{
-        ApiType, Key, Metadata, Record, SECRET,
-        conditions::{READY, SYNCED},
+        ApiType, CONFIG_MAP, Key, Metadata, Record, SECRET,
+        conditions::{DEPENDENCIES_READY, READY, SYNCED, UP_TO_DATE},
         digest,
         resource::Managed,
     },
@@ -32,7 +32,10 @@ impl Engine {
     pub fn saw(&self, key: &Key, resource: &Managed) {
         let summary = Summary {
             metadata: resource.metadata.clone(),
-            spec: SpecSummary { provider_config_ref: resource.spec.provider_config_ref.clone() },
+            spec: SpecSummary {
+                provider_config_ref: resource.spec.provider_config_ref.clone(),
+                for_provider: serde_json::from_str(resource.spec.for_provider.get()).unwrap_or_default(),
+            },
             status: StatusSummary { conditions: resource.status.conditions.clone(), observed_digest: None },
         };
         let entry = self.entry(key, &summary);
@@ -40,6 +43,14 @@ impl Engine {
         if self.index.read(key, |known| known.resource_version < entry.resource_version) == Some(true) {
             self.store(key, Some(entry));
         }
+    }
+
+    /// Puts a resource into the index of an engine that only plans.
+    pub(crate) fn take_in(&self, api: &'static ApiType, resource: &str) -> serde_json::Result<()> {
+        let summary: Summary = serde_json::from_str(resource)?;
+        let key = summary.metadata.key(api);
+        self.index.replace(&key, Some(self.entry(&key, &summary)));
+        Ok(())
     }
 
     pub(crate) async fn follow_objects(self: Arc<Self>, api: &'static ApiType) {
@@ -99,11 +110,7 @@ impl Engine {
         let report = |update: Update| {
             let (secret, exists) = match &update {
                 Update::Listing => return self.held_secrets.lock().clear(),
-                Update::Complete => {
-                    // Any of them may have changed or gone while the watch was broken, but few will have.
-                    let readers = self.dependencies.readers_of_all(SECRET);
-                    return readers.iter().for_each(|reader| self.wake(reader, Priority::Routine));
-                }
+                Update::Complete => return self.wake_readers_of_all(SECRET),
                 Update::Listed(secret) | Update::Changed(secret) => (&secret.metadata, true),
                 Update::Deleted(secret) => (&secret.metadata, false),
             };
@@ -122,6 +129,22 @@ impl Engine {
             }
         };
         watch::follow::<true>(&self, SECRET, report).await;
+    }
+
+    /// Begins only once a pass reads a ConfigMap, so a provider whose resources read none needs no right to.
+    pub(crate) async fn follow_config_maps(self: Arc<Self>) {
+        self.config_map_read.notified().await;
+        let report = |update: Update| match update {
+            Update::Listing | Update::Listed(_) => {}
+            Update::Complete => self.wake_readers_of_all(CONFIG_MAP),
+            Update::Changed(it) | Update::Deleted(it) => self.wake_readers(&it.metadata.key(CONFIG_MAP)),
+        };
+        watch::follow::<true>(&self, CONFIG_MAP, report).await;
+    }
+
+    /// Any object may have changed or gone while there was no watch, but few will have.
+    fn wake_readers_of_all(&self, api: &'static ApiType) {
+        self.dependencies.readers_of_all(api).iter().for_each(|reader| self.wake(reader, Priority::Routine));
     }
 
     /// Returns how to take up an object that is new to us, unless that must wait until we lead.
@@ -188,6 +211,16 @@ impl Engine {
             for (name, value) in old.iter().flat_map(|old| old.profile.exports.iter()).filter(is_outdated) {
                 self.wake_all(&self.index.followers(key, name, value));
             }
+        } else if let (Some(old), Some(new)) = (&old, &new)
+            && new.ready
+            && old.resource_version != new.resource_version
+        {
+            // Of its dependents, only those that wait for it have read it.
+            let dependents = self.index.dependents(key);
+            if !dependents.is_empty() {
+                let readers = self.dependencies.readers(key).into_iter();
+                self.wake_all(&Vec::from_iter(readers.filter(|reader| dependents.contains(reader))));
+            }
         }
         old
     }
@@ -214,6 +247,8 @@ impl Engine {
             config: spec.provider_config_ref.key(self.provider, key).ok().filter(|_| managed),
             ready: status.conditions.holds(READY),
             synced: status.conditions.holds(SYNCED),
+            drifted: status.conditions.get(UP_TO_DATE).is_some_and(|it| !it.holds())
+                && status.conditions.get(DEPENDENCIES_READY).is_none(),
             created: metadata.creation_timestamp,
             links: record.links.iter().map(digest).collect(),
             profile: Profile {
@@ -221,6 +256,7 @@ impl Engine {
                 controller_uid: metadata.controller().map(|owner| owner.uid.as_str().into()),
                 exports: (&record.exports).into(),
                 claims: record.claims(key.api),
+                depends_on: spec.for_provider.keys(key),
             },
         }
     }

@@ -12,14 +12,20 @@ mod watch;
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::PathBuf,
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
 use futures::future::BoxFuture;
 use kube::core::Selector;
 use parking_lot::Mutex;
-use tokio::task::{JoinError, JoinSet};
+use tokio::{
+    sync::Notify,
+    task::{JoinError, JoinSet},
+};
 use tokio_util::sync::CancellationToken;
 
 use self::{
@@ -112,6 +118,8 @@ pub struct Engine {
     #[doc(hidden)]
     pub resumptions: Resumptions,
     pub(crate) version: OnceLock<&'static str>,
+    pub(crate) config_map_read: Notify,
+    pub(crate) is_planning: AtomicBool,
     config_versions: ConfigVersions,
     outage: Outage,
     held_secrets: Mutex<BTreeSet<Key>>,
@@ -140,6 +148,8 @@ impl Engine {
             outage: Outage::default(),
             held_secrets: Mutex::default(),
             version: OnceLock::new(),
+            config_map_read: Notify::new(),
+            is_planning: false.into(),
             standby: Mutex::new(Some(BTreeMap::new())),
             kubernetes,
             provider,
@@ -152,6 +162,11 @@ impl Engine {
     /// Gives the provider's version, which the change log names. Only the first call counts.
     pub fn set_version(&self, version: &'static str) {
         self.version.get_or_init(|| version);
+    }
+
+    /// Whether its passes only find out what they would do. Nothing that they write has any effect.
+    pub fn is_planning(&self) -> bool {
+        self.is_planning.load(Ordering::Relaxed)
     }
 
     /// Whether every managed resource has been listed once.
@@ -191,6 +206,7 @@ impl Engine {
             background.spawn(self.clone().follow_usages(api));
         }
         background.spawn(self.clone().follow_secrets());
+        background.spawn(self.clone().follow_config_maps());
         tokio::select! {
             biased;
             () = stop.cancelled() => return Ok(()),
@@ -281,6 +297,7 @@ impl Engine {
         loop {
             self.managed.iter().for_each(|api| self.metrics.count(&self.index, api));
             self.metrics.prune(&self.index);
+            self.metrics.fleet.count(&self.index, &self.managed);
             tokio::time::sleep(self.settings.state_metric_interval).await;
         }
     }

@@ -13,7 +13,7 @@ use kube::{
 use serde::Deserialize;
 
 use crate::{
-    api::{ApiType, Metadata, conditions::Conditions, resource::ConfigRef},
+    api::{ApiType, Dependent, Metadata, conditions::Conditions, resource::ConfigRef},
     controller::Engine,
 };
 
@@ -36,6 +36,7 @@ pub struct Summary {
 #[serde(default, rename_all = "camelCase")]
 pub struct SpecSummary {
     pub provider_config_ref: ConfigRef,
+    pub(crate) for_provider: Dependent,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

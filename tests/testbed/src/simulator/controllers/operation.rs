@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::application::{Comparison, single_or_several};
 use crate::{
     simulator::{
-        Apply, Simulator,
+        Apply, ConfigMapId, Simulator,
         store::Object,
         views::{OrEmpty, text},
     },
@@ -108,7 +108,8 @@ impl Simulator {
             if current.operation.is_none() || goes_on && status.operation_state != *before {
                 return;
             }
-            if progress.phase() == "Succeeded" {
+            let sync = operation.sync.or_empty();
+            if progress.phase() == "Succeeded" && !sync.dry_run() && sync.resources.is_empty() {
                 record(&mut status.history, &progress, operation, history_limit);
             }
             current.operation.take_if(|_| !goes_on);
@@ -132,12 +133,21 @@ impl Simulator {
         let sync = operation.sync.or_empty();
         let creates_namespace = sync.sync_options.iter().any(|option| option == "CreateNamespace=true");
         let mode = if creates_namespace { Apply::WithNamespace } else { Apply::Plain };
+        let mode = if sync.dry_run() { Apply::DryRun } else { mode };
+        let is_chosen = |id: &ConfigMapId| {
+            let names = |it: &SyncOperationResource| {
+                (it.group(), it.kind(), it.name()) == ("", "ConfigMap", &id.name)
+                    && ["", &id.namespace].contains(&it.namespace())
+            };
+            sync.resources.is_empty() || sync.resources.iter().any(names)
+        };
         let mut failures = Vec::new();
-        for (id, resource) in &comparison.resources {
+        for (id, resource) in comparison.resources.iter().filter(|(id, _)| is_chosen(id)) {
             let verb = if resource.live.is_some() { "configured" } else { "created" };
             let outcome = match &resource.desired {
                 Some(desired) => (self.surroundings().apply(desired, mode).await)
                     .map(|()| ("Synced", format!("configmap/{} {verb}", id.name))),
+                None if sync.prune() && sync.dry_run() => Ok(("Pruned", "pruned (dry run)".into())),
                 None if sync.prune() => self.surroundings().remove(id).await.map(|()| ("Pruned", "pruned".into())),
                 None => Ok(("PruneSkipped", "ignored (requires pruning)".into())),
             };

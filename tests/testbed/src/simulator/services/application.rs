@@ -26,7 +26,10 @@ use crate::{
     },
     wire::{
         application::{application_service_server::ApplicationService, *},
-        v1alpha1::{AppProject, Application, ApplicationList, ApplicationWatchEvent, Operation, OperationInitiator},
+        v1alpha1::{
+            AppProject, Application, ApplicationList, ApplicationWatchEvent, Operation, OperationInitiator,
+            SyncOperation,
+        },
     },
 };
 
@@ -168,7 +171,9 @@ impl ApplicationService for Simulator {
         }
         let initiator = OperationInitiator { username: caller.subject().map(Into::into), automated: None };
         let operation = operation_for(application.spec.or_empty(), revisions, request.prune(), initiator);
-        let operation = Operation { info: request.infos.clone(), ..operation };
+        let (dry_run, sync_strategy, resources) = (request.dry_run, request.strategy, request.resources.clone());
+        let sync = operation.sync.map(|sync| SyncOperation { dry_run, sync_strategy, resources, ..sync });
+        let operation = Operation { info: request.infos.clone(), sync, ..operation };
 
         let mut state = self.state();
         let mut application = Arc::unwrap_or_clone(state.find_application(&caller, "get", request.project(), &key)?);

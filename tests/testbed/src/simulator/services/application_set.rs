@@ -89,6 +89,19 @@ impl ApplicationSetService for Simulator {
         reply(Arc::unwrap_or_clone(stored))
     }
 
+    async fn generate(&self, request: Request<ApplicationSetGenerateRequest>) -> Reply<ApplicationSetGenerateResponse> {
+        let (caller, request) = self.open(request)?;
+        let state = self.state();
+        let set = state.release.shaped(&request.application_set.unwrap_or_default());
+        state.check_namespace(&set.key().namespace)?;
+        validate(&set).map_err(during("error validating ApplicationSets"))?;
+        set.enforce(&state, &caller, "create")?;
+        check_project(&state, &set)?;
+        let generated = state.generate(&set).map_err(Status::unknown);
+        let applications = generated.map_err(during("unable to generate Applications of ApplicationSet"))?;
+        reply(ApplicationSetGenerateResponse { applications })
+    }
+
     async fn delete(&self, request: Request<ApplicationSetDeleteRequest>) -> Reply<ApplicationSetResponse> {
         let (caller, ApplicationSetDeleteRequest { name, appset_namespace }) = self.open(request)?;
         let (mut state, key) = (self.state(), Key::new(&appset_namespace, &name));
