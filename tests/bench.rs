@@ -53,3 +53,11 @@ fn the_provider_keeps_up_with_churn_while_its_vitals_are_sampled() -> Result<()>
     }
     Ok(())
 }
+
+#[test]
+fn a_plan_of_the_fleet_is_timed() -> Result<()> {
+    let (report, [plan]) = run(["plan"])?;
+    assert_eq!(plan["applications"], 4);
+    assert_eq!(row(&report, "A plan of 4 unchanged")[3], "under 10 s");
+    Ok(())
+}

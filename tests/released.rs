@@ -124,6 +124,7 @@ fn the_help_is_as_pinned() {
     for (arguments, pinned) in [
         (&["--help"][..], include_str!("golden/help.txt")),
         (&["import", "--help"], include_str!("golden/import-help.txt")),
+        (&["plan", "--help"], include_str!("golden/plan-help.txt")),
     ] {
         let output = Command::new(env!("CARGO_BIN_EXE_provider-argocd")).args(arguments).env_clear().output().unwrap();
         assert_eq!(String::from_utf8_lossy(&output.stdout), pinned);

@@ -58,3 +58,23 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Objects of {{ $labels.gvk }} are updated all the time. Look for another writer in their events."
+      - alert: ProviderArgoCDConfigFailing
+        expr: |
+          sum by (resource_namespace, config_kind, config) (crossplane_managed_fleet_resources) >= 3
+            and sum by (resource_namespace, config_kind, config) (crossplane_managed_fleet_synced) == 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "All {{ $value }} resources that use the {{ $labels.config_kind }} {{ $labels.config }} here are failing or paused."
+      - alert: ProviderArgoCDDriftNotRepaired
+        expr: sum by (resource_namespace, kind) (crossplane_managed_fleet_drifted) > 0
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $value }} of kind {{ $labels.kind }} differ from their manifests. Their UpToDate condition says how, and why they stay so."
+      - alert: ProviderArgoCDFrequentRepairs
+        expr: sum by (resource_namespace, kind) (increase(crossplane_managed_fleet_repairs_total[1h])) > 10
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Someone keeps changing objects of kind {{ $labels.kind }} in Argo CD, and the provider keeps undoing it."

@@ -6,6 +6,8 @@ use http::{Request, header::ACCEPT};
 use testbed::{
     keys::{gpg_key, gpg_key_id, ssh_key},
     kubernetes::read_manifests,
+    process::{Program, scratch},
+    tools,
 };
 
 use crate::support::*;
@@ -24,7 +26,7 @@ async fn the_table_of_each_kind_answers_the_usual_questions(scope: Scope) -> Res
         {kind: Application, spec: {forProvider: {projectRef: {name: $name}, syncPolicy: {automated: {}},
             source: {repoURL: '$git', path: app}, destination: {serverRef: {name: $name}, namespace: $name}}}}
         ---
-        {kind: ApplicationSet, spec: {forProvider: {generators: [{list: {elements: []}}],
+        {kind: ApplicationSet, spec: {forProvider: {readiness: Healthy, generators: [{list: {elements: []}}],
             template: {metadata: {name: none}, spec: {project: default, destination: {}}}}}}
         ---
         {kind: RepositoryCredentials, spec: {forProvider: {url: 'https://$name.test/', username: robot,
@@ -53,7 +55,7 @@ async fn the_table_of_each_kind_answers_the_usual_questions(scope: Scope) -> Res
         ("Application", "READY=True HEALTH=Healthy SYNC-STATUS=Synced PROJECT=$name SERVER=$server"),
         ("Application", "+EXTERNAL-NAME=$name +TARGET-NAMESPACE=$name +CLUSTER= +REQUESTED-SYNC="),
         ("Cluster", "READY=True CONNECTION=Successful SERVER=$server PROJECT=$name +EXTERNAL-NAME=$name-edge"),
-        ("ApplicationSet", "READY=True EXTERNAL-NAME=$name PROJECT=default UP-TO-DATE=True"),
+        ("ApplicationSet", "READY=True EXTERNAL-NAME=$name PROJECT=default UP-TO-DATE=True APPS-READY=0/0"),
         ("RepositoryCredentials", "READY=True URL=https://$name.test/ USERNAME=robot"),
         ("Repository", "READY=True CONNECTION=Successful URL=$git PROJECT="),
         ("Token", "READY=True PROJECT=$name ROLE=ci EXPIRY=$expiry"),
@@ -101,6 +103,21 @@ async fn row(scene: &Scene, kind: &str) -> Result<BTreeMap<String, String>> {
     let heading =
         |column: &Value| format!("{}{}", if column["priority"] == 0 { "" } else { "+" }, text(&column["name"]));
     Ok(columns.map(heading).zip(cells.iter().map(text)).collect())
+}
+
+#[tokio::test]
+async fn kubectl_knows_each_short_name_as_that_of_one_type() -> Result<()> {
+    let (stage, cache) = (Stage::shared().await?, scratch("kubectl")?);
+    stage.provider_account().await?;
+    let kubectl = Program::new("kubectl", tools::find("kubectl").await?).flag("--kubeconfig", stage.plane.kubeconfig());
+    let table = kubectl.flag("--cache-dir", cache.path()).args(["api-resources", "--no-headers"]).output().await?;
+    let rows = table.lines().filter(|row| row.contains("argocd.crossplane.io/"));
+    let mut names = Vec::from_iter(rows.filter_map(|row| row.split_whitespace().nth(1)).filter(|it| !it.contains('/')));
+    names.sort_unstable();
+    // Argo CD's own are app, apps, appset, appsets, appproj and appprojs.
+    let ours = ["argoapp", "argoappset", "argocluster", "argoproj", "argorepo"];
+    assert_eq!(names, ours.map(|name| [name.to_owned(), format!("{name}-cs")]).concat());
+    Ok(())
 }
 
 #[test]

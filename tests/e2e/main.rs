@@ -4,7 +4,6 @@
 
 mod account_tokens;
 mod adoption;
-mod alerts;
 mod app_readiness;
 mod application_sets;
 mod awkward_names;
@@ -39,13 +38,16 @@ mod limits;
 mod management_policies;
 mod metrics;
 mod mistakes;
+mod monitoring;
 mod new_address;
 mod old_servers;
 mod oversize;
+mod plan;
 mod proxies;
 mod quick_start;
 mod reconcile_annotations;
 mod references;
+mod releases;
 mod repositories;
 mod secrecy;
 mod sharing;

@@ -47,6 +47,35 @@ async fn the_metrics_follow_resources_and_calls() -> Result<()> {
     Ok(())
 }
 
+#[tokio::test]
+async fn the_fleet_is_counted_by_namespace_and_config_and_an_edit_is_no_repair() -> Result<()> {
+    let flags = vec!["--poll-state-metric=100ms".into()];
+    let scene = Scene::with(Setup { scope: Scope::Namespaced, flags, ..Setup::default() }).await?;
+    let fleet = async |expected: [f64; 5]| {
+        let group = [("kind", "Project"), ("resource_namespace", &*scene.name), ("config", &scene.name)];
+        for (name, value) in ["resources", "ready", "synced", "drifted", "repairs_total"].into_iter().zip(expected) {
+            reads(&scene, &format!("crossplane_managed_fleet_{name}"), &group, value).await?;
+        }
+        anyhow::Ok(())
+    };
+    let project = scene.apply("{kind: Project, spec: {forProvider: {description: first}}}").await?;
+    project.ready().await?;
+    project.edit(json!({"description": "second"})).await?;
+    project.ready().await?;
+    fleet([1.0, 1.0, 1.0, 0.0, 0.0]).await?;
+
+    let tamper = || scene.argocd.edit_project(&scene.name, |it| it.spec.get_or_insert_default().description = None);
+    tamper().await?;
+    fleet([1.0, 1.0, 1.0, 0.0, 1.0]).await?;
+    project.patch(json!({"spec": {"managementPolicies": ["Observe"]}})).await?;
+    project.ready().await?;
+    tamper().await?;
+    fleet([1.0, 1.0, 1.0, 1.0, 1.0]).await?;
+
+    project.remove().await?;
+    becomes("a series", false, || async { Ok(scene.provider.metrics().await?.contains("fleet_resources{")) }).await
+}
+
 /// Each metric's description and type, and the bounds of its buckets.
 fn outline(metrics: &str) -> String {
     let mut lines = Vec::<String>::new();

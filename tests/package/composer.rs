@@ -4,11 +4,12 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value, json};
-use testbed::kubernetes::{Object, Objects};
+use testbed::kubernetes::{Object, Objects, merged};
 
 use crate::world::{items, text};
 
 pub const COMPOSITE_LABEL: &str = "crossplane.io/composite";
+pub const TEMPLATE_ANNOTATION: &str = "crossplane.io/composition-resource-name";
 const MANAGER: &str = "apiextensions.crossplane.io/composed";
 
 /// The CRD that Crossplane would make of a composite's definition, less Crossplane's own fields.
@@ -24,13 +25,14 @@ pub fn crd_of(definition: &Value) -> Value {
 }
 
 /// One pass over a composite: force-applies all that `composition` makes of it.
-pub async fn compose(objects: &Objects, composition: &Value, composite: &Object) -> Result<()> {
-    let (composite, input) = (composite.get().await?, &composition["spec"]["pipeline"][0]["input"]);
+pub async fn compose(objects: &Objects, composition: &Value, object: &Object) -> Result<()> {
+    let (composite, input) = (object.get().await?, &composition["spec"]["pipeline"][0]["input"]);
     let mut details = Map::new();
     for template in items(&input["resources"]) {
         let mut resource = template["base"].clone();
         resource["metadata"]["name"] =
             format!("{}-{}", text(&composite["metadata"]["name"]), text(&template["name"])).into();
+        resource["metadata"]["annotations"][TEMPLATE_ANNOTATION] = template["name"].clone();
         apply_patches(&template["patches"], input, &composite, &mut resource)?;
         for detail in items(&template["connectionDetails"]) {
             ensure!(detail["type"] == "FromConnectionSecretKey", "cannot read {detail}");
@@ -40,7 +42,13 @@ pub async fn compose(objects: &Objects, composition: &Value, composite: &Object)
             let value = data.get(text(&detail["fromConnectionSecretKey"]));
             details.extend(value.map(|value| (text(&detail["name"]).to_owned(), value.clone())));
         }
-        apply_for(objects, &composite, resource).await?;
+        let observed = apply_for(objects, &composite, resource).await?.get().await?;
+        for patch in items(&template["patches"]).iter().filter(|patch| patch["type"] == "ToCompositeFieldPath") {
+            let mut change = json!({});
+            let forwards = merged(patch.clone(), json!({"type": "FromCompositeFieldPath"}));
+            apply_patches(&json!([forwards]), input, &observed, &mut change)?;
+            object.patch(change).await?;
+        }
     }
     if !details.is_empty() {
         let mut metadata = json!({});
@@ -51,7 +59,7 @@ pub async fn compose(objects: &Objects, composition: &Value, composite: &Object)
     Ok(())
 }
 
-async fn apply_for(objects: &Objects, composite: &Value, mut resource: Value) -> Result<()> {
+async fn apply_for(objects: &Objects, composite: &Value, mut resource: Value) -> Result<Object> {
     let (owner, metadata) = (&composite["metadata"], &mut resource["metadata"]);
     metadata["namespace"] = owner["namespace"].clone();
     metadata["labels"][COMPOSITE_LABEL] = owner["name"].clone();
@@ -63,7 +71,7 @@ async fn apply_for(objects: &Objects, composite: &Value, mut resource: Value) ->
         "controller": true,
         "blockOwnerDeletion": true,
     }]);
-    objects.apply_as(MANAGER, &resource).await.map(drop)
+    objects.apply_as(MANAGER, &resource).await
 }
 
 fn apply_patches(patches: &Value, input: &Value, composite: &Value, target: &mut Value) -> Result<()> {
@@ -76,6 +84,7 @@ fn apply_patches(patches: &Value, input: &Value, composite: &Value, target: &mut
                 apply_patches(&set.context("no such patch set")?["patches"], input, composite, target)?;
                 None
             }
+            "ToCompositeFieldPath" => None,
             "FromCompositeFieldPath" => read(patch).cloned(),
             "CombineFromComposite" => {
                 let variables: Option<Vec<_>> = items(&patch["combine"]["variables"]).iter().map(read).collect();

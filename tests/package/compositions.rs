@@ -1,40 +1,30 @@
 //! The example composites, from installing the provider to tearing them down.
 
-use std::{fs, time::Instant};
+use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use testbed::{
-    Provider, announce, becomes,
-    container::Pod,
-    crossplane::{Crossplane, Installation},
-    eventually,
-    keys::claims,
-    kubernetes::{Object, read_manifests},
-    provider, random_secret,
-    repositories::GitRepository,
-    wire::application::ApplicationQuery,
+    becomes, eventually, keys::claims, random_secret, repositories::GitRepository, wire::application::ApplicationQuery,
 };
 use xtask::project_root;
 
 use crate::{
-    composer::{self, COMPOSITE_LABEL},
-    world::{World, crds, items, rights, text},
+    platform::{Engine, Example, Platform},
+    world::text,
 };
 
-const POLL: &str = "--poll=1s";
-const QUIET_ROUNDS: usize = 3;
-/// Argo CD may still be filling in an object's status when its resource turns Ready, and the provider reports that.
-const LATE_STATUS_ROUNDS: usize = 6;
-
 #[tokio::test]
-async fn both_composites_go_ready_stay_quiet_and_tear_down_cleanly() -> Result<()> {
+async fn each_composite_goes_ready_stays_quiet_and_tears_down_cleanly() -> Result<()> {
     let examples = project_root().join("examples/compositions");
-    assert_eq!(fs::read_dir(examples)?.count(), 2, "this test must apply every example");
-    let platform = Platform::launch([Example::read("team")?, Example::read("workload-cluster")?]).await?;
+    assert_eq!(fs::read_dir(examples)?.count(), 3, "this test must apply every example");
+    let platform =
+        Platform::launch([Example::read("team")?, Example::read("workload-cluster")?, Example::read("release")?])
+            .await?;
     let git = GitRepository::new().await?;
     onboard_a_team(&platform, &platform.examples[0], &git).await?;
-    register_a_cluster(&platform, &platform.examples[1], &git).await
+    register_a_cluster(&platform, &platform.examples[1], &git).await?;
+    promote_a_version(&platform, &platform.examples[2], &git).await
 }
 
 async fn onboard_a_team(platform: &Platform, example: &Example, git: &GitRepository) -> Result<()> {
@@ -42,7 +32,7 @@ async fn onboard_a_team(platform: &Platform, example: &Example, git: &GitReposit
     git.commit_config_map("deploy", "payments", "first").await?;
     world.plane.create_namespace("shop").await?;
     world.plane.secret("shop", "payments-git", json!({"password": password})).await?;
-    let team = platform.create(example, "/spec/repository/url", git.url()).await?;
+    let team = platform.create(example, &[("/spec/repository/url", &git.url())]).await?;
     platform.ready(example, &team).await?;
 
     let workload = world.plane.objects().object("v1", "ConfigMap", "shop", "payments").await?;
@@ -97,7 +87,7 @@ async fn register_a_cluster(platform: &Platform, example: &Example, git: &GitRep
     let (world, argocd) = (&platform.world, &platform.world.argocd);
     git.commit_config_map("addons/logging", "logging", "first").await?;
     world.plane.create_namespace("fleet").await?;
-    let composite = platform.create(example, "/spec/addons/repoURL", git.url()).await?;
+    let composite = platform.create(example, &[("/spec/addons/repoURL", &git.url())]).await?;
     // The composite is made with the cluster, whose connection Secret comes minutes later.
     let resources = eventually("the composed resources", || platform.composed(example)).await?;
     resources[0].not_synced("edge-1-connection").await?;
@@ -138,173 +128,68 @@ async fn register_a_cluster(platform: &Platform, example: &Example, git: &GitRep
     Ok(())
 }
 
-/// A folder of `examples/compositions`.
-struct Example {
-    composition: Value,
-    definition: Value,
-    composite: Value,
-}
-
-impl Example {
-    fn read(name: &str) -> Result<Self> {
-        let manifests = read_manifests(&project_root().join("examples/compositions").join(name))?;
-        let [composition, definition, composite] = manifests.try_into().ok().context("expected three manifests")?;
-        Ok(Self { composition, definition, composite })
-    }
-}
-
-/// A cluster with the provider and the examples' Compositions installed.
-struct Platform {
-    engine: Engine,
-    examples: [Example; 2],
-    world: World,
-}
-
-enum Engine {
-    Real { pod: Box<Pod>, crossplane: Box<Crossplane> },
-    StandIn(Box<Provider>),
-}
-
-impl Platform {
-    async fn launch(examples: [Example; 2]) -> Result<Self> {
-        let world = World::launch().await?;
-        let account = provider::account(&world.plane, "as-in-every-test", &crds()).await?;
-        let engine = if let Some(installation) = Installation::from_environment()? {
-            let crossplane = Crossplane::launch(&installation, &world.plane).await?;
-            crossplane.set_provider_arguments(&[POLL]).await?;
-            let (revision, pod) = world.install_package(&crossplane).await?;
-            let roles = "rbac.authorization.k8s.io/v1";
-            let tested = world.plane.objects().object(roles, "ClusterRole", "", "as-in-every-test").await?;
-            assert_eq!(rights(&tested.get().await?), rights(&revision.role().await?));
-            assert!(
-                fs::read_to_string(format!("/proc/{}/status", pod.pid().context("no pod")?))?.contains("Uid:\t2000")
-            );
-            for example in &examples {
-                world.apply(example.definition.clone()).await?.condition("Established", "True", "").await?;
-                world.apply(example.composition.clone()).await?;
-            }
-            Engine::Real { pod: pod.into(), crossplane: crossplane.into() }
-        } else {
-            announce("composing as Crossplane would (set CROSSPLANE_BIN to use a real one)");
-            for prefix in ["applications.applications.m.", "cluster", "pro", "repositories", "tokens"] {
-                world.install_crds(prefix).await?;
-            }
-            for example in &examples {
-                world.plane.install_crd(&composer::crd_of(&example.definition)).await?;
-            }
-            Engine::StandIn(world.run_provider(&account, &[POLL]).await?.into())
-        };
-        world.restart_garbage_collector().await?;
-        world.default_config().await?.condition("Ready", "True", "").await?;
-        Ok(Self { engine, examples, world })
-    }
-
-    /// Creates the example's composite, with a repository on this machine at `pointer`.
-    async fn create(&self, example: &Example, pointer: &str, url: String) -> Result<Object> {
-        let mut manifest = example.composite.clone();
-        *manifest.pointer_mut(pointer).context("the example has no such field")? = url.into();
-        let composite = self.world.apply(manifest).await?;
-        if let Engine::StandIn(_) = self.engine {
-            self.compose(example, &composite).await?;
+async fn promote_a_version(platform: &Platform, example: &Example, git: &GitRepository) -> Result<()> {
+    let (world, argocd) = (&platform.world, &platform.world.argocd);
+    let commit = async |version: &str, metadata: &str| {
+        let data = format!("{{version: {version}, host: '{{{{ .Values.database.host }}}}'}}");
+        let workload = format!("{{apiVersion: v1, kind: ConfigMap, metadata: {metadata}, data: {data}}}");
+        let chart = "{apiVersion: v2, name: checkout, version: 1.0.0}";
+        git.commit(&[("chart/Chart.yaml", chart), ("chart/templates/map.yaml", &workload)]).await
+    };
+    let deployed = async |name: &str| {
+        let mut versions = Vec::new();
+        for namespace in ["shop-staging", "shop-production"] {
+            let workload = world.plane.objects().object("v1", "ConfigMap", namespace, name).await?.find().await?;
+            versions.push(workload.unwrap_or_default()["data"]["version"].take());
         }
-        Ok(composite)
+        anyhow::Ok(Value::from(versions))
+    };
+    for stage in ["staging", "production"] {
+        world
+            .plane
+            .secret("shop", &format!("checkout-{stage}-database"), json!({"host": format!("{stage}.db")}))
+            .await?;
+    }
+    let first = commit("first", "{name: old}").await?;
+    let release = platform.create(example, &[("/spec/chart/repoURL", &git.url()), ("/spec/version", &first)]).await?;
+    let promote = async |version: &str| {
+        release.patch(json!({"spec": {"version": version}})).await?;
+        platform.compose(example, &release).await
+    };
+    let arrives = async |version: &str| {
+        let stages = eventually("the composed resources", || platform.composed(example)).await?;
+        let is_deployed = |it: &Value| it["status"]["atProvider"]["deployed"]["targetRevision"] == version;
+        stages[2].until("the version", is_deployed).await?;
+        platform.ready(example, &release).await?;
+        release
+            .until("the version", |it| it["status"]["staging"] == version && it["status"]["production"] == version)
+            .await
+    };
+    arrives(&first).await?;
+    assert_eq!(deployed("old").await?, json!(["first", "first"]));
+    if argocd.is_real() {
+        let workload = world.plane.objects().object("v1", "ConfigMap", "shop-production", "old").await?;
+        assert_eq!(workload.get().await?["data"]["host"], "production.db");
     }
 
-    /// Has the composite's resources applied once more.
-    async fn compose(&self, example: &Example, composite: &Object) -> Result<()> {
-        if let Engine::StandIn(_) = self.engine {
-            return composer::compose(self.world.plane.objects(), &example.composition, composite).await;
-        }
-        // A change that means nothing while the Composition has one revision, and whose pass shows in the status.
-        let is_manual = composite.get().await?["spec"]["crossplane"]["compositionUpdatePolicy"] == "Manual";
-        let policy = if is_manual { "Automatic" } else { "Manual" };
-        composite.patch(json!({"spec": {"crossplane": {"compositionUpdatePolicy": policy}}})).await?;
-        composite.synced().await
-    }
+    promote(&commit("bad", "{name: Not_A_Name}").await?).await?;
+    let stages = platform.composed(example).await?;
+    stages[1].not_ready("the last sync failed").await?;
+    stages[2].condition("DependenciesReady", "False", "checkout-staging is not Ready").await?;
+    let production = argocd.application("shop.checkout.production").await?.and_then(|app| app.spec?.source);
+    assert_eq!(production.context("no Application")?.target_revision(), first);
+    assert_eq!(deployed("old").await?[1], "first");
 
-    /// The managed resource of each of the Composition's templates, in their order.
-    async fn composed(&self, example: &Example) -> Result<Vec<Object>> {
-        let (objects, metadata) = (self.world.plane.objects(), &example.composite["metadata"]);
-        let (namespace, label) =
-            (text(&metadata["namespace"]), format!("{COMPOSITE_LABEL}={}", text(&metadata["name"])));
-        let mut resources = Vec::new();
-        for template in items(&example.composition["spec"]["pipeline"][0]["input"]["resources"]) {
-            let (api_version, kind) = (text(&template["base"]["apiVersion"]), text(&template["base"]["kind"]));
-            let found = objects.list(api_version, kind, namespace, &label).await?;
-            ensure!(found.len() == 1, "there are {} of kind {kind}", found.len());
-            resources.push(objects.object(api_version, kind, namespace, text(&found[0]["metadata"]["name"])).await?);
-        }
-        Ok(resources)
-    }
+    let second = commit("second", "{name: new}").await?;
+    promote(&second).await?;
+    arrives(&second).await?;
+    assert_eq!((deployed("old").await?, deployed("new").await?), (json!([null, null]), json!(["second", "second"])));
+    platform.assert_quiet(example, &release).await?;
 
-    async fn ready(&self, example: &Example, composite: &Object) -> Result<()> {
-        for resource in eventually("the composed resources", || self.composed(example)).await? {
-            resource.ready().await?;
-        }
-        match self.engine {
-            Engine::Real { .. } => composite.ready().await,
-            Engine::StandIn(_) => self.compose(example, composite).await,
-        }
-    }
-
-    /// Fails unless passes of the composite and of the provider, in turns, come to change nothing.
-    async fn assert_quiet(&self, example: &Example, composite: &Object) -> Result<()> {
-        // Before the rounds, whose own edits of the composite would count towards opening the breaker.
-        self.provider_passes().await?;
-        if let Engine::Real { .. } = self.engine {
-            // An open breaker stays open for five minutes, which is longer than this waits.
-            composite.condition("Responsive", "True", "WatchCircuitClosed").await?;
-        }
-        let resources = self.composed(example).await?;
-        let read = || futures::future::try_join_all(resources.iter().map(Object::get));
-        let specs =
-            |resources: &[Value]| Vec::from_iter(resources.iter().map(|it| it["metadata"]["generation"].clone()));
-        let (first, writes) = (read().await?, self.world.proxy.writes().len());
-        let (mut before, mut quiet_rounds) = (first.clone(), 0);
-        for _ in 0..QUIET_ROUNDS + LATE_STATUS_ROUNDS {
-            self.compose(example, composite).await?;
-            self.provider_passes().await?;
-            let after = read().await?;
-            assert_eq!(specs(&after), specs(&first), "the composite and the provider fight over a spec");
-            assert_eq!(self.world.proxy.writes().len(), writes, "a settled provider wrote to Argo CD");
-            quiet_rounds = if after == before { quiet_rounds + 1 } else { 0 };
-            before = after;
-            if quiet_rounds == QUIET_ROUNDS {
-                break;
-            }
-        }
-        ensure!(quiet_rounds == QUIET_ROUNDS, "the resources keep changing: {before:#?}");
-        Ok(())
-    }
-
-    /// Waits until a Project, which each example has, has been polled a few more times.
-    async fn provider_passes(&self) -> Result<()> {
-        let start = Instant::now();
-        eventually("passes of the provider", || async {
-            let calls = self.world.proxy.calls_since(start);
-            ensure!(calls.iter().filter(|call| call.method.contains("ProjectService/Get")).count() > 3, "{calls:?}");
-            Ok(())
-        })
-        .await
-    }
-
-    /// The garbage collector deletes a composite's resources all at once, in no order.
-    async fn tear_down(&self, example: &Example, composite: &Object) -> Result<()> {
-        let resources = self.composed(example).await?;
-        composite.remove().await?;
-        for resource in resources {
-            resource.gone().await?;
-        }
-        Ok(())
-    }
-}
-
-impl Drop for Platform {
-    // The test harness shows this only if the test has failed.
-    fn drop(&mut self) {
-        match &self.engine {
-            Engine::Real { pod, crossplane } => eprintln!("{}\n{}", crossplane.log_tail(), pod.log_tail()),
-            Engine::StandIn(provider) => eprintln!("{}", provider.log_tail()),
-        }
-    }
+    platform.tear_down(example, &release).await?;
+    assert_eq!(deployed("new").await?, json!([null, null]));
+    let deletes = world.proxy.calls_to("ApplicationService/Delete");
+    let last = deletes.last().map(|call| String::from_utf8_lossy(&call.body).into_owned()).unwrap_or_default();
+    assert!(last.contains("shop.checkout.staging"), "staging did not go last");
+    Ok(())
 }

@@ -17,6 +17,7 @@ mod composer;
 mod compositions;
 mod image;
 mod kustomization;
+mod platform;
 mod safe_start;
 mod shards;
 mod swap;

@@ -16,6 +16,7 @@ mod network;
 mod onboarding;
 mod ownership;
 mod random_faults;
+mod releases;
 mod target_clusters;
 mod world;
 

@@ -171,7 +171,12 @@ impl Scene {
 
     /// Applies a manifest in which no variable is replaced.
     pub async fn apply_json(&self, manifest: Value) -> Result<Object> {
-        self.plane.objects().apply(&manifest::complete(manifest, &self.name, self.scope)?).await
+        self.plane.objects().apply(&self.complete(manifest)?).await
+    }
+
+    /// The manifest as [`Scene::apply_json`] would apply it.
+    pub fn complete(&self, manifest: Value) -> Result<Value> {
+        manifest::complete(manifest, &self.name, self.scope)
     }
 
     /// A handle on an object of the scene's scope and namespace, which need not exist.

@@ -30,9 +30,13 @@ impl Specimen {
     }
 
     pub async fn apply(&self, scene: &Scene) -> Result<Object> {
+        scene.apply_json(self.manifest(scene)).await
+    }
+
+    pub fn manifest(&self, scene: &Scene) -> Value {
         let mut spec = if self.kind.traits().is_token { scene.connection_secret(&self.name) } else { json!({}) };
         spec["forProvider"] = self.kind.parameters(&scene.instance(&self.name, &self.place, self.revision));
-        scene.apply_json(json!({"kind": self.kind.name(), "metadata": {"name": self.name}, "spec": spec})).await
+        json!({"kind": self.kind.name(), "metadata": {"name": self.name}, "spec": spec})
     }
 
     pub async fn resource(&self, scene: &Scene) -> Result<Object> {

@@ -20,6 +20,7 @@ pub struct Results {
     pub floor: Option<Run<Creation>>,
     pub failover: Option<Run<Failover>>,
     pub import: Option<Run<Import>>,
+    pub plan: Option<Run<Plan>>,
     pub scale: Option<Run<Scale>>,
     pub churn: Option<Run<Churn>>,
 }
@@ -85,6 +86,12 @@ pub struct Import {
 }
 
 #[derive(Serialize, Deserialize)]
+pub struct Plan {
+    pub applications: usize,
+    pub seconds: f64,
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Scale {
     pub small: Fleet,
     pub large: Fleet,
@@ -135,6 +142,7 @@ impl Results {
             floor: load(folder, Scenario::Floor)?,
             failover: load(folder, Scenario::Failover)?,
             import: load(folder, Scenario::Import)?,
+            plan: load(folder, Scenario::Plan)?,
             scale: load(folder, Scenario::Scale)?,
             churn: load(folder, Scenario::Churn)?,
         })

@@ -42,6 +42,7 @@ async fn measure(scenario: Scenario, options: &Options) -> Result<()> {
         Scenario::Floor => floor(options).await?.save(folder, scenario),
         Scenario::Failover => failover(&ours().await?, options).await?.save(folder, scenario),
         Scenario::Import => import(&ours().await?, options).await?.save(folder, scenario),
+        Scenario::Plan => plan(&ours().await?, options).await?.save(folder, scenario),
         Scenario::Scale => scale(&ours().await?, options).await?.save(folder, scenario),
         Scenario::Churn => churn(&ours().await?, options).await?.save(folder, scenario),
     }

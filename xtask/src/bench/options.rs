@@ -18,6 +18,8 @@ pub enum Scenario {
     Failover,
     /// The import command, on the simulator
     Import,
+    /// The plan command, for a fleet that is unchanged
+    Plan,
     /// Two large fleets, with a restart, on the simulator
     Scale,
     /// Steady changes of every kind, on the simulator
@@ -44,7 +46,7 @@ pub struct Options {
     #[arg(long, value_name = "DIR", default_value = "target/bench")]
     pub results: PathBuf,
 
-    /// Applications side by side, in a failover, and in the smaller of the two large fleets
+    /// Applications side by side, in a failover, in a plan, and in the smaller of the two large fleets
     #[arg(long, value_name = "N", default_value = "1000", value_parser = count())]
     pub applications: usize,
     /// How long a provider is left alone after a burst of work, before it is measured

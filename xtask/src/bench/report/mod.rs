@@ -39,6 +39,7 @@ fn settings(results: &Results) -> String {
         ("Scale", results.scale.as_ref().map(|run| &run.setting)),
         ("Churn", results.churn.as_ref().map(|run| &run.setting)),
         ("Import", results.import.as_ref().map(|run| &run.setting)),
+        ("Plan", results.plan.as_ref().map(|run| &run.setting)),
         ("Failover", results.failover.as_ref().map(|run| &run.setting)),
     ];
     let lines = runs.into_iter().filter_map(|(name, setting)| {

@@ -8,7 +8,7 @@ use super::row::{
     Unit::{Count, Mebibytes, Seconds},
     duration, number,
 };
-use crate::bench::figures::{Churn, Failover, Fleet, Import, Results, Run, Scale, SideBySide, Vital, median};
+use crate::bench::figures::{Churn, Failover, Fleet, Import, Plan, Results, Run, Scale, SideBySide, Vital, median};
 
 pub fn rows(results: &Results) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
@@ -20,6 +20,7 @@ pub fn rows(results: &Results) -> Result<Vec<Row>> {
     rows.extend(results.scale.iter().flat_map(|run| scale(&run.figures)));
     rows.extend(results.churn.iter().flat_map(|run| churn(&run.figures)));
     rows.extend(results.import.iter().flat_map(|run| import(&run.figures)));
+    rows.extend(results.plan.iter().map(|run| plan(&run.figures)));
     rows.extend(results.failover.iter().map(|run| failover(&run.figures)));
     Ok(rows)
 }
@@ -109,6 +110,11 @@ fn churn(churn: &Churn) -> [Row; 3] {
         row("Open sockets by then", Count, |it| Some(it.sockets)).target(MoreBy(2.0)),
         row("Live tasks by then", Count, |it| it.tasks).target(MoreBy(5.0)),
     ]
+}
+
+fn plan(plan: &Plan) -> Row {
+    Row::new(format!("A plan of {} unchanged Applications", count(plan.applications)), Seconds, plan.seconds)
+        .target(Under(10.0))
 }
 
 fn import(import: &Import) -> [Row; 2] {
