@@ -282,7 +282,8 @@ impl Network {
         let body = body.collect().await?;
         let mut answer = (head.headers, Bytes::new(), body.trailers().cloned());
         answer.1 = body.to_bytes();
-        let is_write = ["/Create", "/Update", "/Delete", "/Terminate"].iter().any(|verb| method.contains(verb));
+        let is_write =
+            ["/Create", "/Update", "/Delete", "/Sync", "/Terminate"].iter().any(|verb| method.contains(verb));
         self.invariants.after_call_to_argocd(server).await;
         if is_write && !answer.1.is_empty() {
             self.invariants.after_write_to_argocd(server).await;

@@ -19,7 +19,7 @@ use crossplane_runtime::{
     api::{Failure, Result},
     controller::{Engine, Kubernetes, Metrics, Settings},
     managed::{Action, NO_WRITES},
-    plan::{Plan, Planner, read_only},
+    plan::{Plan, Planner, Request, read_only},
 };
 use kube::config::KubeConfigOptions;
 use prometheus_client::registry::Registry;
@@ -60,7 +60,8 @@ async fn make(options: &Options) -> Result<Plan> {
     let clients = Clients::new(limits, registry).read_only(NO_WRITES);
     let connections = Connections::new(engine.clone(), clients, DEAD_CLUSTER_PATIENCE);
     connections.set_cluster_clients(Arc::new(|config| kube::Client::try_from(config).map(read_only)));
-    planner.plan(&engine, &kinds::previews(&connections)?, documents, options.delete).await
+    let request = Request { deletes: options.delete, trusts_configs: options.trust_configs };
+    planner.plan(&engine, &kinds::previews(&connections)?, documents, request).await
 }
 
 async fn connect(options: &Options) -> Result<kube::Client, Box<dyn std::error::Error>> {

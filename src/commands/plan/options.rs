@@ -30,6 +30,9 @@ pub struct Options {
     /// The kubeconfig's context to use
     #[arg(long)]
     pub context: Option<String>,
+    /// Use new or changed configs among the manifests. They choose which credential is sent to which address
+    #[arg(long)]
+    pub trust_configs: bool,
     /// Where the provider runs, and keeps the tokens of the accounts that it makes on clusters
     #[arg(long, value_name = "NAMESPACE", default_value = "crossplane-system")]
     pub provider_namespace: String,

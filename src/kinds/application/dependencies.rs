@@ -26,7 +26,7 @@ pub struct Dependency {
     same_revision: bool,
 }
 
-pub async fn hold(cx: &Context<'_>, dependencies: &[Dependency]) -> Result<Option<Hold>> {
+pub async fn hold(cx: &Context<'_>, dependencies: &[Dependency], fingerprint: &str) -> Result<Option<Hold>> {
     if dependencies.is_empty() {
         return Ok(None);
     }
@@ -36,19 +36,24 @@ pub async fn hold(cx: &Context<'_>, dependencies: &[Dependency]) -> Result<Optio
         if must_match && target_revisions(&parse(Some(&dependency.spec.for_provider))) != own {
             Some("has another targetRevision")
         } else {
-            has_unanswered_request(dependency).then_some("has yet to finish its requested sync")
+            unmet_request(dependency)
         }
     };
-    cx.await_dependencies(&lag).await
+    cx.await_dependencies(&format!("{fingerprint} {:?}", cx.annotation(ANNOTATION)), &lag).await
 }
 
-/// An annotation makes no new generation, so Ready may be from before the request.
-fn has_unanswered_request(dependency: &Managed) -> bool {
-    let Some(requested) = dependency.metadata.annotation(ANNOTATION).map(str::trim).filter(|it| !it.is_empty()) else {
-        return false;
-    };
+/// Ready may be from before the request, which makes no generation. Nor does it tell of a hook that has failed.
+fn unmet_request(dependency: &Managed) -> Option<&'static str> {
+    let requested = dependency.metadata.annotation(ANNOTATION).map(str::trim).filter(|it| !it.is_empty())?;
     let status = parse(dependency.status.at_provider.as_deref());
-    status.pointer("/syncRequest/requestedAt").is_none_or(|handled| handled != requested)
+    let text = |pointer| status.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
+    match (text("/syncRequest/requestedAt") == requested, text("/syncRequest/phase")) {
+        (true, "Succeeded" | "Unknown") => None,
+        (true, "Failed" | "Error") => {
+            (text("/operationState/phase") != "Succeeded").then_some("has failed its requested sync")
+        }
+        _ => Some("has yet to finish its requested sync"),
+    }
 }
 
 fn target_revisions(manifest: &Value) -> Vec<String> {

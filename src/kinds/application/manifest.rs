@@ -98,8 +98,8 @@ impl Wanted {
             applied = json!([applied, versions, cx.parameters::<Value>()?.get("valuesFrom")]);
             declaration.set("", "spec", spec);
         }
-        let fingerprint = Some(fingerprint(&applied));
-        let is_new = cx.record.fingerprint != fingerprint;
+        let fingerprint = fingerprint(&applied);
+        let is_new = cx.record.fingerprint.as_ref() != Some(&fingerprint);
         let has_secret_values =
             parameters.values_from.iter().any(ValuesFrom::is_secret) || cx.record.declared.contains(HAD_SECRET_VALUES);
         let mut declared = declaration.parts();
@@ -108,7 +108,7 @@ impl Wanted {
         let ignored = Ignored::parse(SPEC, &parameters.ignore_changes)?;
         let sync_request = SyncRequest::read(cx, (&parameters.sync_request).into()).await?;
         let has_news = (is_new || sync_request.is_unsent()) && (cx.may_update() || cx.may_create());
-        let hold = if has_news { dependencies::hold(cx, &parameters.depends_on).await? } else { None };
+        let hold = if has_news { dependencies::hold(cx, &parameters.depends_on, &fingerprint).await? } else { None };
         let sync_request = sync_request.held_by(hold.as_ref());
         let wanted = Self {
             name: name.clone(),
@@ -120,7 +120,7 @@ impl Wanted {
             sync_request,
             hold,
         };
-        Ok((wanted, Intent { declared, fingerprint, replaces_hidden: false }))
+        Ok((wanted, Intent { declared, fingerprint: Some(fingerprint), replaces_hidden: false }))
     }
 
     pub fn place(&self) -> Placed<'_> {

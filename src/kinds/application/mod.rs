@@ -7,10 +7,13 @@ mod import;
 mod manifest;
 pub(super) mod mistakes;
 pub(super) mod readiness;
+mod redaction;
 mod sync_choices;
 mod sync_options;
 mod sync_request;
 mod values;
+
+use std::borrow::Cow;
 
 use argocd_client::{
     Object, Presence, Standing,
@@ -137,11 +140,12 @@ impl Kind<Connections> for Application {
     }
 
     fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {
-        let app = &live.object.view;
         let (message, mut at_provider) = split_status(OBJECT, &live.object)?;
+        let mut app = Cow::Borrowed(&live.object.view);
         if wanted.has_secret_values {
-            values::remove_from(&mut at_provider, &cx.secrets);
+            redaction::hide_values(app.to_mut(), &mut at_provider, &wanted.declaration.fresh(), &cx.secrets);
         }
+        let app = &*app;
         let drift = edit(cx, wanted, message)?.drift;
         // Under a spec that was applied before, a difference is drift, and its repair waits for nothing.
         let hold = wanted.hold.clone().filter(|_| wanted.is_new && !drift.is_empty() && cx.may_update());
@@ -158,6 +162,7 @@ impl Kind<Connections> for Application {
             ..Assessment::default()
         };
         wanted.sync_request.assess(app, wanted.parameters.readiness, &mut found);
+        found.hold = found.hold.or_else(|| cx.mistake_in_dependencies());
         Ok(found)
     }
 
@@ -234,7 +239,7 @@ impl Kind<Connections> for Application {
 
     async fn workloads(cx: &Context<'_>, live: &Self::Live) -> Result<Vec<String>> {
         let cascades = cx.parameters::<Parameters>()?.delete_cascade != Some(false);
-        Ok(if cascades { workloads::of(&live.object.view) } else { Vec::new() })
+        Ok(if cascades { workloads::of(&live.object.view, &cx.connection.session.server) } else { Vec::new() })
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use crossplane_runtime::{
     api::{CONFIG_MAP, Failure, Result, SECRET, SecretKeyRef, merge},
     controller::{SecretValue, Secrets},
@@ -11,6 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::redaction;
 use crate::kinds::shared::{declaration::put, yaml};
 
 /// Argo CD copies the values into each of the ten entries of an Application's history, and etcd stores 1.5 MiB.
@@ -96,7 +96,7 @@ pub async fn lay_under(spec: &mut Value, entries: &[ValuesFrom], secrets: &Secre
             None => parse(text).map_err(|problem| Failure::new(format!("{} {problem}", value.origin)))?,
         };
         if entry.is_secret() {
-            conceal(&addition, secrets);
+            redaction::conceal(&addition, &[], secrets);
         }
         match steps {
             Some(steps) => *steps.iter().fold(values, descend) = addition,
@@ -121,24 +121,6 @@ pub async fn lay_under(spec: &mut Value, entries: &[ValuesFrom], secrets: &Secre
     Ok(versions)
 }
 
-/// Takes the values out of a status, which repeats each source that Argo CD has compared or synced.
-pub fn remove_from(status: &mut Value, secrets: &Secrets) {
-    match status {
-        Value::Array(items) => items.iter_mut().for_each(|item| remove_from(item, secrets)),
-        Value::Object(fields) => {
-            fields.remove("valuesObject");
-            let summary = ["images", "externalURLs"];
-            for (name, field) in fields {
-                remove_from(field, secrets);
-                for item in field.as_array_mut().filter(|_| summary.contains(&name.as_str())).into_iter().flatten() {
-                    *item = secrets.redact(item.as_str().unwrap_or_default()).into();
-                }
-            }
-        }
-        _ => {}
-    }
-}
-
 fn parse(text: &str) -> Result<Value, String> {
     let mut values = json!({});
     for document in yaml::documents(text, MOST_NODES).map_err(|problem| problem.to_string())? {
@@ -148,17 +130,6 @@ fn parse(text: &str) -> Result<Value, String> {
         merge(&mut values, document);
     }
     Ok(values)
-}
-
-/// Argo CD may quote a value alone, or as a chart has put it into a Secret.
-fn conceal(values: &Value, secrets: &Secrets) {
-    match values {
-        Value::String(text) => [text, &BASE64_STANDARD.encode(text)].into_iter().for_each(|it| secrets.conceal(it)),
-        Value::Number(number) => secrets.conceal(&number.to_string()),
-        Value::Array(items) => items.iter().for_each(|item| conceal(item, secrets)),
-        Value::Object(fields) => fields.values().for_each(|field| conceal(field, secrets)),
-        _ => {}
-    }
 }
 
 #[derive(Debug, PartialEq)]

@@ -3,7 +3,10 @@
 //! The set's own status will not do. Its controller does not refresh it when only an Application's health changes,
 //! and it names no generation, so after an edit it still describes the Applications of the old spec.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use argocd_client::{
     Object, Presence, Standing,
@@ -12,7 +15,7 @@ use argocd_client::{
     verdict::Verdict,
     wire::v1alpha1::{Application, ApplicationSet, ApplicationSpec},
 };
-use crossplane_runtime::api::{Result, StateKey, crd::schema_of, digest};
+use crossplane_runtime::api::{Failure, Result, StateKey, crd::schema_of, digest};
 use prost::Message;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -31,6 +34,11 @@ use crate::kinds::{
 pub const GENERATED_FROM: StateKey<u64> = StateKey::new("generatedFrom");
 pub const NOT_GENERATED: &str = "waiting for the ApplicationSet controller to apply the current spec";
 
+/// How the fields begin that must be as generated. The sync policy is not one, since a progressive sync edits it.
+const COMPARED: [&str; 3] = ["source", "destination", "project"];
+/// A correction of the set waits for as long as its old generators run.
+const GENERATE_DEADLINE: Duration = Duration::from_secs(60);
+
 /// How many Applications the set has, and how many are ready. It is there only with readiness: Healthy.
 #[derive(Serialize, JsonSchema)]
 struct Counts {
@@ -47,27 +55,40 @@ pub fn schema() -> Value {
 }
 
 pub struct Census {
-    /// By name: why each Application is not ready, if it is not.
-    members: BTreeMap<String, Option<String>>,
-    /// What the set's controller has yet to do.
-    backlog: Option<&'static str>,
+    /// By name: why each Application is not ready, if it is not. It is missing if they could not be listed.
+    members: Option<BTreeMap<String, Option<String>>>,
+    /// What the set's controller has yet to do, or why that is not known.
+    backlog: Option<String>,
     pub generated_from: Option<u64>,
 }
 
 impl Census {
-    pub async fn take(cx: &Context<'_>, object: &Object<ApplicationSet>) -> Result<Self> {
+    /// It does not fail, since that would keep the set itself from being corrected.
+    pub async fn take(cx: &Context<'_>, set: &Object<ApplicationSet>) -> Self {
+        Self::try_take(cx, set).await.unwrap_or_else(|failure| {
+            let backlog = Some(format!("cannot tell how its Applications stand: {failure}"));
+            Self { members: None, backlog, generated_from: cx.state(GENERATED_FROM) }
+        })
+    }
+
+    async fn try_take(cx: &Context<'_>, object: &Object<ApplicationSet>) -> Result<Self> {
         let (set, name) = (&object.view, AppName::of(object.view.metadata.as_ref()));
         let spec = digest(set.spec.as_ref().map(Message::encode_to_vec));
         let generated = if cx.state(GENERATED_FROM) == Some(spec) { None } else { generate(cx, object).await? };
         let listed = set.status.iter().flat_map(|status| &status.resources).map(|it| it.name().to_owned());
         let expected: BTreeSet<_> = listed.chain(generated.iter().flat_map(BTreeMap::keys).cloned()).collect();
+        let placed = |app: &String| AppName { name: app.clone(), ..name.clone() };
+        let canonical = |app: &String| placed(app).qualified(&cx.connection.session.server);
+        // Before the List, so that no change falls between the two.
+        if !expected.is_empty() {
+            follow(cx, &Vec::from_iter(expected.iter().map(canonical)));
+        }
 
         let (mut members, mut is_behind) = (BTreeMap::new(), false);
+        let specs = generated.filter(|_| updates_apps(set)).unwrap_or_default();
         each_member(cx, set, |app| {
             let name = app.name().name;
-            let wanted = generated.as_ref().and_then(|generated| generated.get(&name)).filter(|_| updates_apps(set));
-            let is_outdated =
-                wanted.zip(app.spec.as_ref()).is_some_and(|(wanted, spec)| deploys_otherwise(wanted, spec));
+            let is_outdated = specs.get(&name).zip(app.spec.as_ref()).is_some_and(deploys_otherwise);
             is_behind |= is_outdated;
             members.insert(name, if is_outdated { Some(NOT_GENERATED.to_owned()) } else { obstacle(&app) });
         })
@@ -78,14 +99,12 @@ impl Census {
                 Some("it does not exist yet, or the account lacks `applications, get` for it".to_owned())
             });
         }
-        let qualified = |app: &String| AppName { name: app.clone(), ..name.clone() };
-        let server = &cx.connection.session.server;
-        follow(cx, &Vec::from_iter(members.keys().map(|app| qualified(app).qualified(server))));
+        follow(cx, &Vec::from_iter(members.keys().map(canonical)));
 
         // Only Get tells which of its resources are unhealthy.
         if let Some((app, Some(why))) = members.iter_mut().find(|(_, why)| why.is_some())
             && !is_behind
-            && let Presence::Present(app, _) = cx.connection.session.find_application(&qualified(app), &[]).await?
+            && let Presence::Present(app, _) = cx.connection.session.find_application(&placed(app), &[]).await?
         {
             *why = obstacle(&app.view).unwrap_or(std::mem::take(why));
         }
@@ -93,11 +112,11 @@ impl Census {
             set.status.iter().flat_map(|it| &it.conditions).any(|it| it.r#type() == r#type && it.status() == "True")
         };
         let backlog = if is_behind || !holds("ResourcesUpToDate") {
-            Some(NOT_GENERATED)
+            Some(NOT_GENERATED.to_owned())
         } else {
-            holds("RolloutProgressing").then_some("a progressive sync is under way")
+            holds("RolloutProgressing").then(|| "a progressive sync is under way".to_owned())
         };
-        Ok(Self { members, backlog, generated_from: (!is_behind).then_some(spec) })
+        Ok(Self { members: Some(members), backlog, generated_from: (!is_behind).then_some(spec) })
     }
 
     /// Whether it waits for something that no Application's event may tell of.
@@ -106,19 +125,18 @@ impl Census {
     }
 
     pub fn obstacle(&self) -> Option<String> {
-        let mut unready = self.members.iter().filter_map(|(name, why)| Some((name, why.as_ref()?)));
-        let Some((name, why)) = unready.next() else { return self.backlog.map(str::to_owned) };
-        let (count, total) = (unready.count() + 1, self.members.len());
-        Some(format!(
-            "{count} of {total} Applications {} not ready; {name}: {why}",
-            if count == 1 { "is" } else { "are" }
-        ))
+        let members = self.members.iter().flatten();
+        let mut unready = members.clone().filter_map(|(name, why)| Some((name, why.as_ref()?)));
+        let Some((name, why)) = unready.next() else { return self.backlog.clone() };
+        let (count, total) = (unready.count() + 1, members.count());
+        let verb = if count == 1 { "is" } else { "are" };
+        Some(format!("{count} of {total} Applications {verb} not ready; {name}: {why}"))
     }
 
-    pub fn counts(&self) -> Value {
-        let (total, ready) =
-            (self.members.len() as i64, self.members.values().filter(|it| it.is_none()).count() as i64);
-        json!(Counts { total, ready, summary: format!("{ready}/{total}") })
+    pub fn counts(&self) -> Option<Value> {
+        let members = self.members.as_ref()?;
+        let [total, ready] = [members.len(), members.values().filter(|it| it.is_none()).count()].map(|it| it as i64);
+        Some(json!(Counts { total, ready, summary: format!("{ready}/{total}") }))
     }
 }
 
@@ -159,28 +177,34 @@ fn has_project_override(set: &ApplicationSet) -> bool {
     set.pointer("/spec/generators").is_some_and(has_project)
 }
 
-/// The specs that the set stands for now, by name, unless Argo CD will not say.
+/// The specs that the set stands for now, by name. Asking takes the right to create the set.
 async fn generate(cx: &Context<'_>, set: &Object<ApplicationSet>) -> Result<Option<BTreeMap<String, ApplicationSpec>>> {
-    match cx.connection.session.generate_applications(&split_status(OBJECT, set)?.0).await {
+    if !cx.may_create() && !cx.may_update() {
+        return Ok(None);
+    }
+    let set = split_status(OBJECT, set)?.0;
+    let generating = tokio::time::timeout(GENERATE_DEADLINE, cx.connection.session.generate_applications(&set));
+    match generating.await.map_err(|_| Failure::new(format!("its generators take over {GENERATE_DEADLINE:?}")))? {
         Ok(apps) => Ok(Some(apps.into_iter().map(|app| (app.name().name, app.spec.unwrap_or_default())).collect())),
-        Err(error) if error.verdict() == Verdict::Unanswered => Err(error.into()),
-        // It takes the right to create the set, and a generator that fails shows in the set's conditions.
-        Err(_) => Ok(None),
+        Err(error) if matches!(error.verdict(), Verdict::GoneOrHidden | Verdict::Unimplemented) => Ok(None),
+        Err(error) => Err(error.into()),
     }
 }
 
-/// Whether the controller brings every field of an Application that exists into line with the template.
+/// Whether the controller keeps the compared fields of an Application that exists in line with the template.
 fn updates_apps(set: &ApplicationSet) -> bool {
     let Some(spec) = &set.spec else { return false };
     let policy = spec.sync_policy.as_ref().map_or("", |policy| policy.applications_sync());
-    spec.ignore_application_differences.is_empty() && !["create-only", "create-delete"].contains(&policy)
+    let rules = spec.ignore_application_differences.iter();
+    let mut ignored = rules.flat_map(|rule| rule.json_pointers.iter().chain(&rule.jq_path_expressions));
+    !ignored.any(|path| path.ends_with("spec") || COMPARED.iter().any(|field| path.contains(field)))
+        && !["create-only", "create-delete"].contains(&policy)
 }
 
-/// The sync policy does not count, since a progressive sync edits it.
-fn deploys_otherwise(wanted: &ApplicationSpec, live: &ApplicationSpec) -> bool {
+fn deploys_otherwise((wanted, live): (&ApplicationSpec, &ApplicationSpec)) -> bool {
     let [wanted, live] = [wanted, live].map(|spec| application::SPEC.decode(&spec.encode_to_vec()));
     let differences = wanted.ok().zip(live.ok()).map(|(wanted, live)| mirror::diff(&wanted, &live));
-    differences.iter().flatten().any(|path| ["source", "destination", "project"].iter().any(|it| path.starts_with(it)))
+    differences.iter().flatten().any(|path| COMPARED.iter().any(|it| path.starts_with(it)))
 }
 
 fn obstacle(app: &Application) -> Option<String> {

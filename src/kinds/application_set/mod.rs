@@ -157,7 +157,7 @@ impl Kind<Connections> for ApplicationSet {
             census::follow(cx, &[]);
             return Ok(Observation::Present(Seen { set, census: None }));
         }
-        Ok(Observation::Present(Seen { census: Some(Box::pin(Census::take(cx, &set.object)).await?), set }))
+        Ok(Observation::Present(Seen { census: Some(Box::pin(Census::take(cx, &set.object)).await), set }))
     }
 
     fn assess(cx: &Context<'_>, wanted: &Wanted, Seen { set: live, census }: &Seen) -> Result<Assessment> {
@@ -178,7 +178,7 @@ impl Kind<Connections> for ApplicationSet {
         if wanted.readiness == Readiness::Healthy {
             let obstacle = census.as_ref().map_or(Some(NOT_GENERATED.to_owned()), Census::obstacle);
             found.not_ready = found.not_ready.or(obstacle);
-            census.iter().for_each(|census| put(&mut found.at_provider, "/applications", census.counts()));
+            census.iter().filter_map(Census::counts).for_each(|it| put(&mut found.at_provider, "/applications", it));
             found.recheck = match census {
                 None => Some(RECHECK.0),
                 Some(census) => census
@@ -230,7 +230,10 @@ impl Kind<Connections> for ApplicationSet {
     async fn workloads(cx: &Context<'_>, seen: &Seen) -> Result<Vec<String>> {
         let (set, mut all) = (&seen.set.object.view, Vec::new());
         if !set.metadata.iter().flat_map(|metadata| &metadata.finalizers).any(|name| name == "orphan") {
-            census::each_member(cx, set, |app| all.extend(workloads::with_application(&app))).await?;
+            census::each_member(cx, set, |app| {
+                all.extend(workloads::with_application(&app, &cx.connection.session.server))
+            })
+            .await?;
         }
         Ok(all)
     }

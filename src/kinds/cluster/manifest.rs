@@ -91,7 +91,7 @@ impl Wanted {
 
         let (config, onboarding) = Onboarding::read(cx, server).await?;
         let unreachable = match &onboarding {
-            _ if parameters.readiness != Readiness::Reachable => None,
+            _ if parameters.readiness != Readiness::Reachable || cx.is_planning() => None,
             Some(onboarding) => onboarding.unreachable(),
             None => liveness::probe(cx, server, &config.values).await,
         };

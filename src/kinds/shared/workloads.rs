@@ -1,11 +1,17 @@
 //! What Argo CD deletes in a cluster along with an Application.
 
-use argocd_client::wire::v1alpha1::{Application, ResourceStatus};
+use argocd_client::{
+    Server,
+    wire::v1alpha1::{Application, ResourceStatus},
+};
+
+/// Older releases read `Delete=false` only from a resource's own annotation.
+const KEEPS_ALL_SINCE: (u32, u32) = (3, 4);
 
 /// The resources that a cascading deletion removes. A status does not show which are annotated to be kept.
-pub fn of(app: &Application) -> Vec<String> {
+pub fn of(app: &Application, server: &Server) -> Vec<String> {
     let mut options = app.spec.iter().flat_map(|spec| &spec.sync_policy).flat_map(|policy| &policy.sync_options);
-    if options.any(|option| option == "Delete=false") {
+    if server.release() >= KEEPS_ALL_SINCE && options.any(|option| option == "Delete=false") {
         return Vec::new();
     }
     let goes = |resource: &&ResourceStatus| {
@@ -16,8 +22,8 @@ pub fn of(app: &Application) -> Vec<String> {
 }
 
 /// An Application that something else would delete, and then its own workloads.
-pub fn with_application(app: &Application) -> Vec<String> {
-    let own = if app.cascades() { of(app) } else { Vec::new() };
+pub fn with_application(app: &Application, server: &Server) -> Vec<String> {
+    let own = if app.cascades() { of(app, server) } else { Vec::new() };
     [format!("Application {}", app.name())].into_iter().chain(own).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use testbed::process::scratch;
+use testbed::{process::scratch, proxy::ArgoCdProxy};
 
 use super::{application, apply_all, plan, resource, run, stream};
 use crate::support::*;
@@ -83,6 +83,31 @@ async fn rendered_resources_are_matched_with_those_that_crossplane_has_named() -
     // Without the composite, the documents may be only some of its resources.
     let printed = run(scene.plane.admin(), &["-o", "json", "-f", "-"], &input(&rendered[1..2])).await?;
     assert_eq!(printed.actions()?, ["update"]);
+    // A composite's own manifest says nothing of them, but a rendering with none of them does.
+    let emptied = merged(rendered[0].clone(), json!({"status": {"conditions": []}}));
+    for (composite, deleted) in [(&rendered[0], 0), (&emptied, 2)] {
+        let printed = run(scene.plane.admin(), &["-o", "json", "-f", "-"], &composite.to_string()).await?;
+        assert_eq!(printed.actions()?, vec!["delete"; deleted]);
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_changed_config_is_used_only_if_it_is_trusted() -> Result<()> {
+    let scene = Scene::new(Scope::Cluster).await?;
+    let config = json!({"kind": "ProviderConfig", "spec": scene.config().await?.get().await?["spec"]});
+    let mut manifests = [config, resource(&scene, "Project", "a", json!({}))];
+    assert_eq!(plan(&scene, &manifests, &[]).await?.actions()?, ["create"]);
+
+    let forwarded = ArgoCdProxy::open(&scene.argocd, Ingress::default(), &scene.writes).await?;
+    let addresses =
+        json!({"serverAddr": forwarded.address().to_string(), "sameServerAs": scene.proxy.address().to_string()});
+    merge(&mut manifests[0]["spec"], addresses);
+    let printed = plan(&scene, &manifests, &[]).await?;
+    assert!(printed.code == 2 && printed.errors.contains("add --trust-configs"), "{}", printed.errors);
+    assert_eq!(forwarded.connections(), 0);
+    assert_eq!(plan(&scene, &manifests, &["--trust-configs"]).await?.actions()?, ["create"]);
+    assert!(!forwarded.calls_to("ProjectService/Get").is_empty() && forwarded.writes().is_empty());
     Ok(())
 }
 

@@ -108,6 +108,7 @@ async fn check(scene: &Scene, specimen: &Specimen, planned: &Value, deletes: boo
         "update" => &["Updated"],
         "adopt" if paths.is_empty() => &["Adopted"],
         "adopt" => &["Adopted", "Updated"],
+        "move" if planned["notes"].to_string().contains("will be adopted") => &["Adopted", "Deleted", "Updated"],
         "move" => &["Created", "Deleted"],
         "delete" => &["Deleted"],
         _ => &[],

@@ -1,6 +1,6 @@
 //! `dependsOn`. No poll comes within these tests, so every wait ends by a change.
 
-use super::{SYNC, after, app, synced_on_request};
+use super::{SYNC, after, app, commit_chart, synced_on_request, values_of};
 use crate::support::*;
 
 both_scopes!(
@@ -85,6 +85,8 @@ async fn a_circle_and_a_missing_name_are_told_and_hold_up_no_deletion(scope: Sco
     ring[2].edit(json!({"dependsOn": null})).await?;
     each(&ring, Object::ready).await?;
     ring[2].edit(after(&scene, "a")).await?;
+    // With nothing to write, the circle is told and holds nothing back.
+    awaits(&ring[2], "DependencyCycle").await?;
     ring[2].ready().await?;
     each(&ring, Object::delete).await?;
     each(&ring, Object::gone).await
@@ -115,4 +117,42 @@ async fn a_dependent_in_another_namespace_waits_but_holds_up_no_deletion() -> Re
     dependent.ready().await?;
     base.remove().await?;
     dependent.ready().await
+}
+
+#[tokio::test]
+async fn a_dependency_that_is_ready_but_has_failed_its_requested_sync_holds_its_dependents() -> Result<()> {
+    let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
+    let doomed = json!({"readiness": "Exists", "destination": {"namespace": scene.expand("$name-late")}});
+    let first = app(&scene, "first", doomed).await?;
+    first.annotate(SYNC, "one").await?;
+    let second = app(&scene, "second", merged(after(&scene, "first"), json!({"readiness": "Exists"}))).await?;
+    awaits(&second, "has failed its requested sync").await?;
+    scene.plane.create_namespace(&scene.expand("$name-late")).await?;
+    first.annotate(SYNC, "two").await?;
+    second.ready().await
+}
+
+#[tokio::test]
+async fn new_values_that_a_chain_shares_go_out_in_its_order() -> Result<()> {
+    let scene = Scene::unpolled(Scope::Namespaced, &[]).await?;
+    commit_chart(&scene).await?;
+    scene.secret("shared", &[("host", "old")]).await?;
+    let values = json!([{"secretKeyRef": {"name": "shared", "key": "host"}, "targetPath": "database.host"}]);
+    let own = json!({"source": {"path": "chart"}, "valuesFrom": values, "readiness": "Exists"});
+    let mut chain = Vec::new();
+    for (name, order) in [("a", json!({})), ("b", after(&scene, "a")), ("c", after(&scene, "b"))] {
+        chain.push(app(&scene, name, merged(own.clone(), order)).await?);
+    }
+    each(&chain, Object::ready).await?;
+
+    let slow_validation = scene.proxy.on("ApplicationService/Create").hold();
+    scene.secret("shared", &[("host", "new")]).await?;
+    slow_validation.hit().await?;
+    each(&chain[1..], |app| awaits(app, "DependencyNotReady")).await?;
+    slow_validation.lift();
+    becomes("the values", json!({"database": {"host": "new"}}), || values_of(&scene, &chain[2], 0)).await?;
+    let updates = scene.proxy.calls_to("ApplicationService/Update");
+    let updated = updates.iter().map(|call| String::from_utf8_lossy(&call.body).into_owned());
+    assert_eq!(Vec::from_iter(updated.zip(&chain).map(|(body, app)| body.contains(app.name()))), [true; 3]);
+    Ok(())
 }

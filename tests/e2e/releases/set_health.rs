@@ -82,3 +82,21 @@ async fn an_application_that_is_hidden_does_not_count_as_healthy() -> Result<()>
     set.ready().await?;
     scene.assert_quiet().await
 }
+
+#[tokio::test]
+async fn generators_that_fail_keep_the_set_from_being_ready_but_not_from_being_corrected() -> Result<()> {
+    let scene = Scene::new(Scope::Namespaced).await?;
+    let set = set(&scene).await?;
+    let failing = scene.proxy.on("ApplicationSetService/Generate").fail(Code::Internal, "no such revision");
+    for folders in [&[("cart", "cart")][..], &[("search", "search")]] {
+        set.edit(generators(folders)).await?;
+        set.not_ready("cannot tell how its Applications stand").await?;
+    }
+    eventually("the correction", || async {
+        scene.argocd.application(&scene.expand("$name-search")).await?.context("absent")
+    })
+    .await?;
+    failing.lift();
+    counts(&set, "1/1").await?;
+    set.ready().await
+}

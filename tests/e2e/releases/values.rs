@@ -56,10 +56,13 @@ async fn values_merge_in_order_follow_their_sources_and_stay_secret(scope: Scope
     app.event("bad [redacted]").await?;
     app.ready().await?;
 
-    // Argo CD's history still has the values.
+    // Argo CD's history still has the values, and its messages may quote them.
     app.edit(json!({"valuesFrom": null})).await?;
     becomes("the values", Value::Null, || values_of(&scene, &app, 0)).await?;
     app.ready().await?;
+    scene.proxy.on("ApplicationService/Update").once().fail(Code::InvalidArgument, &format!("was {password}"));
+    app.edit(json!({"revisionHistoryLimit": 9})).await?;
+    app.event("was [redacted]").await?;
     let writes =
         scene.provider.kubernetes.writes().into_iter().map(|it| String::from_utf8_lossy(&it.body).into_owned());
     let all = String::from_iter(writes) + &scene.provider.log();

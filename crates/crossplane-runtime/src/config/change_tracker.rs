@@ -146,7 +146,7 @@ impl Tracker {
         // Since a pass follows, the same news need not wake it again.
         match std::mem::replace(expected, now).zip(now) {
             Some((expected, now)) if expected == now => {
-                if state.members.sightings.take(key) {
+                if state.members.sightings.are_recent(key, self.engine.settings.poll) {
                     self.engine.confirm(key, &self.config);
                 }
             }

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
+use tokio::time::Instant;
 
 use crate::api::Key;
 
@@ -10,14 +11,14 @@ use crate::api::Key;
 const GATHERING: Duration = Duration::from_millis(500);
 const GATHERING_PER_MEMBER: Duration = Duration::from_millis(10);
 
-/// For each resource with members: whether they have been seen in bulk since its own object was.
+/// For each resource with members: when they were last seen in bulk.
 #[derive(Clone, Default)]
-pub struct Sightings(Arc<Mutex<BTreeMap<Key, bool>>>);
+pub struct Sightings(Arc<Mutex<BTreeMap<Key, Option<Instant>>>>);
 
 impl Sightings {
-    /// Whether the sight of a resource's own object may count as its poll. Its members must have been seen too.
-    pub fn take(&self, resource: &Key) -> bool {
-        self.0.lock().get_mut(resource).is_none_or(std::mem::take)
+    /// Whether the sight of a resource's own object may count as its poll. Its members must have been seen lately too.
+    pub fn are_recent(&self, resource: &Key, poll: Duration) -> bool {
+        self.0.lock().get(resource).is_none_or(|seen| seen.is_some_and(|at| at.elapsed() < poll))
     }
 }
 
@@ -75,7 +76,7 @@ impl Members {
                 concerned.push((resource.clone(), GATHERING + GATHERING_PER_MEMBER * members as u32));
             }
             if in_bulk {
-                self.sightings.0.lock().insert(resource.clone(), true);
+                self.sightings.0.lock().insert(resource.clone(), Some(Instant::now()));
             }
         }
         concerned

@@ -13,6 +13,9 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(600);
 /// A field that has stayed right for this long after a pause is no longer contested.
 const TRUCE: Duration = Duration::from_secs(300);
 
+/// A digest of what is new about a resource that has dependencies, and when a pass first saw that.
+pub(super) type News = Option<Box<(u64, Instant)>>;
+
 #[derive(Clone, Debug, Default)]
 pub struct Memory {
     pub(super) status_written: Option<Instant>,
@@ -24,6 +27,7 @@ pub struct Memory {
     /// Since when every look has found the object of a live resource absent.
     pub(super) absent_since: Option<Instant>,
     pub(super) contest: Option<Box<Contest>>,
+    pub(super) news: News,
     pub(super) deletion: DeletionProgress,
     /// Where the deletion last saw the object.
     pub(super) whereabouts: Option<String>,

@@ -7,11 +7,14 @@ use std::{
     time::Duration,
 };
 
+use tokio::time::Instant;
+
 use super::ResourceContext;
 use crate::{
     api::{
-        Dependent, Failure, Key, Result,
+        Dependent, Key, Result,
         conditions::{Condition, DEPENDENCIES_READY, READY},
+        digest,
         resource::Managed,
     },
     controller::Engine,
@@ -23,6 +26,7 @@ const EDITS_ARRIVE_WITHIN: Duration = Duration::from_secs(2);
 pub(super) const CYCLE: &str = "DependencyCycle";
 const MISSING: &str = "DependencyMissing";
 const NOT_READY: &str = "DependencyNotReady";
+const SETTLING: &str = "Settling";
 
 /// A dependency that something waits for.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,9 +34,19 @@ pub struct Hold {
     reason: &'static str,
     /// Names the dependency, in a clause.
     pub why: String,
+    /// When it ends, if no event will tell.
+    pub(super) ends_in: Option<Duration>,
 }
 
 impl Hold {
+    fn new(reason: &'static str, why: String) -> Self {
+        Self { reason, why, ends_in: None }
+    }
+
+    fn missing(key: &Key) -> Self {
+        Self::new(MISSING, format!("{key} does not exist; create it, or correct dependsOn"))
+    }
+
     pub(super) fn condition(&self) -> Condition {
         Condition::new(DEPENDENCIES_READY, false, self.reason).because(&self.why)
     }
@@ -43,50 +57,70 @@ type Lag<'a> = &'a (dyn Fn(usize, &Managed) -> Option<&'static str> + Sync);
 
 impl ResourceContext {
     /// What a write of something new must wait for: the first dependency that is not Ready at its current generation.
-    pub async fn await_dependencies(&self, lag: Lag<'_>) -> Result<Option<Hold>> {
-        let (engine, dependencies) = (&self.engine, self.parameters::<Dependent>()?.keys(&self.key));
-        let trigger = || engine.index.read(&self.key, |entry| entry.trigger);
-        let (before, hold) = (trigger(), self.first_hold(&dependencies, lag).await?);
-        match hold {
-            // A plan shows what will happen in the end.
-            Some(Hold { reason: NOT_READY, why }) if engine.is_planning() => {
-                self.warn(NOT_READY, format!("It will wait, because {why}"));
-                Ok(None)
-            }
-            None if !dependencies.is_empty() && !engine.is_planning() => {
-                self.aside(tokio::time::sleep(EDITS_ARRIVE_WITHIN)).await;
-                if trigger() != before {
-                    return Err(Failure::Restart("the resource changed while its dependencies were checked"));
-                }
-                self.first_hold(&dependencies, lag).await
-            }
-            hold => Ok(hold),
-        }
-    }
-
-    async fn first_hold(&self, dependencies: &[Key], lag: Lag<'_>) -> Result<Option<Hold>> {
-        let mut hold = None;
+    /// `news` stands for all that is to be written.
+    pub async fn await_dependencies(&self, news: &str, lag: Lag<'_>) -> Result<Option<Hold>> {
+        let (dependencies, settles_in) = (self.parameters::<Dependent>()?.keys(&self.key), self.settles_in(news));
+        let mut waiting = None;
         for (position, key) in dependencies.iter().enumerate() {
             self.engine.dependencies.add(&self.key, key.clone());
             // A name that the index lacks may not be one that can be asked for. If it is new, the watch wakes us.
             let is_known = self.engine.index.read(key, |_| ()).is_some();
             let found = if is_known { self.engine.kubernetes.get::<Managed>(key).await? } else { None };
-            let Some(dependency) = found else {
-                let why = format!("{key} does not exist; create it, or correct dependsOn");
-                return Ok(Some(Hold { reason: MISSING, why }));
-            };
+            let Some(dependency) = found else { return Ok(Some(Hold::missing(key))) };
             let state = if is_ready(&dependency) { lag(position, &dependency) } else { Some("is not Ready yet") };
-            if let (None, Some(state)) = (&hold, state) {
-                hold = Some(Hold { reason: NOT_READY, why: format!("{key} {state}") });
-            }
+            waiting = waiting.or(state.map(|state| format!("{key} {state}")));
         }
-        let cycle = hold.as_ref().and_then(|_| path(&self.engine, &self.key, &self.key));
-        let told = |cycle: Vec<Key>| {
-            let names = Vec::from_iter([&self.key].into_iter().chain(&cycle).map(|key| &*key.name)).join(" -> ");
-            Hold { reason: CYCLE, why: format!("dependsOn forms a circle, {names}; remove one of its links") }
+        let Some(why) = waiting else {
+            let why = "edits of its dependencies may still be arriving".to_owned();
+            let is_settled = settles_in.is_zero() || self.is_planning();
+            return Ok((!is_settled).then_some(Hold { reason: SETTLING, why, ends_in: Some(settles_in) }));
         };
-        Ok(cycle.map(told).or(hold))
+        Ok(match self.cycle() {
+            // A plan shows what will happen in the end.
+            None if self.is_planning() => {
+                self.warn(NOT_READY, format!("It will wait, because {why}"));
+                None
+            }
+            cycle => cycle.or(Some(Hold::new(NOT_READY, why))),
+        })
     }
+
+    /// A missing dependency or a circle, to report before any write has to wait for it. This makes no call.
+    pub fn mistake_in_dependencies(&self) -> Option<Hold> {
+        let index = &self.engine.index;
+        let dependencies = index.read(&self.key, |entry| entry.profile.depends_on.clone())?;
+        let mistake = match dependencies.iter().find(|key| index.read(key, |_| ()).is_none()) {
+            Some(missing) => {
+                self.engine.dependencies.add(&self.key, missing.clone());
+                Hold::missing(missing)
+            }
+            // Without a circle nothing is followed, so that the resource can be resumed after a restart.
+            None => path(&self.engine, &self.key, &self.key, false).and_then(|_| self.cycle())?,
+        };
+        if self.is_planning() {
+            self.warn(mistake.reason, mistake.why);
+            return None;
+        }
+        Some(mistake)
+    }
+
+    fn cycle(&self) -> Option<Hold> {
+        let cycle = path(&self.engine, &self.key, &self.key, true)?;
+        let names = Vec::from_iter([&self.key].into_iter().chain(&cycle).map(|key| &*key.name)).join(" -> ");
+        Some(Hold::new(CYCLE, format!("dependsOn forms a circle, {names}; remove one of its links")))
+    }
+
+    fn settles_in(&self, news: &str) -> Duration {
+        let (mut known, news) = (self.news.lock(), digest(news));
+        let since = known.as_deref().filter(|(seen, _)| *seen == news).map_or_else(Instant::now, |(_, since)| *since);
+        *known = Some(Box::new((news, since)));
+        EDITS_ARRIVE_WITHIN.saturating_sub(since.elapsed())
+    }
+}
+
+/// Whether dependents would take the stored Ready for word that the resource has nothing left to do.
+pub(super) fn is_relied_on(engine: &Engine, key: &Key, resource: &Managed) -> bool {
+    is_ready(resource) && !engine.is_planning() && !engine.index.dependents(key).is_empty()
 }
 
 fn is_ready(Managed { metadata, status, .. }: &Managed) -> bool {
@@ -94,8 +128,9 @@ fn is_ready(Managed { metadata, status, .. }: &Managed) -> bool {
     !metadata.is_deleting() && ready.is_some_and(|ready| ready.observed_generation == Some(metadata.generation))
 }
 
-/// The shortest chain of dependencies from `reader` to `goal`, without `reader`. An edit on the way wakes `reader`.
-fn path(engine: &Engine, reader: &Key, goal: &Key) -> Option<Vec<Key>> {
+/// The shortest chain of dependencies from `reader` to `goal`, without `reader`. If it `follows`, an edit on the way
+/// wakes `reader`.
+fn path(engine: &Engine, reader: &Key, goal: &Key, follows: bool) -> Option<Vec<Key>> {
     let (mut reached_from, mut unvisited) = (BTreeMap::<Key, Key>::new(), VecDeque::from([reader.clone()]));
     while let Some(key) = unvisited.pop_front() {
         for next in engine.index.read(&key, |entry| entry.profile.depends_on.clone()).unwrap_or_default() {
@@ -106,7 +141,9 @@ fn path(engine: &Engine, reader: &Key, goal: &Key) -> Option<Vec<Key>> {
                 return Some([chain, vec![next]].concat());
             }
             if next != *reader && !reached_from.contains_key(&next) {
-                engine.dependencies.add(reader, next.clone());
+                if follows {
+                    engine.dependencies.add(reader, next.clone());
+                }
                 reached_from.insert(next.clone(), key.clone());
                 unvisited.push_back(next);
             }
@@ -122,7 +159,7 @@ pub(super) fn dependent_in_the_way(engine: &Engine, key: &Key) -> Option<String>
     let holds = |dependent: &Key| {
         engine.dependencies.add(key, dependent.clone());
         let owns = engine.index.read(dependent, |entry| !entry.profile.claims.is_empty()) == Some(true);
-        owns && path(engine, key, dependent).is_none()
+        owns && path(engine, key, dependent, true).is_none()
     };
     let dependent = engine.index.dependents(key).into_iter().filter(|it| it.namespace == key.namespace).find(holds)?;
     Some(format!("waiting for {dependent}, which depends on this one, to go; delete it, or edit its dependsOn"))

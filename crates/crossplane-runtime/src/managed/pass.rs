@@ -118,6 +118,7 @@ impl<'a> Pass<'a> {
             engine: self.engine.clone(),
             stored: self.resource.clone(),
             warnings: Default::default(),
+            news: self.memory.news.clone().into(),
             policies,
             resolved,
         }

@@ -123,6 +123,9 @@ fn sum_up(mut pass: Pass, end: Result<Next, Halt>, mut outcome: Outcome) -> Outc
         None => action(&pass, &findings, !outcome.replaces.is_empty()),
     };
     outcome.notes = notes(&pass, &findings);
+    if outcome.action == Action::Move && adopts(&pass) {
+        outcome.notes.push("The new object is there already, and will be adopted".to_owned());
+    }
     outcome.object = findings.object.or(outcome.record.as_ref().map(|record| record.canonical.clone()));
     if outcome.cause.is_some() {
         outcome.replaces.clear();
@@ -159,13 +162,17 @@ fn action(pass: &Pass, findings: &Findings, replaces: bool) -> Action {
         Action::Move
     } else if findings.creates {
         Action::Create
-    } else if pass.events.iter().any(|event| event.reason == "AdoptedExternalResource") {
+    } else if adopts(pass) {
         Action::Adopt
     } else if !findings.changes.is_empty() || findings.operation.is_some() {
         Action::Update
     } else {
         Action::None
     }
+}
+
+fn adopts(pass: &Pass) -> bool {
+    pass.events.iter().any(|event| event.reason == "AdoptedExternalResource")
 }
 
 /// What the pass would have told in events and conditions.

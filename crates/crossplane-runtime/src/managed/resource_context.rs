@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::listings;
+use super::{listings, memory::News};
 use crate::{
     api::{
         ApiType, Failure, Key, Output, Record, Result, StateKey, annotations, clock, conditions::READY,
@@ -31,6 +31,7 @@ pub struct ResourceContext {
     /// `forProvider` with its references resolved. A deletion resolves none.
     pub(super) resolved: Option<Value>,
     pub(super) warnings: Mutex<Vec<Event>>,
+    pub(super) news: Mutex<News>,
 }
 
 impl ResourceContext {

@@ -12,7 +12,7 @@ use super::{
     decide::{self, Step},
     extras, identity,
     links::Links,
-    listings, moves, ownership,
+    listings, moves, order, ownership,
     pass::{During, Halt, Pass, Stage},
     readiness::{self, CREATING, NOT_APPLIED},
     references,
@@ -51,13 +51,14 @@ pub async fn run<C: Connector, K: Kind<C>>(
 
     let cx = Context::new(&resource, connection);
     let (wanted, intent) = K::want(&cx, &id).await.during(Stage::OBSERVE)?;
+    pass.memory.news = resource.news.lock().take();
     let keeps_hidden = !intent.replaces_hidden;
     if keeps_hidden {
         moves::check::<C, K>(&cx).await?;
     }
     let expect = |digest| C::expect(connection, &resource.key, &resource.record.canonical, digest);
     let assess = |live: &K::Live| {
-        let found = K::assess(&cx, &wanted, live).map(|found| with_expiry_as_deadline(&resource, found));
+        let found = K::assess(&cx, &wanted, live).map(|found| with_deadlines(&resource, found));
         found.inspect(|found| expect(found.lasting_digest()))
     };
     expect(None);
@@ -86,6 +87,14 @@ pub async fn run<C: Connector, K: Kind<C>>(
     }
     if let (Step::Create { .. }, Some(hold)) = (&step, K::hold_on_create(&wanted)) {
         return Ok(wait_to_create(pass, &hold));
+    }
+    // What a Secret has changed makes no generation, and an update can take long. So Ready goes first.
+    if matches!(&step, Step::Update(_, found) if !found.drift.is_empty())
+        && record.fingerprint != intent.fingerprint
+        && order::is_relied_on(pass.engine, pass.key, &pass.resource)
+    {
+        pass.set_ready(false, NOT_APPLIED, None);
+        return Ok(pass.succeed(Next::Recheck(Duration::ZERO)));
     }
     if K::makes_extras(&wanted) && matches!(step, Step::Create { .. } | Step::Update(..)) {
         resource.extras_id().clone_into(&mut record.extras);
@@ -129,14 +138,15 @@ pub async fn run<C: Connector, K: Kind<C>>(
 fn wait_to_create(pass: &mut Pass, hold: &Hold) -> Next {
     pass.set_ready(false, NOT_APPLIED, Some(&format!("would create the object, but {}", hold.why)));
     pass.report.conditions.push(hold.condition());
-    pass.succeed(Next::Wait(pass.engine.settings.full_pass_interval))
+    pass.succeed(hold.ends_in.map_or(Next::Wait(pass.engine.settings.full_pass_interval), Next::Recheck))
 }
 
 /// An expiry that is further off is left to a later full pass, so that until then the object is confirmed in bulk.
-fn with_expiry_as_deadline(resource: &ResourceContext, found: Assessment) -> Assessment {
+fn with_deadlines(resource: &ResourceContext, found: Assessment) -> Assessment {
     let horizon = 2 * resource.engine.settings.full_pass_interval;
     let change = found.expiry.as_ref().and_then(|it| it.next_change(clock::now())).filter(|due| *due < horizon);
-    Assessment { deadline: found.deadline.into_iter().chain(change).min(), ..found }
+    let release = found.hold.as_ref().and_then(|hold| hold.ends_in);
+    Assessment { deadline: [found.deadline, change, release].into_iter().flatten().min(), ..found }
 }
 
 /// Resolves references and records the use of the config. Also tells of references that a value overrides.

@@ -49,8 +49,23 @@ type Composite<'a> = (&'a str, &'a str, &'a str);
 #[derive(Default)]
 pub(super) struct Documents {
     pub given: Vec<Given>,
-    /// The kind and the name of each document of another type.
-    pub others: Vec<(String, String)>,
+    pub others: Vec<Other>,
+}
+
+/// A document of a type that no pass reads. It may be a composite.
+pub(super) struct Other {
+    pub kind: String,
+    name: String,
+    namespace: String,
+    /// Whether it has a status though it was never stored, as only a rendered composite does.
+    is_rendered: bool,
+}
+
+impl Other {
+    /// A cluster-scoped composite may have resources in any namespace.
+    fn is(&self, (namespace, kind, name): Composite) -> bool {
+        (&*self.kind, &*self.name) == (kind, name) && ["", namespace].contains(&&*self.namespace)
+    }
 }
 
 impl Documents {
@@ -68,7 +83,11 @@ impl Documents {
         let text = |pointer| object.pointer(pointer).and_then(Value::as_str).filter(|text| !text.is_empty());
         let (version, kind) = text("/apiVersion").zip(text("/kind")).ok_or("it has no apiVersion or no kind")?;
         let Some(api) = type_of(engine, version, kind)? else {
-            self.others.push((kind.to_owned(), text("/metadata/name").unwrap_or_default().to_owned()));
+            let [name, namespace] =
+                ["/metadata/name", "/metadata/namespace"].map(|it| text(it).unwrap_or_default().into());
+            let is_rendered =
+                object.pointer("/status/conditions").is_some() && text("/metadata/resourceVersion").is_none();
+            self.others.push(Other { kind: kind.to_owned(), name, namespace, is_rendered });
             return Ok(());
         };
         let metadata: Head = serde_path_to_error::deserialize(object.get("metadata").unwrap_or(&json!({})))
@@ -116,10 +135,11 @@ impl Documents {
 
     /// The stored resources that a composite has, and that the rendering of that composite lacks.
     pub fn dropped(&self, stored: &Stored) -> Vec<Key> {
-        let is_given = |(_, kind, name): &Composite| self.others.iter().any(|it| (&*it.0, &*it.1) == (*kind, *name));
-        let rendered = BTreeSet::from_iter(self.given.iter().filter_map(|it| Some(it.composed()?.0)).filter(is_given));
+        let has_resources = |other: &Other| self.given.iter().filter_map(Given::composed).any(|it| other.is(it.0));
+        let rendered = Vec::from_iter(self.others.iter().filter(|other| other.is_rendered || has_resources(other)));
         let kept = BTreeSet::from_iter(self.given.iter().map(|given| &given.key));
-        let is_rendered = |metadata| composed(metadata).is_some_and(|(composite, _)| rendered.contains(&composite));
+        let is_rendered =
+            |metadata| composed(metadata).is_some_and(|(composite, _)| rendered.iter().any(|it| it.is(composite)));
         let dropped =
             stored.resources.iter().filter(|(key, (metadata, _))| !kept.contains(key) && is_rendered(metadata));
         dropped.map(|(key, _)| key.clone()).collect()

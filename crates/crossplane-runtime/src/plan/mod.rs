@@ -62,6 +62,15 @@ pub struct Planned {
     pub outcome: Outcome,
 }
 
+/// How to take the documents.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Request {
+    /// Plan to delete them, and not to apply them.
+    pub deletes: bool,
+    /// Use a config among them that differs from the stored one. It says which credential is sent to which address.
+    pub trusts_configs: bool,
+}
+
 /// A managed resource as it would be stored.
 struct Subject {
     key: Key,
@@ -89,13 +98,13 @@ impl Planner {
         Kubernetes { client: self.overlay.client(self.real.client.clone(), namespace), ..self.real }
     }
 
-    /// Plans to apply the documents, or with `deletes` to delete them. The engine is good for nothing else afterwards.
+    /// Plans the documents. The engine is good for nothing else afterwards.
     pub async fn plan(
         &self,
         engine: &Arc<Engine>,
         kinds: &[Arc<dyn Preview>],
         documents: Vec<Document>,
-        deletes: bool,
+        request: Request,
     ) -> Result<Plan> {
         engine.is_planning.store(true, Ordering::Relaxed);
         let mut documents = Documents::read(engine, documents, self.real.client.default_namespace())?;
@@ -104,7 +113,7 @@ impl Planner {
         documents.match_with(&stored)?;
         let (dropped, mut notes) = (documents.dropped(&stored), gaps(&documents, &stored));
 
-        let staged = stream::iter(documents.given).map(|given| self.stage(engine, &stored, given, deletes));
+        let staged = stream::iter(documents.given).map(|given| self.stage(engine, &stored, given, request));
         let mut subjects =
             Vec::from_iter(staged.buffered(AT_ONCE).try_collect::<Vec<_>>().await?.into_iter().flatten());
         subjects.extend(dropped.into_iter().map(|key| Subject::deleted(key, "its composite".to_owned(), &stored)));
@@ -118,10 +127,10 @@ impl Planner {
     }
 
     /// Works out what Kubernetes would store. What is no managed resource goes into the overlay, for passes to read.
-    async fn stage(&self, engine: &Engine, stored: &Stored, given: Given, deletes: bool) -> Result<Option<Subject>> {
+    async fn stage(&self, engine: &Engine, stored: &Stored, given: Given, request: Request) -> Result<Option<Subject>> {
         let Given { key, origin, manifest, owners, mut notes, .. } = given;
         let is_managed = engine.managed.contains(&key.api);
-        if deletes {
+        if request.deletes {
             return Ok(is_managed.then(|| Subject::deleted(key, origin, stored)));
         }
         let failed = |error| Failure::new(without_logins(&format!("{origin}: {error}")));
@@ -141,6 +150,14 @@ impl Planner {
                 }
                 Err(error) => return Err(failed(error)),
             }
+        }
+        let is_new_config = engine.provider.configs().contains(&key.api)
+            && before.as_ref().is_none_or(|before| before.get("spec") != object.get("spec"));
+        if is_new_config && !request.trusts_configs {
+            return Err(Failure::new(format!(
+                "{origin}: {key} is new or changed, and could send any credential here to any address; if you trust \
+                 it, add --trust-configs"
+            )));
         }
         if let Some(owners) = owners.filter(|_| before.is_none()) {
             object = with(object, json!({"metadata": {"ownerReferences": owners}}));
@@ -232,7 +249,7 @@ fn gaps(documents: &Documents, stored: &Stored) -> Vec<String> {
     let is_planned = |api: &&&ApiType| documents.given.iter().any(|given| given.key.api.kind == api.kind);
     let hidden = Vec::from_iter(stored.hidden.iter().filter(is_planned).map(|api| api.full_name())).join(", ");
     let unseen = format!("You may not list all {hidden}, so a resource that owns the same object may go unnoticed");
-    let others = BTreeSet::from_iter(documents.others.iter().map(|(kind, _)| kind.as_str()));
+    let others = BTreeSet::from_iter(documents.others.iter().map(|other| other.kind.as_str()));
     let ignored = format!("Documents of other kinds are left out: {}", Vec::from_iter(others.clone()).join(", "));
     [(!hidden.is_empty()).then_some(unseen), (!others.is_empty()).then_some(ignored)].into_iter().flatten().collect()
 }
