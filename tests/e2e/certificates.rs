@@ -34,7 +34,10 @@ async fn certificates_and_a_host_key_are_created_repaired_rotated_and_deleted(sc
     tokio::try_join!(tls.ready(), ssh.ready())?;
     assert_eq!((tls_data().await?, ssh_data().await?), (Some(bundle(1)), Some(ssh_key(1))));
     let entries = ["CN=root", "CN=issuer"].map(|subject| json!({"certSubType": "ed25519", "certInfo": subject}));
-    assert_eq!(tls.get().await?["status"]["atProvider"], json!({"entries": entries}));
+    assert_eq!(
+        tls.get().await?["status"]["atProvider"],
+        json!({"entries": entries, "expiresAt": "4096-01-01T00:00:00Z"})
+    );
 
     argocd.add_certificate(host_entry(&host, 9)).await?;
     argocd.add_certificate(host_key(&host, 9)).await?;

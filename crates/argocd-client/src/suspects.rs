@@ -47,17 +47,39 @@ struct Status {
 struct Operation {
     #[prost(string, tag = "3")]
     message: String,
+    /// Up to Argo CD 3.2 at least, only this has the cause of "one or more synchronization tasks are not valid".
+    #[prost(message, optional, tag = "4")]
+    result: Option<SyncResult>,
     #[prost(message, optional, tag = "6")]
     started_at: Option<Time>,
     #[prost(message, optional, tag = "7")]
     finished_at: Option<Time>,
 }
 
+#[derive(Message)]
+struct SyncResult {
+    #[prost(message, repeated, tag = "1")]
+    resources: Vec<ResourceResult>,
+}
+
+#[derive(Message)]
+struct ResourceResult {
+    #[prost(string, tag = "7")]
+    message: String,
+}
+
+impl Operation {
+    fn messages(&self) -> impl Iterator<Item = (&str, Option<Time>)> {
+        let of_resources = self.result.iter().flat_map(|result| &result.resources).map(|resource| &resource.message);
+        of_resources.chain([&self.message]).map(|message| (message.as_str(), self.finished_at.or(self.started_at)))
+    }
+}
+
 impl Suspects {
     /// The server that the status has a new error about.
     fn note(&self, status: &Status) -> Option<String> {
         let conditions = status.conditions.iter().map(|it| (it.message(), it.last_transition_time));
-        let operation = status.operation.iter().map(|it| (&*it.message, it.finished_at.or(it.started_at)));
+        let operation = status.operation.iter().flat_map(Operation::messages);
         let errors =
             conditions.chain(operation).filter_map(|(text, at)| Some((at?.seconds(), unreachable_cluster(text)?)));
         let (at, server) = errors.max()?;
@@ -106,7 +128,8 @@ mod tests {
     fn failed_at(seconds: i64) -> Status {
         let message = r#"failed to discover: Get "https://edge:6443/api?timeout=32s": dial tcp: i/o timeout"#.into();
         let finished_at = Some(Time { seconds: Some(seconds), ..Time::default() });
-        Status { conditions: Vec::new(), operation: Some(Operation { message, started_at: None, finished_at }) }
+        let result = Some(SyncResult { resources: vec![ResourceResult { message }] });
+        Status { conditions: Vec::new(), operation: Some(Operation { result, finished_at, ..Operation::default() }) }
     }
 
     #[test]
