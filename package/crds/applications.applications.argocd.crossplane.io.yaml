@@ -12,8 +12,6 @@ spec:
     kind: Application
     listKind: ApplicationList
     plural: applications
-    shortNames:
-    - argoapp-cs
     singular: application
   scope: Cluster
   versions:

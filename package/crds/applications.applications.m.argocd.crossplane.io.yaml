@@ -12,8 +12,6 @@ spec:
     kind: Application
     listKind: ApplicationList
     plural: applications
-    shortNames:
-    - argoapp
     singular: application
   scope: Namespaced
   versions:

@@ -12,8 +12,6 @@ spec:
     kind: ApplicationSet
     listKind: ApplicationSetList
     plural: applicationsets
-    shortNames:
-    - argoappset-cs
     singular: applicationset
   scope: Cluster
   versions:

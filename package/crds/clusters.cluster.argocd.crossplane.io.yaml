@@ -12,8 +12,6 @@ spec:
     kind: Cluster
     listKind: ClusterList
     plural: clusters
-    shortNames:
-    - argocluster-cs
     singular: cluster
   scope: Cluster
   versions:

@@ -12,8 +12,6 @@ spec:
     kind: Project
     listKind: ProjectList
     plural: projects
-    shortNames:
-    - argoproj-cs
     singular: project
   scope: Cluster
   versions:

@@ -12,8 +12,6 @@ spec:
     kind: Project
     listKind: ProjectList
     plural: projects
-    shortNames:
-    - argoproj
     singular: project
   scope: Namespaced
   versions:

@@ -12,8 +12,6 @@ spec:
     kind: Repository
     listKind: RepositoryList
     plural: repositories
-    shortNames:
-    - argorepo-cs
     singular: repository
   scope: Cluster
   versions:

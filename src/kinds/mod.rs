@@ -14,11 +14,11 @@ mod token;
 use std::sync::Arc;
 
 use crossplane_runtime::{
-    api::{ApiType, Definition, Failure, Result, crd::with, validation::Rule},
+    api::{ApiType, Definition, Failure, Result, validation::Rule},
     controller::Controller,
     managed::{Preview, Reconciler},
 };
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use self::shared::{ArgoCdKind, import::Importer};
 use crate::connection::{self, CATEGORY, Connections};
@@ -53,7 +53,6 @@ kinds! {
 struct Parts {
     definition: &'static Definition,
     rules: fn() -> Vec<Rule>,
-    short_name: Option<&'static str>,
     importer: Option<&'static Importer>,
     preview: fn(Arc<Connections>) -> Result<Arc<dyn Preview>>,
 }
@@ -62,7 +61,6 @@ const fn parts<K: ArgoCdKind>() -> Parts {
     Parts {
         definition: K::DEFINITION,
         rules: K::rules,
-        short_name: K::SHORT_NAME,
         importer: K::IMPORT,
         preview: |connections| Ok(Arc::new(Reconciler::<_, K>::new(connections)?)),
     }
@@ -95,14 +93,8 @@ pub(crate) fn previews(connections: &Arc<Connections>) -> Result<Vec<Arc<dyn Pre
 
 /// Every CRD of the provider.
 pub fn crds() -> Result<Vec<Value>> {
-    let of_kind = |&Parts { definition, rules, short_name, .. }: &Parts| {
-        definition.types.map(|api| {
-            let crd = definition.crd(api, CATEGORY, rules())?;
-            let Some(name) = short_name else { return Ok(crd) };
-            let name = format!("{name}{}", if api.namespaced { "" } else { "-cs" });
-            Ok(with(crd, json!({"spec": {"names": {"shortNames": [name]}}})))
-        })
-    };
+    let of_kind =
+        |&Parts { definition: kind, rules, .. }: &Parts| kind.types.map(|api| kind.crd(api, CATEGORY, rules()));
     connection::crds()?.into_iter().map(Ok).chain(PARTS.iter().flat_map(of_kind)).collect()
 }
 

@@ -6,8 +6,6 @@ use http::{Request, header::ACCEPT};
 use testbed::{
     keys::{gpg_key, gpg_key_id, ssh_key},
     kubernetes::read_manifests,
-    process::{Program, scratch},
-    tools,
 };
 
 use crate::support::*;
@@ -103,21 +101,6 @@ async fn row(scene: &Scene, kind: &str) -> Result<BTreeMap<String, String>> {
     let heading =
         |column: &Value| format!("{}{}", if column["priority"] == 0 { "" } else { "+" }, text(&column["name"]));
     Ok(columns.map(heading).zip(cells.iter().map(text)).collect())
-}
-
-#[tokio::test]
-async fn kubectl_knows_each_short_name_as_that_of_one_type() -> Result<()> {
-    let (stage, cache) = (Stage::shared().await?, scratch("kubectl")?);
-    stage.provider_account().await?;
-    let kubectl = Program::new("kubectl", tools::find("kubectl").await?).flag("--kubeconfig", stage.plane.kubeconfig());
-    let table = kubectl.flag("--cache-dir", cache.path()).args(["api-resources", "--no-headers"]).output().await?;
-    let rows = table.lines().filter(|row| row.contains("argocd.crossplane.io/"));
-    let mut names = Vec::from_iter(rows.filter_map(|row| row.split_whitespace().nth(1)).filter(|it| !it.contains('/')));
-    names.sort_unstable();
-    // Argo CD's own are app, apps, appset, appsets, appproj and appprojs.
-    let ours = ["argoapp", "argoappset", "argocluster", "argoproj", "argorepo"];
-    assert_eq!(names, ours.map(|name| [name.to_owned(), format!("{name}-cs")]).concat());
-    Ok(())
 }
 
 #[test]

@@ -21,6 +21,7 @@ async fn each_composite_goes_ready_stays_quiet_and_tears_down_cleanly() -> Resul
     let platform =
         Platform::launch([Example::read("team")?, Example::read("workload-cluster")?, Example::read("release")?])
             .await?;
+    platform.add_short_names().await?;
     let git = GitRepository::new().await?;
     onboard_a_team(&platform, &platform.examples[0], &git).await?;
     register_a_cluster(&platform, &platform.examples[1], &git).await?;
@@ -167,6 +168,9 @@ async fn promote_a_version(platform: &Platform, example: &Example, git: &GitRepo
     };
     arrives(&first).await?;
     assert_eq!(deployed("old").await?, json!(["first", "first"]));
+    let table =
+        platform.kubectl().await?.args(["--namespace=shop", "get", "argoapp,argoproj", "-o", "wide"]).output().await?;
+    assert!(table.contains("checkout-production") && table.contains("DEPLOYED"), "{table}");
     if argocd.is_real() {
         let workload = world.plane.objects().object("v1", "ConfigMap", "shop-production", "old").await?;
         assert_eq!(workload.get().await?["data"]["host"], "production.db");

@@ -10,7 +10,8 @@ use testbed::{
     crossplane::{Crossplane, Installation},
     eventually,
     kubernetes::{Object, read_manifests},
-    provider,
+    process::Program,
+    provider, tools,
 };
 use xtask::project_root;
 
@@ -83,6 +84,18 @@ impl Platform {
         world.restart_garbage_collector().await?;
         world.default_config().await?.condition("Ready", "True", "").await?;
         Ok(Self { engine, examples, world })
+    }
+
+    pub async fn kubectl(&self) -> Result<Program> {
+        Ok(Program::new("kubectl", tools::find("kubectl").await?).env("KUBECONFIG", self.world.plane.kubeconfig()))
+    }
+
+    /// Crossplane applies each CRD again when it changes, and must leave the names.
+    pub async fn add_short_names(&self) -> Result<()> {
+        let kubectl = tools::find("kubectl").await?;
+        let script = Program::new("short-names", project_root().join("examples/short-names.sh"));
+        let script = script.env("PATH", kubectl.parent().context("no folder")?);
+        script.flag("--kubeconfig", self.world.plane.kubeconfig()).output().await.map(drop)
     }
 
     /// Creates the example's composite, with values from this machine at these pointers.

@@ -60,7 +60,6 @@ pub struct Application;
 
 impl ArgoCdKind for Application {
     const CHANGES: Option<&'static ChangeSource> = Some(&changes::SOURCE);
-    const SHORT_NAME: Option<&'static str> = Some("argoapp");
     const IMPORT: Option<&'static Importer> = Some(&import::IMPORTER);
 }
 

@@ -89,7 +89,6 @@ pub struct ApplicationSet;
 
 impl ArgoCdKind for ApplicationSet {
     const CHANGES: Option<&'static ChangeSource> = Some(&changes::SOURCE);
-    const SHORT_NAME: Option<&'static str> = Some("argoappset");
     const IMPORT: Option<&'static Importer> = Some(&import::IMPORTER);
 }
 

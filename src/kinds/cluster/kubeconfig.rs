@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 
 use crate::kinds::shared::hidden::token;
 
+use crate::kinds::shared::yaml::passes_a_limit;
+
 /// Far above any real file, and low enough that aliases cannot multiply a small one into a large one.
 const MOST_ALIASES: usize = 100;
 const MOST_NODES: usize = 50_000;
@@ -121,7 +123,7 @@ pub fn parse(text: &str, login: Login) -> Result<Access, String> {
         serde_saphyr::from_str_with_options(text, serde_saphyr::options! { budget: budget }).map_err(|error| {
             let line = error.location().map(|at| format!(" (line {})", at.line())).unwrap_or_default();
             match error {
-                _ if crate::kinds::shared::yaml::passes_a_limit(&error) => {
+                _ if passes_a_limit(&error) => {
                     format!(
                         "passes the limit of {MOST_ALIASES} aliases, {MOST_NODES} values or {} MiB expanded{line}",
                         MOST_TEXT >> 20

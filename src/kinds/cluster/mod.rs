@@ -85,7 +85,6 @@ pub struct Cluster;
 
 impl ArgoCdKind for Cluster {
     const CHANGES: Option<&'static ChangeSource> = Some(&changes::SOURCE);
-    const SHORT_NAME: Option<&'static str> = Some("argocluster");
     const IMPORT: Option<&'static Importer> = Some(&import::IMPORTER);
 }
 

@@ -58,7 +58,6 @@ pub struct Project;
 
 impl ArgoCdKind for Project {
     const CHANGES: Option<&'static ChangeSource> = Some(&changes::SOURCE);
-    const SHORT_NAME: Option<&'static str> = Some("argoproj");
     const IMPORT: Option<&'static Importer> = Some(&import::IMPORTER);
 }
 

@@ -160,7 +160,6 @@ impl<const WRITE: bool> Entry<WRITE> {
 
 impl<const WRITE: bool> ArgoCdKind for Entry<WRITE> {
     const CHANGES: Option<&'static ChangeSource> = if WRITE { None } else { Some(&changes::SOURCE) };
-    const SHORT_NAME: Option<&'static str> = if WRITE { None } else { Some("argorepo") };
     const IMPORT: Option<&'static Importer> = Some(if WRITE { &import::WRITTEN } else { &import::READ });
 }
 

@@ -30,8 +30,6 @@ pub type Context<'a> = managed::Context<'a, Connections>;
 pub trait ArgoCdKind: Kind<Connections> {
     /// How to see all its objects at once, if a server may hold hundreds. Its assessments then need a digest.
     const CHANGES: Option<&'static ChangeSource> = None;
-    /// What kubectl also calls its namespaced type. The cluster-scoped one has `-cs` after that.
-    const SHORT_NAME: Option<&'static str> = None;
     /// How `import` finds and describes its objects, if they can be listed.
     const IMPORT: Option<&'static Importer> = None;
 }

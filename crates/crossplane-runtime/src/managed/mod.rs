@@ -1,6 +1,7 @@
 //! The one reconciler that serves every managed kind in both scopes. A provider implements [`Kind`].
 
 mod adoption;
+mod bookkeeping;
 mod changelog;
 mod connection_secret;
 mod decide;

@@ -161,3 +161,19 @@ async fn a_matrix_with_the_cluster_generator_follows_the_registered_clusters() -
     argocd.delete_cluster(&target.url()).await?;
     argocd.gone(&format!("{}-a", argocd.name)).await
 }
+
+#[tokio::test]
+async fn generating_stores_nothing_and_takes_the_right_to_create() -> Result<()> {
+    let argocd = Fixture::new().await?;
+    let request = ApplicationSetGenerateRequest { application_set: Some(set_of(&argocd, &["a", "b"], |_| {})) };
+    let made = argocd.admin().application_sets().generate(request.clone()).await?.into_inner().applications;
+    let names = Vec::from_iter(made.iter().flat_map(|app| &app.metadata).map(|metadata| metadata.name().to_owned()));
+    assert_eq!(names, ["a", "b"].map(|suffix| format!("{}-{suffix}", argocd.name)));
+    assert_eq!(argocd.application_set(&argocd.name).await?, None);
+    assert_refused(
+        argocd.user(&[]).await?.application_sets().generate(request).await,
+        PermissionDenied,
+        "permission denied",
+    );
+    Ok(())
+}

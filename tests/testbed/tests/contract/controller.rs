@@ -52,6 +52,26 @@ async fn an_application_is_out_of_sync_until_it_is_synced() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_dry_run_and_a_partial_sync_make_no_history() -> Result<()> {
+    let argocd = Fixture::new().await?;
+    argocd.create_app(|_| {}).await?;
+    argocd.status("a comparison", |status| sync(status) == "OutOfSync").await?;
+    let only = SyncOperationResource { kind: text("ConfigMap"), name: text("settings"), ..default() };
+    for (dry_run, resources, deployed) in [(true, vec![], None), (false, vec![only], text("first"))] {
+        let request =
+            ApplicationSyncRequest { name: text(&argocd.name), dry_run: Some(dry_run), resources, ..default() };
+        argocd.admin().applications().sync(request).await?;
+        let has_ended = |status: &ApplicationStatus| {
+            let sync = status.operation_state.as_ref().and_then(|state| state.operation.as_ref()?.sync.as_ref());
+            phase(status) == "Succeeded" && sync.is_some_and(|sync| sync.dry_run() == dry_run)
+        };
+        assert_eq!(argocd.status("the sync", has_ended).await?.history, []);
+        assert_eq!(argocd.deployed("settings").await?, deployed);
+    }
+    Ok(())
+}
+
+#[tokio::test]
 async fn several_sources_are_reported_as_lists() -> Result<()> {
     let argocd = Fixture::new().await?;
     let commit = argocd.git.commit(&[]).await?;
