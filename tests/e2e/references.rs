@@ -185,9 +185,10 @@ async fn policies_say_when_to_resolve_and_a_target_wakes_those_who_follow_it() -
     leaving.patch(json!({"metadata": {"labels": {"of": null}}})).await?;
     allows(&scene, &reselecting, &[moved]).await?;
 
+    // It follows the move of the target that it chose, and chooses no other.
     once.edit(json!({"description": "another pass"})).await?;
     once.ready().await?;
-    allows(&scene, &once, &[first]).await
+    allows(&scene, &once, &[moved]).await
 }
 
 #[tokio::test]

@@ -18,9 +18,7 @@ use crate::{
 async fn each_composite_goes_ready_stays_quiet_and_tears_down_cleanly() -> Result<()> {
     let examples = project_root().join("examples/compositions");
     assert_eq!(fs::read_dir(examples)?.count(), 3, "this test must apply every example");
-    let platform =
-        Platform::launch([Example::read("team")?, Example::read("workload-cluster")?, Example::read("release")?])
-            .await?;
+    let platform = Platform::launch(Example::all()?).await?;
     platform.add_short_names().await?;
     let git = GitRepository::new().await?;
     onboard_a_team(&platform, &platform.examples[0], &git).await?;
@@ -171,6 +169,7 @@ async fn promote_a_version(platform: &Platform, example: &Example, git: &GitRepo
     let table =
         platform.kubectl().await?.args(["--namespace=shop", "get", "argoapp,argoproj", "-o", "wide"]).output().await?;
     assert!(table.contains("checkout-production") && table.contains("DEPLOYED"), "{table}");
+    platform.assert_quiet(example, &release).await?;
     if argocd.is_real() {
         let workload = world.plane.objects().object("v1", "ConfigMap", "shop-production", "old").await?;
         assert_eq!(workload.get().await?["data"]["host"], "production.db");
@@ -188,7 +187,6 @@ async fn promote_a_version(platform: &Platform, example: &Example, git: &GitRepo
     promote(&second).await?;
     arrives(&second).await?;
     assert_eq!((deployed("old").await?, deployed("new").await?), (json!([null, null]), json!(["second", "second"])));
-    platform.assert_quiet(example, &release).await?;
 
     platform.tear_down(example, &release).await?;
     assert_eq!(deployed("new").await?, json!([null, null]));

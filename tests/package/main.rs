@@ -18,6 +18,7 @@ mod compositions;
 mod image;
 mod kustomization;
 mod platform;
+mod render;
 mod safe_start;
 mod shards;
 mod swap;

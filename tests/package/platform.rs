@@ -29,11 +29,15 @@ const LATE_STATUS_ROUNDS: usize = 6;
 pub struct Example {
     composition: Value,
     definition: Value,
-    composite: Value,
+    pub composite: Value,
 }
 
 impl Example {
-    pub fn read(name: &str) -> Result<Self> {
+    pub fn all() -> Result<[Self; 3]> {
+        Ok([Self::read("team")?, Self::read("workload-cluster")?, Self::read("release")?])
+    }
+
+    fn read(name: &str) -> Result<Self> {
         let manifests = read_manifests(&project_root().join("examples/compositions").join(name))?;
         let [composition, definition, composite] = manifests.try_into().ok().context("expected three manifests")?;
         Ok(Self { composition, definition, composite })
