@@ -106,8 +106,8 @@ pub fn list<'a, T: Hashed, Q: Message + Default + 'a, L: 'a>(
 /// What an event of one of Argo CD's watches says. `verb` is its type.
 pub fn change(server: &Server, verb: &str, object: Option<impl Hashed>) -> Change {
     let object = object.unwrap_or_default();
-    let name = object.canonical(server);
-    Change { name, in_bulk: verb == "ADDED", digest: (verb != "DELETED").then(|| object.object_hash().into()) }
+    let (name, maker) = (object.canonical(server), object.maker(server));
+    Change { name, maker, in_bulk: verb == "ADDED", digest: (verb != "DELETED").then(|| object.object_hash().into()) }
 }
 
 pub(super) fn log(session: &Session, error: &Error) {

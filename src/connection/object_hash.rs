@@ -39,6 +39,11 @@ pub trait Hashed: Message + Default + Clone {
     /// The name that its kind's `canonical` gives.
     fn canonical(&self, server: &Server) -> String;
 
+    /// Names the object that has generated this one, in a way that no canonical name can equal.
+    fn maker(&self, _server: &Server) -> Option<String> {
+        None
+    }
+
     /// The parts that a pass acts on, less the times and counts that move by themselves.
     fn object_hash(self) -> ObjectHash;
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use testbed::{IN_CLUSTER, kubernetes::merged, simulator::Role};
+use testbed::{IN_CLUSTER, kubernetes::merged, simulator::Role, wire::v1alpha1::Application};
 use tokio::time::sleep;
 
 use crate::{
@@ -195,8 +195,22 @@ fn healthy_sets_are_confirmed_in_bulk_for_as_long_as_their_applications_are() ->
             world.kill_provider();
         }
 
-        // With the watch silent, each set is polled.
+        // An older controller makes an Application without entering it into the set's status.
         sleep(4 * MINUTE).await;
+        world.network.servers[0].set_running(Role::SetController, false);
+        let apps = world.network.servers[0].stored_applications();
+        let mut stranger = Application::clone(
+            apps.iter().find(|app| app.metadata.as_ref().is_some_and(|it| it.name() == "set-0-a")).unwrap(),
+        );
+        (stranger.metadata.get_or_insert_default().name, stranger.status) = (Some("set-0-c".into()), None);
+        world.network.servers[0].seed_application(stranger);
+        sleep(MINUTE).await;
+        assert_eq!(
+            world.network.kubernetes.lock().get(&sets[0]).unwrap()["status"]["atProvider"]["applications"]["total"],
+            3
+        );
+
+        // With the watch silent, each set is polled.
         world.network.state.lock().faults.slow_watches = 60 * MINUTE;
         sleep(4 * MINUTE).await;
         let calls = world.calls_in(2 * MINUTE, "applicationservice/list").await;

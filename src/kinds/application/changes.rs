@@ -73,10 +73,21 @@ impl Hashed for RawApplication {
         AppName::of(self.metadata.as_ref()).qualified(server)
     }
 
+    fn maker(&self, server: &Server) -> Option<String> {
+        let metadata = self.metadata.as_ref()?;
+        let set = metadata.owner_references.iter().find(|owner| owner.kind() == "ApplicationSet")?;
+        Some(maker_name(&AppName { name: set.name().to_owned(), ..AppName::of(Some(metadata)) }, server))
+    }
+
     fn object_hash(self) -> ObjectHash {
         // A status that cannot be read differs from any that can, so a pass follows and says what is wrong.
         ObjectHash::new(self.metadata, &self.spec, (steady_fields(&self.status).ok(), self.operation))
     }
+}
+
+/// What to follow in order to hear of a set's new Applications.
+pub fn maker_name(set: &AppName, server: &Server) -> String {
+    format!("ApplicationSet {}", set.qualified(server))
 }
 
 fn steady_fields(mut status: &[u8]) -> Result<Vec<&[u8]>, DecodeError> {

@@ -1,10 +1,12 @@
 //! How the Applications of a set stand, for `readiness: Healthy`.
 //!
 //! The set's own status will not do. Its controller does not refresh it when only an Application's health changes,
-//! and it names no generation, so after an edit it still describes the Applications of the old spec.
+//! an older one may leave out those that it has just made, and it names no generation. So after an edit it
+//! still describes the Applications of the old spec.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    slice,
     time::Duration,
 };
 
@@ -30,7 +32,7 @@ use crate::kinds::{
     shared::{Context, whole_spec::split_status},
 };
 
-/// A digest of the last spec that the Applications were seen to have been made from.
+/// A digest of the spec and of the names of the Applications, from when they were last seen to agree.
 pub const GENERATED_FROM: StateKey<u64> = StateKey::new("generatedFrom");
 pub const NOT_GENERATED: &str = "waiting for the ApplicationSet controller to apply the current spec";
 
@@ -54,6 +56,9 @@ pub fn schema() -> Value {
     json!({"properties": {"applications": schema_of::<Counts>()}})
 }
 
+/// By the name of each Application.
+type Specs = BTreeMap<String, ApplicationSpec>;
+
 pub struct Census {
     /// By name: why each Application is not ready, if it is not. It is missing if they could not be listed.
     members: Option<BTreeMap<String, Option<String>>>,
@@ -71,17 +76,26 @@ impl Census {
         })
     }
 
-    async fn try_take(cx: &Context<'_>, object: &Object<ApplicationSet>) -> Result<Self> {
-        let (set, name) = (&object.view, AppName::of(object.view.metadata.as_ref()));
-        let spec = digest(set.spec.as_ref().map(Message::encode_to_vec));
-        let generated = if cx.state(GENERATED_FROM) == Some(spec) { None } else { generate(cx, object).await? };
+    /// The generators run only if the spec or the Applications have changed since they last agreed.
+    async fn try_take(cx: &Context<'_>, set: &Object<ApplicationSet>) -> Result<Self> {
+        if let known @ Some(_) = cx.state(GENERATED_FROM) {
+            let census = Self::survey(cx, &set.view, None).await?;
+            if census.generated_from == known {
+                return Ok(census);
+            }
+        }
+        Self::survey(cx, &set.view, generate(cx, set).await?).await
+    }
+
+    async fn survey(cx: &Context<'_>, set: &ApplicationSet, generated: Option<Specs>) -> Result<Self> {
+        let (name, server) = (AppName::of(set.metadata.as_ref()), &cx.connection.session.server);
         let listed = set.status.iter().flat_map(|status| &status.resources).map(|it| it.name().to_owned());
         let expected: BTreeSet<_> = listed.chain(generated.iter().flat_map(BTreeMap::keys).cloned()).collect();
         let placed = |app: &String| AppName { name: app.clone(), ..name.clone() };
-        let canonical = |app: &String| placed(app).qualified(&cx.connection.session.server);
-        // Before the List, so that no change falls between the two.
-        if !expected.is_empty() {
-            follow(cx, &Vec::from_iter(expected.iter().map(canonical)));
+        let maker = application::changes::maker_name(&name, server);
+        // Before the first List, so that no change falls between the two.
+        if cx.state(GENERATED_FROM).is_none() {
+            follow(cx, slice::from_ref(&maker));
         }
 
         let (mut members, mut is_behind) = (BTreeMap::new(), false);
@@ -99,7 +113,7 @@ impl Census {
                 Some("it does not exist yet, or the account lacks `applications, get` for it".to_owned())
             });
         }
-        follow(cx, &Vec::from_iter(members.keys().map(canonical)));
+        follow(cx, &Vec::from_iter(members.keys().map(|app| placed(app).qualified(server)).chain([maker])));
 
         // Only Get tells which of its resources are unhealthy.
         if let Some((app, Some(why))) = members.iter_mut().find(|(_, why)| why.is_some())
@@ -116,7 +130,8 @@ impl Census {
         } else {
             holds("RolloutProgressing").then(|| "a progressive sync is under way".to_owned())
         };
-        Ok(Self { members: Some(members), backlog, generated_from: (!is_behind).then_some(spec) })
+        let agreed = digest((set.spec.as_ref().map(Message::encode_to_vec), Vec::from_iter(members.keys())));
+        Ok(Self { members: Some(members), backlog, generated_from: (!is_behind).then_some(agreed) })
     }
 
     /// Whether it waits for something that no Application's event may tell of.
@@ -177,8 +192,8 @@ fn has_project_override(set: &ApplicationSet) -> bool {
     set.pointer("/spec/generators").is_some_and(has_project)
 }
 
-/// The specs that the set stands for now, by name. Asking takes the right to create the set.
-async fn generate(cx: &Context<'_>, set: &Object<ApplicationSet>) -> Result<Option<BTreeMap<String, ApplicationSpec>>> {
+/// The specs that the set stands for now. Asking takes the right to create the set.
+async fn generate(cx: &Context<'_>, set: &Object<ApplicationSet>) -> Result<Option<Specs>> {
     if !cx.may_create() && !cx.may_update() {
         return Ok(None);
     }

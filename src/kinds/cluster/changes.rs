@@ -17,8 +17,12 @@ pub const SOURCE: ChangeSource = ChangeSource {
     watch: Some(|session, _| {
         Box::pin(async {
             // An event that names no cluster still shows that the watch is alive.
-            let change =
-                |server: Option<String>| Change { name: server.unwrap_or_default(), digest: None, in_bulk: false };
+            let change = |server: Option<String>| Change {
+                name: server.unwrap_or_default(),
+                maker: None,
+                digest: None,
+                in_bulk: false,
+            };
             let suspects = session.watch_suspect_clusters().await?;
             Ok(suspects.map_ok(move |server| Event { change: change(server), in_first_batch: false }).boxed())
         })

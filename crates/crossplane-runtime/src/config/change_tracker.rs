@@ -23,6 +23,8 @@ pub struct Change {
     pub name: String,
     /// As in `Assessment::digest`, unless the object was deleted.
     pub digest: Option<u128>,
+    /// The name under which a resource may follow all that its object has made, those not known to it yet included.
+    pub maker: Option<String>,
     /// Whether it was shown just for being there, rather than for a change.
     pub in_bulk: bool,
 }
@@ -178,7 +180,8 @@ impl Listener {
     /// Wakes or confirms the resources that stand for the object.
     pub fn report(&self, change: Change) {
         let Some(tracker) = self.0.upgrade() else { return };
-        let concerned = tracker.state.lock().members.note(&change.name, change.digest, change.in_bulk);
+        let concerned =
+            tracker.state.lock().members.note(&change.name, change.maker.as_deref(), change.digest, change.in_bulk);
         concerned.iter().for_each(|(key, delay)| tracker.engine.wake_after(key, Priority::Routine, *delay));
         let resources = tracker.state.lock().expected.get(change.name.as_str()).cloned();
         let change = Arc::new(change);

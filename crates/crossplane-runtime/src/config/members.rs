@@ -68,17 +68,29 @@ impl Members {
     }
 
     /// Takes in an event, and returns the resources that it is news to, each with the time to wait for more.
-    pub fn note(&mut self, name: &str, digest: Option<u128>, in_bulk: bool) -> Vec<(Key, Duration)> {
-        let mut concerned = Vec::new();
+    pub fn note(
+        &mut self,
+        name: &str,
+        maker: Option<&str>,
+        digest: Option<u128>,
+        in_bulk: bool,
+    ) -> Vec<(Key, Duration)> {
+        let strangers_maker = maker.filter(|_| !self.last_seen.contains_key(name));
+        let mut concerned = Vec::from_iter(
+            strangers_maker.and_then(|it| self.last_seen.get(it)).into_iter().flatten().map(|it| it.0.clone()),
+        );
         for (resource, seen) in self.last_seen.get_mut(name).into_iter().flatten() {
             if std::mem::replace(seen, digest) != digest || digest.is_none() {
-                let members = self.names.get(resource).map_or(0, Vec::len);
-                concerned.push((resource.clone(), GATHERING + GATHERING_PER_MEMBER * members as u32));
+                concerned.push(resource.clone());
             }
             if in_bulk {
                 self.sightings.0.lock().insert(resource.clone(), Some(Instant::now()));
             }
         }
+        let members = |resource: &Key| self.names.get(resource).map_or(0, Vec::len) as u32;
         concerned
+            .into_iter()
+            .map(|resource| (resource.clone(), GATHERING + GATHERING_PER_MEMBER * members(&resource)))
+            .collect()
     }
 }

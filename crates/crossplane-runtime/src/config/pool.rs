@@ -76,6 +76,7 @@ impl<B: Backend> Pooled<B> {
     }
 
     /// Has a resource also woken by changes to these objects of another `kind`, through that kind's change source.
+    /// One of the names may be the `maker` of a [`Change`](super::Change).
     pub fn track_members<F>(
         &self,
         resource: &Key,
