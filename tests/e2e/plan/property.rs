@@ -31,6 +31,11 @@ async fn the_provider_does_what_the_plan_said() -> Result<()> {
 async fn play(scope: Scope, seed: u64) -> Result<BTreeSet<String>> {
     let (scene, mut rng, mut seen) = (Scene::new(scope).await?, Rng::with_seed(seed), BTreeSet::new());
     scene.prepare_site().await?;
+    // The specimens' credential is the config's Secret, whose version would change as it is held and let go.
+    scene.declare(Kind::Project, "user", json!({})).await?.ready().await?;
+    if scope == Scope::Namespaced {
+        scene.object("Secret", "$name").await?.until("its hold", |it| it["metadata"]["finalizers"].is_array()).await?;
+    }
     let _second_cluster = scene.another_cluster("new").await?;
     let mut specimens =
         KINDS.map(|kind| Specimen::new(kind, &scene.expand("$name-it"), &any_place(&scene, kind, &mut rng)));
