@@ -56,6 +56,9 @@ async fn helm_and_oci_repositories_connect_with_their_passwords() -> Result<()> 
     let mut kinds = vec![json!({"repo": host.helm_url(), "type": "helm", "name": "charts"})];
     if scene.argocd.at_least(3, 1) {
         kinds.push(json!({"repo": host.oci_url(), "type": "oci", "insecureOCIForceHttp": true}));
+    }
+    // Older releases never let Helm use plain HTTP.
+    if scene.argocd.at_least(3, 5) {
         kinds.push(json!({
             "repo": host.helm_oci_url(), "type": "helm", "name": "images", "enableOCI": true, "insecureOCIForceHttp": true,
         }));
