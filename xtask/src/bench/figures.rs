@@ -17,11 +17,15 @@ pub struct Run<T> {
 pub struct Results {
     pub provider: Option<Run<SideBySide>>,
     pub baseline: Option<Run<SideBySide>>,
-    pub floor: Option<Run<Creation>>,
+    pub floor: Option<Run<Floor>>,
     pub failover: Option<Run<Failover>>,
     pub import: Option<Run<Import>>,
     pub plan: Option<Run<Plan>>,
     pub scale: Option<Run<Scale>>,
+    pub storm: Option<Run<Storm>>,
+    pub life: Option<Run<Life>>,
+    pub shards: Option<Run<Shards>>,
+    pub credentials: Option<Run<Credentials>>,
     pub churn: Option<Run<Churn>>,
 }
 
@@ -45,6 +49,20 @@ pub struct Creation {
     pub traffic: Traffic,
 }
 
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Floor {
+    pub creation: Creation,
+    /// With the fleet in place and no provider.
+    pub idle: ServerCpu,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct ServerCpu {
+    /// Missing for the simulator.
+    pub argocd: Option<f64>,
+    pub kubernetes: f64,
+}
+
 /// A stretch of time in which the benchmark leaves a provider alone.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Window {
@@ -53,6 +71,7 @@ pub struct Window {
     /// The median of the resident memory.
     pub memory: f64,
     pub traffic: Traffic,
+    pub servers: ServerCpu,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -60,6 +79,8 @@ pub struct Traffic {
     pub argocd_calls: u64,
     pub argocd_writes: u64,
     pub argocd_connections: u64,
+    /// Received from it, with TLS.
+    pub argocd_bytes: u64,
     pub kubernetes_calls: u64,
     pub kubernetes_writes: u64,
 }
@@ -106,6 +127,69 @@ pub struct Fleet {
     pub after_restart: Window,
 }
 
+#[derive(Default, Serialize, Deserialize)]
+pub struct Storm {
+    pub applications: usize,
+    /// Until every status is current.
+    pub seconds: f64,
+    pub floor: f64,
+    pub traffic: Traffic,
+    pub cpu: f64,
+    pub peak_memory: f64,
+    /// How long each took to reach Argo CD during a second storm.
+    pub hand_edits: Vec<f64>,
+    pub user_edits: Vec<f64>,
+    pub restart: Restart,
+}
+
+/// Times from the start of the process.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Restart {
+    /// Until Argo CD has an edit that was made while the provider was down.
+    pub earlier_edit: f64,
+    pub later_edit: f64,
+    /// Until an edit by hand is repaired.
+    pub repair: f64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Life {
+    pub creation: Creation,
+    pub rest: Window,
+    pub repairs: Vec<f64>,
+    pub deletion: f64,
+    pub peak_memory: f64,
+    pub floor_creation: f64,
+    pub floor_deletion: f64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Shards {
+    pub applications: usize,
+    pub idle_memory: f64,
+    /// Peaks, after every resource has had a reconcile.
+    pub shard_memory: Vec<f64>,
+    pub unsharded_memory: f64,
+    /// The resources that changed shard.
+    pub moved: usize,
+    /// Of the writes to Argo CD that were due for them.
+    pub lost: usize,
+    pub repeated: usize,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Credentials {
+    pub small: Mixed,
+    pub large: Mixed,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Mixed {
+    pub of_each_kind: usize,
+    pub rest: Window,
+    pub after_restart: Window,
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Churn {
     pub applications: usize,
@@ -144,6 +228,10 @@ impl Results {
             import: load(folder, Scenario::Import)?,
             plan: load(folder, Scenario::Plan)?,
             scale: load(folder, Scenario::Scale)?,
+            storm: load(folder, Scenario::Storm)?,
+            life: load(folder, Scenario::Life)?,
+            shards: load(folder, Scenario::Shards)?,
+            credentials: load(folder, Scenario::Credentials)?,
             churn: load(folder, Scenario::Churn)?,
         })
     }
@@ -162,6 +250,10 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let mut values = Vec::from_iter(values);
     values.sort_by(f64::total_cmp);
     Some(f64::midpoint(*values.get(values.len() / 2)?, values[(values.len() - 1) / 2]))
+}
+
+pub fn worst(values: &[f64]) -> Option<f64> {
+    values.iter().copied().reduce(f64::max)
 }
 
 pub fn mebibytes(bytes: u64) -> f64 {

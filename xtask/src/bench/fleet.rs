@@ -108,6 +108,13 @@ impl Fleet {
         Ok(Shape::named("v1alpha1.ApplicationStatus").from_json(&status)?.transcode_to()?)
     }
 
+    /// Healthy and in sync, with three resources and no history.
+    pub fn small_status(&self, number: usize) -> Result<ApplicationStatus> {
+        let mut status = ApplicationStatus { history: Vec::new(), operation_state: None, ..self.status(number)? };
+        status.resources.truncate(3);
+        Ok(status)
+    }
+
     fn spec(&self, number: usize) -> Value {
         json!({
             "project": "default",
@@ -125,6 +132,10 @@ pub fn release(release: usize) -> Value {
 
 pub fn has_release(application: &Application, release: usize) -> bool {
     application.spec.iter().flat_map(|spec| &spec.info).any(|info| info.value() == release.to_string())
+}
+
+pub fn set_health(application: &mut Application, health: &str) {
+    application.status.get_or_insert_default().health.get_or_insert_default().status = Some(health.into());
 }
 
 pub fn edit_by_hand(application: &mut Application) {

@@ -13,7 +13,10 @@ use testbed::{
 };
 use tokio::time::{sleep, timeout};
 
-use super::{fleet::name_of, rig::Rig};
+use super::{
+    fleet::{name, name_of},
+    rig::Rig,
+};
 
 /// An Application that no provider manages.
 const BEACON: &str = "beacon";
@@ -47,6 +50,16 @@ impl Lookout {
         // Twice the usual patience, since a provider that polls may take minutes over a repair.
         let event = timeout(2 * PATIENCE, self.0.next()).await.context("Applications have stopped changing")?;
         event.context("Argo CD ended the watch")?
+    }
+
+    /// Waits until the Application of this number is seen to be as `wanted`.
+    pub async fn until(&mut self, number: usize, wanted: impl Fn(&Application) -> bool) -> Result<()> {
+        loop {
+            let application = self.next().await?;
+            if name_of(&application) == name(number) && wanted(&application) {
+                return Ok(());
+            }
+        }
     }
 
     /// Waits until so many different Applications have been seen.

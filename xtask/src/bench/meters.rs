@@ -1,10 +1,11 @@
 //! Counts and samples. They come from the kernel and from the servers' own metrics, so no call is slowed down.
 
-use std::{cell::RefCell, ops::Sub, time::Duration};
+use std::{cell::RefCell, collections::BTreeMap, ops::Sub, sync::atomic::Ordering, time::Duration};
 
 use anyhow::{Context, Result, anyhow};
 use http::Request;
 use testbed::{
+    kubernetes::Component,
     metrics::{Sample, samples},
     process::Process,
     proxy::{Effect, Grpc},
@@ -12,7 +13,7 @@ use testbed::{
 use tokio::time::{Instant, interval, sleep};
 
 use super::{
-    figures::{Timeline, Traffic, Window, mebibytes, median},
+    figures::{ServerCpu, Timeline, Traffic, Window, mebibytes, median},
     progress,
     rig::Rig,
 };
@@ -33,19 +34,36 @@ impl Rig {
             argocd_calls: argocd.values().sum(),
             argocd_writes: argocd_writes.map(|(_, count)| count).sum(),
             argocd_connections: self.relay.connections() as u64,
+            argocd_bytes: self.received.load(Ordering::Relaxed) as u64,
             kubernetes_calls: kubernetes.iter().map(|sample| sample.value as u64).sum(),
             kubernetes_writes: kubernetes.iter().filter(is_write).map(|sample| sample.value as u64).sum(),
         })
     }
 
+    pub fn server_cpu(&self) -> Result<ServerCpu> {
+        Ok(ServerCpu {
+            argocd: self.argocd.cpu_time()?.map(|time| time.as_secs_f64()),
+            kubernetes: self.plane.process(Component::ApiServer).cpu_time()?.as_secs_f64(),
+        })
+    }
+
     /// Leaves a provider alone for a while. A provider that is not running is started once the counting has begun.
     pub async fn observe(&self, provider: &Process, length: Duration) -> Result<Window> {
-        let before = self.traffic().await?;
+        let (before, methods) = (self.traffic().await?, self.argocd.calls().await?);
         provider.start()?;
-        let cpu_before = provider.cpu_time()?;
+        let (cpu_before, servers_before) = (provider.cpu_time()?, self.server_cpu()?);
         let memory = typical_memory(provider, length).await?;
-        let cpu = (provider.cpu_time()? - cpu_before).as_secs_f64();
-        Ok(Window { seconds: length.as_secs_f64(), cpu, memory, traffic: self.traffic().await? - before })
+        let (cpu, servers) = ((provider.cpu_time()? - cpu_before).as_secs_f64(), self.server_cpu()? - servers_before);
+        self.tell_calls_since(&methods).await?;
+        Ok(Window { seconds: length.as_secs_f64(), cpu, memory, servers, traffic: self.traffic().await? - before })
+    }
+
+    pub async fn tell_calls_since(&self, before: &BTreeMap<String, u64>) -> Result<()> {
+        let mut calls = self.argocd.calls().await?;
+        calls.iter_mut().for_each(|(method, count)| *count -= before.get(method).unwrap_or(&0));
+        calls.retain(|_, count| *count > 0);
+        progress(&format!("Calls to Argo CD: {calls:?}"));
+        Ok(())
     }
 }
 
@@ -63,9 +81,19 @@ impl Sub for Traffic {
             argocd_calls: self.argocd_calls - earlier.argocd_calls,
             argocd_writes: self.argocd_writes - earlier.argocd_writes,
             argocd_connections: self.argocd_connections - earlier.argocd_connections,
+            argocd_bytes: self.argocd_bytes - earlier.argocd_bytes,
             kubernetes_calls: self.kubernetes_calls - earlier.kubernetes_calls,
             kubernetes_writes: self.kubernetes_writes - earlier.kubernetes_writes,
         }
+    }
+}
+
+impl Sub for ServerCpu {
+    type Output = Self;
+
+    fn sub(self, earlier: Self) -> Self {
+        let argocd = self.argocd.zip(earlier.argocd).map(|(now, then)| now - then);
+        Self { argocd, kubernetes: self.kubernetes - earlier.kubernetes }
     }
 }
 

@@ -12,7 +12,7 @@ pub enum Scenario {
     Provider,
     /// The same for --baseline
     Baseline,
-    /// Creation by a bare client, which shows how fast the servers allow it to be
+    /// Creation by a bare client, which shows how fast the servers allow it to be, and their rest with no provider
     Floor,
     /// From a leader's clean stop to the standby's first write
     Failover,
@@ -22,6 +22,14 @@ pub enum Scenario {
     Plan,
     /// Two large fleets, with a restart, on the simulator
     Scale,
+    /// A large fleet that changes health at once, with edits meanwhile, and a restart, on the simulator
+    Storm,
+    /// A large fleet from its creation to its deletion, and the same by a bare client
+    Life,
+    /// A very large fleet on four shards and on one provider, on the simulator
+    Shards,
+    /// Clusters, Projects and Repositories with Secrets, at rest and after a restart, on the simulator
+    Credentials,
     /// Steady changes of every kind, on the simulator
     Churn,
 }
@@ -64,9 +72,15 @@ pub struct Options {
     /// Unrelated Secrets of 20 kB
     #[arg(long, value_name = "N", default_value = "5000", value_parser = count())]
     pub secrets: usize,
-    /// Applications in the larger of the two large fleets
+    /// Applications in the larger of the two large fleets, in the storm, and from creation to deletion
     #[arg(long, value_name = "N", default_value = "10000", value_parser = count())]
     pub large_fleet: usize,
+    /// Applications on all shards together
+    #[arg(long, value_name = "N", default_value = "100000", value_parser = count())]
+    pub sharded_fleet: usize,
+    /// Resources of each kind with Secrets. A tenth as many are measured for comparison
+    #[arg(long, value_name = "N", default_value = "1000", value_parser = count())]
+    pub credentials: usize,
     /// How long calls are counted after a restart
     #[arg(long, value_name = "TIME", default_value = "1m", value_parser = parse_interval)]
     pub restart_window: Duration,
@@ -104,6 +118,11 @@ impl Options {
             }
             let edits_by_hand = matches!(scenario, Scenario::Provider | Scenario::Baseline);
             ensure!(!edits_by_hand || self.edits <= self.applications, "--edits cannot exceed --applications");
+            let edits_a_fleet = matches!(scenario, Scenario::Storm | Scenario::Life);
+            ensure!(
+                !edits_a_fleet || 2 * self.edits <= self.large_fleet,
+                "--edits cannot exceed half of --large-fleet"
+            );
         }
         Ok(chosen)
     }

@@ -1,16 +1,16 @@
 //! The servers of one run, and what a user does to them. They are thrown away with all that is in them.
 
-use std::{path::Path, time::Duration};
-
-use anyhow::{Context, Result, ensure};
-use futures::{StreamExt, TryStreamExt, stream};
-use http::{
-    Method, Request,
-    header::{ACCEPT, CONTENT_TYPE},
+use std::{
+    path::Path,
+    sync::{Arc, atomic::AtomicUsize},
 };
+
+use anyhow::{Context, Result};
+use futures::{StreamExt, TryStreamExt, stream};
+use http::{Method, Request, header::CONTENT_TYPE};
 use serde_json::{Value, json};
 use testbed::{
-    ArgoCd, ControlPlane, PATIENCE, Provider,
+    ArgoCd, ControlPlane, Provider,
     argocd::Role,
     kubernetes::Access,
     net::{Listener, Network},
@@ -18,7 +18,6 @@ use testbed::{
     repositories::GitRepository,
     simulator::Simulator,
 };
-use tokio::time::{Instant, sleep};
 
 use super::{
     fleet::{self, Fleet},
@@ -40,6 +39,8 @@ pub struct Rig {
     pub fleet: Fleet,
     /// Carries a provider's connections to Argo CD byte for byte, and counts them.
     pub relay: Listener,
+    /// The bytes that the relay has had from Argo CD.
+    pub received: Arc<AtomicUsize>,
     pub argocd: ArgoCd,
     pub plane: ControlPlane,
     account: Access,
@@ -59,9 +60,11 @@ impl Rig {
         argocd.stop(Role::SetController).await;
         plane.install_crds(crds).await?;
         let git = GitRepository::new().await?;
+        let received = Arc::<AtomicUsize>::default();
         let rig = Self {
             fleet: Fleet { url: git.url(), commit: git.commit_config_map(fleet::FOLDER, "workload", "first").await? },
-            relay: Listener::relay(argocd.address()).await?,
+            relay: Listener::metered_relay(argocd.address(), received.clone()).await?,
+            received,
             account: provider::account(&plane, "provider", crds).await?,
             argocd,
             plane,
@@ -129,6 +132,10 @@ impl Rig {
         self.send(Method::PATCH, &format!("{APPLICATIONS}/{}", fleet::name(number)), patch).await
     }
 
+    pub async fn withdraw(&self, number: usize) -> Result<Value> {
+        self.send(Method::DELETE, &format!("{APPLICATIONS}/{}", fleet::name(number)), &json!({})).await
+    }
+
     pub async fn create_secret(&self, name: &str, value: &str) -> Result<Value> {
         let secret = json!({"metadata": {"name": name}, "stringData": {"value": value}});
         self.send(Method::POST, &format!("/api/v1/namespaces/{NAMESPACE}/secrets"), &secret).await
@@ -140,57 +147,6 @@ impl Rig {
         let request = Request::builder().method(&method).uri(path).header(CONTENT_TYPE, format);
         let reply = self.plane.client().request(request.body(serde_json::to_vec(body)?)?).await;
         reply.with_context(|| format!("{method} {path}"))
-    }
-
-    /// Waits until there are exactly `size` resources, and `kubectl get` would show True for each in these columns.
-    ///
-    /// It fails when their number has not changed for a while, so that a large fleet may take as long as it needs.
-    pub async fn all_are(&self, columns: &[&str], size: usize) -> Result<()> {
-        let interval = Duration::from_millis(250).max(Duration::from_millis(size as u64));
-        let (mut most, mut since) = (0, Instant::now());
-        loop {
-            let rows = self.table(columns).await?;
-            let lagging: Vec<_> = rows.iter().filter(|(_, is_true)| !is_true).map(|(name, _)| name).collect();
-            let done = rows.len() - lagging.len();
-            if (rows.len(), done) == (size, size) {
-                return Ok(());
-            }
-            if done > most {
-                (most, since) = (done, Instant::now());
-            }
-            ensure!(
-                since.elapsed() < PATIENCE,
-                "the provider did not settle: of {size} resources {} exist, and {done} are {columns:?}\n{}",
-                rows.len(),
-                self.conditions_of(lagging.first().copied()).await?,
-            );
-            sleep(interval).await;
-        }
-    }
-
-    /// Each resource's name, and whether it is True in all of `columns`. This is far smaller than a list.
-    async fn table(&self, columns: &[&str]) -> Result<Vec<(String, bool)>> {
-        // Version 0 has the API server answer from its cache, and not read the whole fleet from etcd.
-        let request = Request::get(format!("{APPLICATIONS}?includeObject=None&resourceVersion=0"))
-            .header(ACCEPT, "application/json;as=Table;g=meta.k8s.io;v=v1");
-        let table: Value = self.plane.client().request(request.body(Vec::new())?).await?;
-        let items = |key: &str| table[key].as_array().into_iter().flatten();
-        let position = |column: &&str| {
-            items("columnDefinitions")
-                .position(|it| it["name"] == *column)
-                .with_context(|| format!("no column {column}"))
-        };
-        let positions = columns.iter().map(position).collect::<Result<Vec<_>>>()?;
-        let row = |cells: &Value| {
-            (cells[0].as_str().unwrap_or_default().to_owned(), positions.iter().all(|&at| cells[at] == "True"))
-        };
-        Ok(items("rows").map(|it| row(&it["cells"])).collect())
-    }
-
-    async fn conditions_of(&self, name: Option<&String>) -> Result<String> {
-        let Some(name) = name else { return Ok(String::new()) };
-        let resource = self.plane.objects().object(fleet::API_VERSION, "Application", "", name).await?.get().await?;
-        Ok(format!("{name} has the conditions {:#}", resource["status"]["conditions"]))
     }
 }
 

@@ -1,10 +1,10 @@
-//! How often Argo CD was called, by its own count. Unlike a proxy's record, this costs a call nothing.
+//! How often Argo CD was called, by its own count, and what that cost it. Unlike a proxy's record, this costs a call nothing.
 
-use std::{collections::BTreeMap, sync::Mutex};
+use std::{collections::BTreeMap, sync::Mutex, time::Duration};
 
 use anyhow::{Result, ensure};
 
-use super::{ArgoCd, Backend};
+use super::{ArgoCd, Backend, Role};
 use crate::{metrics::samples, net::http};
 
 /// The simulator's count.
@@ -18,6 +18,14 @@ impl Tally {
 }
 
 impl ArgoCd {
+    /// What argocd-server has used. The simulator is no process of its own.
+    pub fn cpu_time(&self) -> Result<Option<Duration>> {
+        match &*self.backend {
+            Backend::Real(real) => real.process(Role::Server).cpu_time().map(Some),
+            Backend::Simulated(_) => Ok(None),
+        }
+    }
+
     /// The calls that anybody has begun, by method, such as `cluster.ClusterService/Get`.
     pub async fn calls(&self) -> Result<BTreeMap<String, u64>> {
         let real = match &*self.backend {

@@ -1,5 +1,6 @@
 use std::{
     fs,
+    net::SocketAddr,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -107,6 +108,11 @@ impl ControlPlane {
     /// Kills a component. What etcd has stored stays.
     pub fn stop(&self, component: Component) {
         self.process(component).kill();
+    }
+
+    /// Where etcd takes calls.
+    pub(super) fn etcd_address(&self) -> SocketAddr {
+        self.0.site.etcd_port.address()
     }
 
     pub fn process(&self, component: Component) -> &Process {

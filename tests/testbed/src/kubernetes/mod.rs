@@ -3,6 +3,7 @@
 mod access;
 mod control_plane;
 mod objects;
+mod restore;
 
 pub use access::Access;
 pub use control_plane::{Component, ControlPlane};

@@ -66,8 +66,17 @@ pub fn reply(status: StatusCode, content: impl Into<Bytes>) -> Response<Body> {
 
 /// The text that a plain HTTP server answers for `path`, which must succeed.
 pub async fn get(address: SocketAddr, path: &str) -> Result<String> {
-    let client = Client::builder(TokioExecutor::new()).build_http::<Body>();
-    let response = client.get(format!("http://{address}{path}").parse()?).await?;
+    exchange(Request::get(format!("http://{address}{path}")).body(Body::empty())?).await
+}
+
+/// The same for a POST of `content`.
+pub async fn post(address: SocketAddr, path: &str, content: String) -> Result<String> {
+    exchange(Request::post(format!("http://{address}{path}")).body(body(content))?).await
+}
+
+async fn exchange(request: Request<Body>) -> Result<String> {
+    let path = request.uri().path().to_owned();
+    let response = Client::builder(TokioExecutor::new()).build_http().request(request).await?;
     let status = response.status();
     let text = String::from_utf8(response.into_body().collect().await?.to_bytes().into())?;
     ensure!(status.is_success(), "{path} answered {status}: {text}");

@@ -11,11 +11,12 @@ use anyhow::Result;
 use futures::{FutureExt, future::BoxFuture};
 use socket2::{SockFilter, SockRef, Socket};
 use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional},
+    io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional, join},
     net::{TcpListener, TcpStream},
     sync::Mutex,
     task::JoinSet,
 };
+use tokio_util::io::InspectReader;
 
 use super::Port;
 use crate::{
@@ -61,6 +62,24 @@ impl Listener {
     /// Passes each connection on to `target`, byte for byte.
     pub async fn relay(target: SocketAddr) -> Result<Self> {
         Self::open(move |client| async move { splice(client, TcpStream::connect(target).await?).await }).await
+    }
+
+    /// A [`relay`](Self::relay) that adds the bytes which `target` sends to `received`.
+    pub async fn metered_relay(target: SocketAddr, received: Arc<AtomicUsize>) -> Result<Self> {
+        Self::open(move |mut client| {
+            let received = received.clone();
+            async move {
+                let mut server = TcpStream::connect(target).await?;
+                server.set_nodelay(true)?;
+                let (reader, writer) = server.split();
+                let reader = InspectReader::new(reader, |bytes| {
+                    received.fetch_add(bytes.len(), Ordering::Relaxed);
+                });
+                copy_bidirectional(&mut client, &mut join(reader, writer)).await?;
+                Ok(())
+            }
+        })
+        .await
     }
 
     /// Like a Kubernetes Service, passes each connection on to the next of `targets` that listens.

@@ -1,5 +1,6 @@
 //! Turns saved figures into a Markdown page and a plot.
 
+mod large_fleets;
 mod plot;
 mod row;
 mod targets;
@@ -37,6 +38,10 @@ fn settings(results: &Results) -> String {
         ("Baseline", results.baseline.as_ref().map(|run| &run.setting)),
         ("Floor", results.floor.as_ref().map(|run| &run.setting)),
         ("Scale", results.scale.as_ref().map(|run| &run.setting)),
+        ("Storm", results.storm.as_ref().map(|run| &run.setting)),
+        ("Life", results.life.as_ref().map(|run| &run.setting)),
+        ("Shards", results.shards.as_ref().map(|run| &run.setting)),
+        ("Credentials", results.credentials.as_ref().map(|run| &run.setting)),
         ("Churn", results.churn.as_ref().map(|run| &run.setting)),
         ("Import", results.import.as_ref().map(|run| &run.setting)),
         ("Plan", results.plan.as_ref().map(|run| &run.setting)),

@@ -16,6 +16,7 @@ pub enum Target {
     /// At most this much more than the other figure.
     MoreBy(f64),
     Under(f64),
+    AtMost(f64),
     Zero,
 }
 
@@ -57,6 +58,7 @@ impl Row {
             Target::Times(factor) => Some(figure <= other? * factor),
             Target::MoreBy(margin) => Some(figure <= other? + margin),
             Target::Under(limit) => Some(figure < limit),
+            Target::AtMost(limit) => Some(figure <= limit),
             Target::Zero => Some(figure == 0.0),
         }));
         if outcomes.contains(&Some(false)) { Some(false) } else { (!outcomes.contains(&None)).then_some(true) }
@@ -68,6 +70,7 @@ impl Row {
             Target::Times(factor) => format!("at most {}", ratio(factor)),
             Target::MoreBy(margin) => format!("at most {} more", self.unit.show(margin)),
             Target::Under(limit) => format!("under {}", self.unit.show(limit)),
+            Target::AtMost(limit) => format!("at most {}", self.unit.show(limit)),
             Target::Zero => "none".to_owned(),
         }));
         let verdict = match self.is_met() {
@@ -128,4 +131,8 @@ pub fn number(value: f64) -> String {
 
 pub fn duration(seconds: f64) -> String {
     if seconds < 60.0 { Unit::Seconds.show(seconds) } else { format!("{} min", number(seconds / 60.0)) }
+}
+
+pub fn count(value: usize) -> String {
+    number(value as f64)
 }

@@ -2,22 +2,29 @@
 
 use anyhow::{Result, ensure};
 
+use super::large_fleets::{credentials, life, scale, shards, storm};
 use super::row::{
     Row,
     Target::{MoreBy, Times, Under, Zero},
     Unit::{Count, Mebibytes, Seconds},
-    duration, number,
+    count, duration,
 };
-use crate::bench::figures::{Churn, Failover, Fleet, Import, Plan, Results, Run, Scale, SideBySide, Vital, median};
+use crate::bench::figures::{
+    Churn, Failover, Floor, Import, Plan, Results, Run, ServerCpu, SideBySide, Vital, mebibytes, median, worst,
+};
 
 pub fn rows(results: &Results) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
     if let Some(ours) = &results.provider {
         check_comparable(ours, results)?;
         let baseline = results.baseline.as_ref().map(|run| &run.figures);
-        rows.extend(side_by_side(&ours.figures, baseline, results.floor.as_ref().map(|run| run.figures.seconds)));
+        rows.extend(side_by_side(&ours.figures, baseline, results.floor.as_ref().map(|run| &run.figures)));
     }
+    rows.extend(results.life.iter().flat_map(|run| life(&run.figures)));
+    rows.extend(results.storm.iter().flat_map(|run| storm(&run.figures)));
     rows.extend(results.scale.iter().flat_map(|run| scale(&run.figures)));
+    rows.extend(results.shards.iter().flat_map(|run| shards(&run.figures)));
+    rows.extend(results.credentials.iter().flat_map(|run| credentials(&run.figures)));
     rows.extend(results.churn.iter().flat_map(|run| churn(&run.figures)));
     rows.extend(results.import.iter().flat_map(|run| import(&run.figures)));
     rows.extend(results.plan.iter().map(|run| plan(&run.figures)));
@@ -34,21 +41,27 @@ fn check_comparable(ours: &Run<SideBySide>, results: &Results) -> Result<()> {
     let advice = "was measured with other sizes, servers or hardware: run it again, or use another --results folder";
     ensure!(results.baseline.iter().all(|baseline| conditions(baseline) == conditions(ours)), "the baseline {advice}");
     let is_alike = results.floor.iter().all(|Run { setting, figures }| {
-        (figures.applications, &setting.servers, &setting.hardware)
+        (figures.creation.applications, &setting.servers, &setting.hardware)
             == (ours.figures.creation.applications, &ours.setting.servers, &ours.setting.hardware)
     });
     ensure!(is_alike, "the floor {advice}");
     Ok(())
 }
 
-fn side_by_side(ours: &SideBySide, baseline: Option<&SideBySide>, floor: Option<f64>) -> Vec<Row> {
+fn side_by_side(ours: &SideBySide, baseline: Option<&SideBySide>, floor: Option<&Floor>) -> Vec<Row> {
     let row = |what: &str, unit, figure: fn(&SideBySide) -> Option<f64>| {
         Row::new(what, unit, figure(ours)).against(baseline.and_then(figure), "baseline")
     };
     let (size, secrets, window) = (count(ours.creation.applications), count(ours.secrets), duration(ours.rest.seconds));
+    let added = |what: &str, cpu: fn(ServerCpu) -> Option<f64>| {
+        let by = |provider: &SideBySide| cpu(provider.rest.servers - floor?.idle);
+        Row::new(format!("CPU time that it adds to {what}"), Seconds, by(ours))
+            .against(baseline.and_then(by), "baseline")
+            .target(Times(1.0 / 20.0))
+    };
     let mut rows = vec![
         row(&format!("Resident memory, {size} Applications"), Mebibytes, |it| Some(it.rest.memory))
-            .target(Times(1.0 / 5.0))
+            .target(Times(1.0 / 10.0))
             .target(Under(48.0)),
         row(&format!("Its growth beside {secrets} unrelated Secrets of 20 kB"), Mebibytes, |it| {
             Some(it.memory_beside_secrets - it.rest.memory)
@@ -57,6 +70,9 @@ fn side_by_side(ours: &SideBySide, baseline: Option<&SideBySide>, floor: Option<
         row(&format!("CPU time over {window} at rest"), Seconds, |it| Some(it.rest.cpu)).target(Times(1.0 / 20.0)),
         row("Calls to Argo CD in that time", Count, |it| Some(it.rest.traffic.argocd_calls as f64))
             .target(Times(1.0 / 50.0)),
+        row("Bytes from Argo CD", Mebibytes, |it| Some(mebibytes(it.rest.traffic.argocd_bytes))),
+        added("argocd-server", |servers| servers.argocd),
+        added("kube-apiserver", |servers| Some(servers.kubernetes)),
         row("New connections to Argo CD", Count, |it| Some(it.rest.traffic.argocd_connections as f64)).target(Zero),
         row("Writes to Kubernetes", Count, |it| Some(it.rest.traffic.kubernetes_writes as f64)).target(Zero),
         row("Writes to Argo CD", Count, |it| Some(it.rest.traffic.argocd_writes as f64)).target(Zero),
@@ -69,27 +85,12 @@ fn side_by_side(ours: &SideBySide, baseline: Option<&SideBySide>, floor: Option<
     let creation =
         row(&format!("{size} new Applications until all exist in Argo CD"), Seconds, |it| Some(it.creation.seconds));
     let bound_by_servers = Row::new("Or, where the servers are the limit", Seconds, ours.creation.seconds);
-    rows.extend(creation.target(Times(0.5)).either(bound_by_servers.against(floor, "bare client").target(Times(1.25))));
+    rows.extend(
+        creation
+            .target(Times(0.5))
+            .either(bound_by_servers.against(floor.map(|it| it.creation.seconds), "bare client").target(Times(1.25))),
+    );
     rows
-}
-
-fn scale(Scale { small, large }: &Scale) -> [Row; 4] {
-    let (size, smaller) = (count(large.applications), format!("with {}", count(small.applications)));
-    let row = |what: &str, unit, figure: fn(&Fleet) -> f64| {
-        Row::new(what, unit, figure(large)).against(figure(small), &smaller)
-    };
-    let linear = Times(1.1 * large.applications as f64 / small.applications as f64);
-    let (rest, restart) = (duration(large.rest.seconds), duration(large.after_restart.seconds));
-    [
-        row(&format!("Peak memory, {size} large Applications, restart included"), Mebibytes, |it| it.peak_memory)
-            .target(linear)
-            .target(Under(160.0)),
-        row(&format!("CPU time over {rest} at rest with them"), Seconds, |it| it.rest.cpu).target(linear),
-        row(&format!("Calls to Argo CD within {restart} of the restart"), Count, |it| {
-            it.after_restart.traffic.argocd_calls as f64
-        }),
-        row("Calls to Kubernetes in that time", Count, |it| it.after_restart.traffic.kubernetes_calls as f64),
-    ]
 }
 
 /// The first sixth of the run is left to warming up. The second is compared with the last, by their medians.
@@ -128,9 +129,5 @@ fn import(import: &Import) -> [Row; 2] {
 fn failover(Failover { applications, handovers }: &Failover) -> Row {
     let (size, tries) = (count(*applications), handovers.len());
     let what = format!("A leader's stop until the standby writes, {size} large Applications, worst of {tries}");
-    Row::new(what, Seconds, handovers.iter().copied().reduce(f64::max)).target(Under(5.0))
-}
-
-fn count(value: usize) -> String {
-    number(value as f64)
+    Row::new(what, Seconds, worst(handovers)).target(Under(5.0))
 }

@@ -3,8 +3,6 @@
 use std::{ops::Range, time::Duration};
 
 use anyhow::{Result, ensure};
-use http::Method;
-use serde_json::json;
 use testbed::{Provider, eventually, kubernetes::Component, metrics::samples};
 use tokio::{
     time::{Instant, interval, sleep_until},
@@ -17,7 +15,7 @@ use crate::bench::{
     fleet,
     meters::Recorder,
     progress,
-    rig::{APPLICATIONS, Backend, Rig},
+    rig::{Backend, Rig},
     setting::Subject,
 };
 
@@ -100,8 +98,7 @@ impl Churner<'_> {
             }),
             Change::HandEdit => rig.simulator()?.amend_application(&fleet::name(any), fleet::edit_by_hand),
             Change::Delete => {
-                let oldest = format!("{APPLICATIONS}/{}", fleet::name(self.alive.start));
-                rig.send(Method::DELETE, &oldest, &json!({})).await?;
+                rig.withdraw(self.alive.start).await?;
                 self.alive.start += 1;
             }
         }

@@ -1,14 +1,18 @@
 //! One file for each scenario.
 
 mod churn;
+mod credentials;
 mod failover;
 mod floor;
 mod import;
+mod life;
 mod plan;
 mod scale;
+mod shards;
 mod side_by_side;
+mod storm;
 
 pub use self::{
-    churn::churn, failover::failover, floor::floor, import::import, plan::plan, scale::scale,
-    side_by_side::side_by_side,
+    churn::churn, credentials::credentials, failover::failover, floor::floor, import::import, life::life, plan::plan,
+    scale::scale, shards::shards, side_by_side::side_by_side, storm::storm,
 };

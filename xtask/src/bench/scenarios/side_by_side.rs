@@ -35,11 +35,11 @@ pub async fn side_by_side(subject: &Subject, options: &Options) -> Result<Run<Si
 
         recorder.phase("rest");
         let rest = rig.observe(&provider, options.window).await?;
-        progress(&format!("{:.1} MiB, {:.2} s of CPU, {:?}", rest.memory, rest.cpu, rest.traffic));
+        progress(&format!("{:.1} MiB, {:.2} s of CPU, {:?}, {:?}", rest.memory, rest.cpu, rest.traffic, rest.servers));
         rig.all_are(&["SYNCED"], size).await?;
 
         recorder.phase("hand edits");
-        let repairs = repairs(&rig, options).await?;
+        let repairs = repairs(&rig, size, options).await?;
 
         recorder.phase("Secrets");
         let content = &String::from_iter(repeat_with(fastrand::alphanumeric).take(SECRET_BYTES));
@@ -68,9 +68,9 @@ pub async fn creation(rig: &Rig, size: usize, create: impl Future<Output = Resul
 }
 
 /// Edits Applications at even intervals, without waiting for repairs, and returns how long Argo CD held each edit.
-async fn repairs(rig: &Rig, options: &Options) -> Result<Vec<f64>> {
+pub async fn repairs(rig: &Rig, size: usize, options: &Options) -> Result<Vec<f64>> {
     // A provider polls in the order of creation, so a regular choice could fall in step with it.
-    let mut numbers = Vec::from_iter(0..options.applications);
+    let mut numbers = Vec::from_iter(0..size);
     fastrand::Rng::with_seed(1).shuffle(&mut numbers);
     let mut lookout = Lookout::open(rig).await?;
     let edits = try_join_all(numbers.iter().take(options.edits).enumerate().map(async |(turn, &number)| {
