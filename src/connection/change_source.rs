@@ -5,13 +5,13 @@ use std::time::Duration;
 use argocd_client::{Error, Method, Server, Session};
 use crossplane_runtime::config::{Change, Listener};
 use futures::{
-    future::{BoxFuture, join},
+    future::{BoxFuture, OptionFuture, join},
     stream::BoxStream,
 };
 use prost::Message;
 use tokio::time::{Instant, sleep_until};
 
-use super::{Hashed, event_flow::Reporter, watcher::Watcher};
+use super::{Hashed, catch_up, event_flow::Reporter, watcher::Watcher};
 
 const SHOWN_PER_GET: usize = 14;
 /// So few objects cost next to nothing one by one.
@@ -66,7 +66,11 @@ impl ChangeSource {
                 Watcher::new(self, watch, &session, &listener, reporter, round).run().await;
             }
         };
-        join(keep_watching, self.keep_listing(&session, &listener, round)).await;
+        tokio::select! {
+            biased;
+            _ = join(keep_watching, self.keep_listing(&session, &listener, round)) => {}
+            Some(()) = OptionFuture::from(self.watch.map(|watch| catch_up::run(watch, &session, &listener))) => {}
+        }
     }
 
     async fn keep_listing(&self, session: &Session, listener: &Listener, round: Duration) {
@@ -107,7 +111,8 @@ pub fn list<'a, T: Hashed, Q: Message + Default + 'a, L: 'a>(
 pub fn change(server: &Server, verb: &str, object: Option<impl Hashed>) -> Change {
     let object = object.unwrap_or_default();
     let (name, maker) = (object.canonical(server), object.maker(server));
-    Change { name, maker, in_bulk: verb == "ADDED", digest: (verb != "DELETED").then(|| object.object_hash().into()) }
+    let digest = (verb != "DELETED").then(|| object.object_hash().into());
+    Change { name, maker, digest, in_bulk: verb == "ADDED", whole: None }
 }
 
 pub(super) fn log(session: &Session, error: &Error) {

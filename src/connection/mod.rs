@@ -1,6 +1,7 @@
 //! From a ProviderConfig to a session with one Argo CD, and following that server for changes.
 
 mod backend;
+mod catch_up;
 pub mod change_source;
 mod connections;
 mod cuts;

@@ -186,6 +186,7 @@ impl<'a> Watcher<'a> {
         stream.last_event = Instant::now();
         if stream.begins_round && in_first_batch {
             (self.round.shown, self.round.last_shown) = (self.round.shown + 1, stream.last_event);
+            self.listener.expect_more();
         }
         if stream.begins_round {
             self.stop_awaiting_batch();

@@ -1,86 +1,25 @@
 //! What a fleet costs in calls: when it is made, settled, restarted and cut off.
 
-use std::{collections::BTreeMap, time::Duration};
-
 use anyhow::Result;
 use serde_json::json;
-use testbed::simulator::Role;
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
 
 use crate::{
-    cast::{Actor, Kind, Version},
+    cast::{Kind, Version},
+    crowd::{Crowd, POLL, RATE, SECOND, members},
     kubernetes::Path,
     on_paused_clock,
-    world::World,
 };
 
 const APPLICATIONS: usize = 150;
 const PROJECTS: usize = 30;
-/// The default of `--max-reconcile-rate`.
-const RATE: usize = 10;
-const SECOND: Duration = Duration::from_secs(1);
-/// A poll and its spread.
-const POLL: Duration = Duration::from_secs(67);
 const OURS: [Kind; 2] = [Kind::Application, Kind::Project];
-
-struct Fleet(World);
-
-impl Fleet {
-    /// Applications and Projects. The last of each is an actor, which the administrator can tamper with.
-    async fn new() -> Self {
-        let mut world = World::new(1, OURS.map(|kind| Actor::new(kind, "z")).to_vec()).await;
-        // With no status moving, every call is one that the provider chose to make.
-        world.network.servers[0].set_running(Role::Controller, false);
-        sleep(SECOND).await;
-        world.network.state.lock().calls = Some(Vec::new());
-        for (index, count) in [APPLICATIONS, PROJECTS].into_iter().enumerate() {
-            let mut manifest = world.actors[index].manifest(&world.admins[0], Version::default());
-            (manifest["metadata"], manifest["spec"]["deletionPolicy"]) = (json!({}), "Orphan".into());
-            for path in members(&world.actors[index], count) {
-                world.network.kubernetes.lock().apply(&path, manifest.clone());
-            }
-            world.apply(index, Version::default());
-        }
-        sleep(30 * SECOND).await;
-        Self(world)
-    }
-
-    async fn settled() -> Self {
-        let fleet = Self::new().await;
-        sleep(POLL).await;
-        fleet.take_calls();
-        fleet
-    }
-
-    fn take_calls(&self) -> Vec<(Instant, String)> {
-        self.0.network.state.lock().calls.replace(Vec::new()).unwrap()
-    }
-
-    /// How often each call was made since the last time, less the config's own health checks.
-    fn tally(&self) -> BTreeMap<String, usize> {
-        let housekeeping = ["Version", "Settings", "Session", "secrets", "providerconfigs"];
-        let mut tally = BTreeMap::new();
-        for (_, call) in
-            self.take_calls().into_iter().filter(|(_, it)| !housekeeping.iter().any(|part| it.contains(part)))
-        {
-            *tally.entry(call).or_default() += 1;
-        }
-        tally
-    }
-
-    async fn is_at(&self, kind: Kind, revision: u32) -> bool {
-        self.0.admins[0].find(kind).await.iter().map(|found| found.version.revision).eq([revision])
-    }
-}
-
-fn members(actor: &Actor, count: usize) -> impl Iterator<Item = Path> {
-    (1..count).map(|number| Path { name: format!("member-{number}"), ..actor.path() })
-}
+const FLEET: &[(Kind, usize)] = &[(Kind::Application, APPLICATIONS), (Kind::Project, PROJECTS)];
 
 #[test]
 fn a_new_resource_takes_one_pass_and_a_settled_fleet_one_call_a_kind_and_poll() -> Result<()> {
     on_paused_clock(async {
-        let fleet = Fleet::new().await;
+        let fleet = Crowd::new(FLEET).await;
         let made = fleet.tally();
         let of = |calls: [&str; 4]| calls.map(|call| made[call]);
         assert_eq!(
@@ -108,7 +47,7 @@ fn a_new_resource_takes_one_pass_and_a_settled_fleet_one_call_a_kind_and_poll() 
 #[test]
 fn drift_is_repaired_at_once_if_a_watch_reports_it_and_else_within_a_poll() {
     on_paused_clock(async {
-        let fleet = Fleet::settled().await;
+        let fleet = Crowd::settled(FLEET).await;
         fleet.0.admins[0].tamper(Kind::Application, 0).await;
         sleep(SECOND).await;
         assert!(fleet.is_at(Kind::Application, 0).await);
@@ -127,7 +66,7 @@ fn drift_is_repaired_at_once_if_a_watch_reports_it_and_else_within_a_poll() {
 #[test]
 fn no_moment_is_blind_while_the_watch_is_opened_again() {
     on_paused_clock(async {
-        let fleet = Fleet::settled().await;
+        let fleet = Crowd::settled(FLEET).await;
         fleet.0.network.state.lock().faults.slow_watches = SECOND * 3 / 2;
         while !fleet.tally().contains_key("ApplicationService/Watch") {
             sleep(SECOND / 10).await;
@@ -141,7 +80,7 @@ fn no_moment_is_blind_while_the_watch_is_opened_again() {
 #[test]
 fn streams_that_are_cut_cost_no_batch_no_pass_and_no_event_and_the_config_tells_of_them() {
     on_paused_clock(async {
-        let fleet = Fleet::settled().await;
+        let fleet = Crowd::settled(FLEET).await;
         let network = &fleet.0.network;
         let config = || network.kubernetes.lock().get(&fleet.0.actors[0].config.path(false)).unwrap().to_string();
         network.state.lock().faults.watch_lifetime = Some(15 * SECOND);
@@ -172,7 +111,7 @@ fn streams_that_are_cut_cost_no_batch_no_pass_and_no_event_and_the_config_tells_
 #[test]
 fn a_restart_passes_over_a_few_and_still_finds_what_changed_meanwhile() {
     on_paused_clock(async {
-        let mut fleet = Fleet::settled().await;
+        let mut fleet = Crowd::settled(FLEET).await;
         let writes = fleet.0.writes();
         // The listings take longer than a pass would wait for one that stood still.
         fleet.0.network.state.lock().faults.slow_pages = Some(15 * SECOND);
@@ -218,7 +157,7 @@ fn a_restart_passes_over_a_few_and_still_finds_what_changed_meanwhile() {
 #[test]
 fn an_outage_and_its_end_keep_to_the_rate_and_an_edit_goes_first() {
     on_paused_clock(async {
-        let mut fleet = Fleet::settled().await;
+        let mut fleet = Crowd::settled(FLEET).await;
         fleet.0.network.state.lock().faults.argocd_is_down = true;
         sleep(5 * POLL).await;
         fleet.0.network.state.lock().faults.argocd_is_down = false;
@@ -242,7 +181,7 @@ fn an_outage_and_its_end_keep_to_the_rate_and_an_edit_goes_first() {
 #[test]
 fn a_fleet_that_waits_keeps_to_the_rate() {
     on_paused_clock(async {
-        let fleet = Fleet::settled().await;
+        let fleet = Crowd::settled(FLEET).await;
         for path in members(&fleet.0.actors[0], APPLICATIONS) {
             let mut kubernetes = fleet.0.network.kubernetes.lock();
             kubernetes.apply(&path, json!({"spec": {"deletionPolicy": "Delete"}}));
@@ -261,7 +200,7 @@ fn a_fleet_that_waits_keeps_to_the_rate() {
 fn a_change_of_what_a_fleet_selects_keeps_to_the_rate() {
     for selecting in [10, APPLICATIONS] {
         on_paused_clock(async {
-            let fleet = Fleet::settled().await;
+            let fleet = Crowd::settled(FLEET).await;
             let [applications, projects] = [0, 1].map(|index| &fleet.0.actors[index]);
             let target = members(projects, 2).next().unwrap();
             let label =
@@ -288,7 +227,7 @@ fn a_change_of_what_a_fleet_selects_keeps_to_the_rate() {
 #[test]
 fn a_few_among_many_are_polled_one_by_one() {
     on_paused_clock(async {
-        let fleet = Fleet::settled().await;
+        let fleet = Crowd::settled(FLEET).await;
         for (actor, count) in fleet.0.actors.iter().zip([APPLICATIONS, PROJECTS]) {
             members(actor, count).for_each(|path| fleet.0.network.kubernetes.lock().delete(&path));
         }

@@ -15,7 +15,7 @@ use crate::{
     kubernetes::{Kubernetes, Path},
 };
 
-const RECORD: &str = "argocd.crossplane.io/applied";
+pub const RECORD: &str = "argocd.crossplane.io/applied";
 
 pub struct Invariants {
     admins: [Admin; 2],

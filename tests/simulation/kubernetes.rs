@@ -23,7 +23,7 @@ pub type Answer = Result<Value, StatusCode>;
 pub struct Kubernetes {
     objects: BTreeMap<Path, Value>,
     version: u64,
-    history: Vec<(u64, String, Bytes)>,
+    history: Vec<(u64, Path, Bytes)>,
     /// A watch from before this version is told to list again.
     compacted: u64,
     watchers: Vec<(String, UnboundedSender<Bytes>)>,
@@ -81,6 +81,14 @@ impl Kubernetes {
         Ok(self.update(path, object))
     }
 
+    /// The stalest answer that a cache may give: the object as it was at `version`.
+    pub fn cached(&self, path: &Path, version: u64) -> Answer {
+        let until = self.history.partition_point(|(at, ..)| *at <= version);
+        let (.., event) = self.history[..until].iter().rfind(|(_, of, _)| of == path).ok_or(StatusCode::NOT_FOUND)?;
+        let mut event: Value = serde_json::from_slice(event).unwrap();
+        if event["type"] == "DELETED" { Err(StatusCode::NOT_FOUND) } else { Ok(event["object"].take()) }
+    }
+
     /// Creates the object or merges into it, as a user would.
     pub fn apply(&mut self, path: &Path, manifest: Value) {
         let method = if self.objects.contains_key(path) { Method::PATCH } else { Method::POST };
@@ -109,7 +117,9 @@ impl Kubernetes {
             sender.unbounded_send(event("ERROR", &gone)).unwrap();
             return events;
         }
-        for (_, _, event) in self.history.iter().filter(|(version, of, _)| *version > since && of == collection) {
+        for (_, _, event) in
+            self.history.iter().filter(|(version, of, _)| *version > since && of.collection == collection)
+        {
             sender.unbounded_send(event.clone()).unwrap();
         }
         self.watchers.push((collection.into(), sender));
@@ -174,7 +184,7 @@ impl Kubernetes {
         self.watchers.retain(|(collection, sender)| {
             *collection != path.collection || sender.unbounded_send(event.clone()).is_ok()
         });
-        self.history.push((self.version, path.collection.clone(), event));
+        self.history.push((self.version, path.clone(), event));
     }
 }
 

@@ -9,7 +9,10 @@ use std::{
 
 use argocd_client::InProcess;
 use bytes::Bytes;
-use futures::{StreamExt, future::pending};
+use futures::{
+    FutureExt, StreamExt,
+    future::{OptionFuture, pending},
+};
 use http::{HeaderMap, Method, Request, Response, StatusCode};
 use http_body_util::{BodyExt, BodyStream, Full, StreamBody};
 use hyper::body::Frame;
@@ -58,8 +61,14 @@ pub struct Faults {
     pub stale_reads: bool,
     pub lagging_watches: bool,
     pub dropped_events: bool,
+    /// Each event of Argo CD takes up to two seconds, so a call may show a later state than the next event.
+    pub late_events: bool,
+    /// Kubernetes answers each write of a status with 429.
+    pub throttled: bool,
     /// Each page of a Kubernetes list after the first takes this long.
     pub slow_pages: Option<Duration>,
+    /// The same for one collection.
+    pub slow_pages_of: Option<(String, Duration)>,
     /// The collection whose list fails, from the item with this number on.
     pub failing_list: Option<(String, usize)>,
     /// Each watch of Argo CD that is opened from now on stays silent for this long.
@@ -78,6 +87,8 @@ pub struct State {
     pub life: u64,
     /// Whether the provider's next start asks for a Lease.
     pub leader_election: bool,
+    /// The label selector of the provider's next start.
+    pub shard: Option<&'static str>,
     /// What the running provider's `/healthz` goes by.
     pub provider: Weak<Provider>,
     /// How many watches of Argo CD were asked to start with every object.
@@ -214,7 +225,12 @@ impl Network {
 
         self.log(|| format!("{} {}", head.method, path.collection.rsplit('/').next().unwrap()));
         let body: Value = serde_json::from_slice(&body.collect_bytes().await?).unwrap_or_default();
-        let mut answer = self.kubernetes.lock().handle(&head.method, path.clone(), body);
+        let oldest = query.get("resourceVersion").filter(|_| !path.name.is_empty());
+        let mut answer = match oldest {
+            _ if head.method == Method::PUT && self.state.lock().faults.throttled => Err(StatusCode::TOO_MANY_REQUESTS),
+            Some(oldest) => self.kubernetes.lock().cached(&path, oldest.parse()?),
+            None => self.kubernetes.lock().handle(&head.method, path.clone(), body),
+        };
         if let (Some(limit), Ok(list)) = (query.get("limit"), &mut answer) {
             let token = query.get("continue").map_or("", |token| token.as_ref());
             answer = self.page(&path.collection, list.take(), token, limit.parse()?).await;
@@ -232,7 +248,9 @@ impl Network {
         let (first, mut page) = token.parse().map_or((0, list), |it: usize| self.state.lock().later_pages[it].clone());
         let (delay, failing) = {
             let faults = &self.state.lock().faults;
-            (faults.slow_pages.filter(|_| first > 0), faults.failing_list.clone())
+            let own_delay =
+                faults.slow_pages_of.as_ref().filter(|(slow, _)| slow == collection).map(|(_, delay)| *delay);
+            (faults.slow_pages.or(own_delay).filter(|_| first > 0), faults.failing_list.clone())
         };
         if failing.is_some_and(|(failing, from)| failing == collection && first >= from) {
             return Err(StatusCode::INTERNAL_SERVER_ERROR);
@@ -272,7 +290,13 @@ impl Network {
             let end = Instant::now() + lifetime.unwrap_or(Duration::from_secs(u32::MAX.into()));
             sleep(silence).await;
             let (head, events) = timeout_at(end, call).await??.into_parts();
+            let network = self.clone();
             let kept = BodyStream::new(events)
+                .then(move |frame| {
+                    let lag =
+                        network.state.lock().faults.late_events.then(|| Duration::from_millis(fastrand::u64(..2000)));
+                    OptionFuture::from(lag.map(sleep)).map(|_| frame)
+                })
                 .filter(move |_| std::future::ready(!self.state.lock().faults.dropped_events))
                 .take_until(sleep_until(end));
             return Ok(Response::from_parts(head, Body::new(StreamBody::new(kept))));

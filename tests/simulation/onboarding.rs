@@ -11,7 +11,7 @@ use crate::{
     invariants::condition,
     kubernetes::Path,
     network::Mishap,
-    on_paused_clock, run_all,
+    on_paused_clock, run_all, survive_each_write,
     target_clusters::TargetClusters,
     world::{EVERY_RIGHT, World, holds},
 };
@@ -98,18 +98,9 @@ async fn live_through(mishap: Option<(u64, Mishap)>) -> Result<Vec<String>> {
 
 #[test]
 fn no_crash_and_no_lost_reply_leaks_an_account_or_leaves_a_dead_token() {
-    let clean = on_paused_clock(live_through(None)).unwrap();
+    let clean = survive_each_write(live_through);
     // One for each address, and three renewals at a third of the ten minutes that were granted.
     assert_eq!(clean.iter().filter(|write| write.ends_with("/token")).count(), 6, "{clean:#?}");
-    for mishap in [Mishap::Crash, Mishap::LostReply] {
-        let failures = run_all(0..clean.len() as u64, async |number| {
-            live_through(Some((number, mishap)))
-                .await
-                .map(drop)
-                .context(format!("{mishap:?} at {}", clean[number as usize]))
-        });
-        assert!(failures.is_empty(), "{}", failures.join("\n\n"));
-    }
     testbed::announce(&format!("an onboarded cluster survived both faults at each of {} writes", clean.len()));
 }
 

@@ -37,6 +37,8 @@ enum Step {
     StaleReads,
     LagWatches,
     DropEvents,
+    DelayEvents,
+    Throttle,
     BreakWatches,
     Heal,
 }
@@ -54,7 +56,7 @@ impl Run {
         let actor = random.usize(..actors.len());
         let contested = actors.iter().filter(|other| other.shares_object_with(&actors[actor])).count() > 1;
         let place = if contested { 0 } else { random.usize(..places(actors[actor].kind).len()) };
-        match random.u32(..28) {
+        match random.u32(..30) {
             0..=6 => Step::Apply(actor, Version { place, revision: random.u32(..3) }),
             7..=10 => Step::Delete(actor),
             11..=15 if actors[actor].kind == Kind::Project && random.bool() => Step::Lodge(actor),
@@ -72,6 +74,8 @@ impl Run {
             24 => Step::LagWatches,
             25 => Step::DropEvents,
             26 => Step::BreakWatches,
+            27 => Step::DelayEvents,
+            28 => Step::Throttle,
             _ => Step::Heal,
         }
     }
@@ -117,6 +121,8 @@ impl Run {
             Step::StaleReads => network.state.lock().faults.stale_reads = true,
             Step::LagWatches => network.state.lock().faults.lagging_watches = true,
             Step::DropEvents => network.state.lock().faults.dropped_events = true,
+            Step::DelayEvents => network.state.lock().faults.late_events = true,
+            Step::Throttle => network.state.lock().faults.throttled = true,
             Step::BreakWatches => {
                 let watched: Vec<_> = world.actors.iter().map(|actor| actor.path().collection).collect();
                 network.kubernetes.lock().break_watches(|it| it == "/secrets" || watched.iter().any(|ours| ours == it));

@@ -11,8 +11,8 @@ use crate::{
     cast::{Actor, Config, HOME, Kind, NAMESPACE},
     invariants::condition,
     kubernetes::Path,
-    network::{Faults, Mishap},
-    on_paused_clock, run_all,
+    network::Faults,
+    on_paused_clock, run_all, survive_each_write,
     world::{World, holds},
 };
 
@@ -114,16 +114,7 @@ fn no_crash_and_no_lost_reply_changes_the_order_or_repeats_a_sync() {
         world.network.state.lock().faults.at_write = mishap;
         world.promote_twice_and_retire().await.map(|()| world.writes())
     };
-    let clean = on_paused_clock(live_through(None)).unwrap();
-    for mishap in [Mishap::Crash, Mishap::LostReply] {
-        let failures = run_all(0..clean.len() as u64, async |number| {
-            live_through(Some((number, mishap)))
-                .await
-                .map(drop)
-                .context(format!("{mishap:?} at {}", clean[number as usize]))
-        });
-        assert!(failures.is_empty(), "{}", failures.join("\n\n"));
-    }
+    let clean = survive_each_write(live_through);
     testbed::announce(&format!("an ordered release survived both faults at each of {} writes", clean.len()));
 }
 

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use base64::prelude::*;
-use crossplane_runtime::api::clock;
+use crossplane_runtime::api::{clock, selector};
 use parking_lot::Mutex;
 use provider_argocd::{flags::Flags, provider::Provider};
 use serde_json::{Value, json};
@@ -209,6 +209,7 @@ async fn supervise(network: Arc<Network>) {
         let (kubernetes, argocd) = network.clients();
         let mut flags = FLAGS.clone();
         flags.leader_election = network.state.lock().leader_election;
+        flags.shard_selector = network.state.lock().shard.map(|shard| selector::parse(shard).unwrap());
         let provider = Provider::new(flags, kubernetes, Some(argocd), &mut Default::default()).unwrap();
         let provider = Arc::new(provider.with_cluster_clients(network.cluster_clients()));
         network.state.lock().provider = Arc::downgrade(&provider);

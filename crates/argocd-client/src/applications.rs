@@ -5,7 +5,7 @@ use std::fmt;
 use prost::Message;
 use serde::{Deserialize, Serialize};
 
-pub use super::fleet::FirstBatch;
+pub use super::fleet::{EncodedEvent, FirstBatch};
 use super::{
     Error, Object, Presence, Right, Server, Session, Standing,
     verdict::Verdict,
@@ -114,15 +114,28 @@ impl Session {
     /// This misses one that is very new, and may miss one in another project. So its "absent" justifies a create, which
     /// never overwrites, and nothing else.
     pub async fn glance_for_application(&self, place: &Placed<'_>) -> Result<Presence<Application>, Error> {
-        // Only Get tells of a namespace that is not enabled. In all namespaces, List stops at the first namesake.
-        let at_home = AppName { name: place.name.name.clone(), namespace: self.server.namespace.clone() };
+        // Only Get tells of a namespace that is not enabled.
         if self.server.short_namespace(&place.name.namespace).is_empty()
-            && !self.lists_application(&at_home).await?
-            && self.can(&self.app_right("get", place)).await?
+            && self.cached_application(place.name).await?.is_none()
+            && self.may_read_application(place).await?
         {
             return Ok(Presence::Unlisted);
         }
         self.search(place.name, &[Some(place.project)]).await
+    }
+
+    /// The Application as Argo CD's cache has it, which costs none of its requests to Kubernetes. That it is missing
+    /// proves nothing.
+    pub async fn cached_application(&self, name: &AppName) -> Result<Option<Object<Application>>, Error> {
+        // In all namespaces, List stops at the first namesake.
+        let namespace = if name.namespace.is_empty() { &self.server.namespace } else { &name.namespace };
+        let query = AppName { name: name.name.clone(), namespace: namespace.clone() }.query();
+        self.client.list(service::LIST, &query).await?.into_iter().next().map(Object::decode).transpose()
+    }
+
+    /// Whether we may read the Application, if it is there.
+    pub async fn may_read_application(&self, place: &Placed<'_>) -> Result<bool, Error> {
+        self.can(&self.app_right("get", place)).await
     }
 
     async fn search(&self, name: &AppName, projects: &[Option<&str>]) -> Result<Presence<Application>, Error> {

@@ -43,12 +43,15 @@ impl FirstBatch {
     }
 }
 
+/// An event of the Application watch, with its Application left encoded.
 #[derive(Message)]
-struct EncodedEvent {
+pub struct EncodedEvent {
+    /// Its type, such as `ADDED`.
     #[prost(string, tag = "1")]
-    verb: String,
+    pub verb: String,
+    /// The whole Application.
     #[prost(bytes = "bytes", tag = "2")]
-    application: Bytes,
+    pub application: Bytes,
 }
 
 impl Session {

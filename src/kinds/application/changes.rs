@@ -2,12 +2,13 @@
 //! be most of what the provider does at rest.
 
 use argocd_client::{
-    Server,
-    applications::{AppName, FirstBatch},
+    Error, Server,
+    applications::{AppName, EncodedEvent, FirstBatch},
     wire::kubernetes::ObjectMeta,
 };
 use bytes::Bytes;
-use futures::{StreamExt, TryStreamExt};
+use crossplane_runtime::config::{Change, Whole};
+use futures::StreamExt;
 use prost::{
     DecodeError, Message,
     encoding::{DecodeContext, decode_key, skip_field},
@@ -27,12 +28,15 @@ pub const SOURCE: ChangeSource = ChangeSource::watched(
                 Start::NextChange => (session.watch_application_changes().await?, None),
             };
             let server = session.server.clone();
-            let event = move |RawApplicationEvent { change: verb, application }| {
-                let metadata = application.as_ref().and_then(|it| it.metadata.as_ref());
+            let mut event = move |EncodedEvent { verb, application: object }| {
+                let application =
+                    RawApplication::decode(object.clone()).map_err(|it| Error::Undecodable(it.to_string()))?;
+                let metadata = application.metadata.as_ref();
                 let in_first_batch = batch.as_mut().is_some_and(|batch| batch.includes(&verb, metadata));
-                Event { change: change(&server, &verb, application), in_first_batch }
+                let whole = Some(Whole { object, version: version(metadata) });
+                Ok(Event { change: Change { whole, ..change(&server, &verb, Some(application)) }, in_first_batch })
             };
-            Ok(events.map_ok(event).boxed())
+            Ok(events.map(move |encoded| event(encoded?)).boxed())
         })
     },
     |session, canonical| {
@@ -83,6 +87,11 @@ impl Hashed for RawApplication {
         // A status that cannot be read differs from any that can, so a pass follows and says what is wrong.
         ObjectHash::new(self.metadata, &self.spec, (steady_fields(&self.status).ok(), self.operation))
     }
+}
+
+/// Kubernetes orders the versions of one type as numbers.
+pub fn version(metadata: Option<&ObjectMeta>) -> u64 {
+    metadata.and_then(|it| it.resource_version().parse().ok()).unwrap_or_default()
 }
 
 /// What to follow in order to hear of a set's new Applications.

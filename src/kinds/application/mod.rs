@@ -1,6 +1,7 @@
 //! Application: what to deploy, from where and to where.
 
 pub(crate) mod changes;
+mod departure;
 mod dependencies;
 mod deployed;
 mod import;
@@ -22,6 +23,7 @@ use argocd_client::{
     verdict::Verdict,
     wire::v1alpha1 as wire,
 };
+use bytes::Bytes;
 use crossplane_runtime::{
     api::{
         Definition, Failure, HealthField, Marks, PrivateState, Result, Types,
@@ -127,6 +129,12 @@ impl Kind<Connections> for Application {
         {
             return observation(presence);
         }
+        if cx.is_deleting()
+            && !cx.is_planning()
+            && let Some(presence) = departure::from_cache(cx, name).await?
+        {
+            return observation(presence);
+        }
         let parameters: Parameters = cx.parameters()?;
         let last = cx.state(LAST_PROJECT);
         let projects =
@@ -136,6 +144,11 @@ impl Kind<Connections> for Application {
             [project] if is_first_try(cx) => session.glance_for_application(&Placed { name, project }).await?,
             _ => session.find_application(name, &projects).await?,
         })
+    }
+
+    fn decode(object: &[u8]) -> Option<Self::Live> {
+        let object = Object::<wire::Application>::decode(Bytes::copy_from_slice(object)).ok()?;
+        Some(Live { standing: Standing::of(object.view.metadata.as_ref()), object })
     }
 
     fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {
@@ -158,6 +171,7 @@ impl Kind<Connections> for Application {
             external_name: wanted.name.name.clone(),
             state: PrivateState::default().with(LAST_PROJECT, app.project().to_owned()),
             digest: RawApplication::decode(live.object.bytes.clone()).ok().and_then(|raw| raw.digest()),
+            version: changes::version(app.metadata.as_ref()),
             ..Assessment::default()
         };
         wanted.sync_request.assess(app, wanted.parameters.readiness, &mut found);

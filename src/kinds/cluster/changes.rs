@@ -22,6 +22,7 @@ pub const SOURCE: ChangeSource = ChangeSource {
                 maker: None,
                 digest: None,
                 in_bulk: false,
+                whole: None,
             };
             let suspects = session.watch_suspect_clusters().await?;
             Ok(suspects.map_ok(move |server| Event { change: change(server), in_first_batch: false }).boxed())

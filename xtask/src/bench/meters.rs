@@ -5,6 +5,7 @@ use std::{cell::RefCell, collections::BTreeMap, ops::Sub, sync::atomic::Ordering
 use anyhow::{Context, Result, anyhow};
 use http::Request;
 use testbed::{
+    Provider, becomes,
     kubernetes::Component,
     metrics::{Sample, samples},
     process::Process,
@@ -105,6 +106,11 @@ pub async fn typical_memory(process: &Process, length: Duration) -> Result<f64> 
         memory.push(mebibytes(process.resident_memory()?));
     }
     median(memory).context("no samples")
+}
+
+/// The conditions are those of an earlier run, so only a restarted provider can tell that it has read the fleet again.
+pub async fn counts_as_synced(provider: &Provider<()>, size: usize) -> Result<()> {
+    becomes("the count of Synced resources", size as f64, || provider.metric("crossplane_managed_resource_synced", &[])).await
 }
 
 /// Follows a provider through a scenario.

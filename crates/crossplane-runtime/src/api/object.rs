@@ -109,6 +109,11 @@ impl Metadata {
         self.annotations.get(name).map(String::as_str).filter(|value| !value.is_empty())
     }
 
+    /// Kubernetes orders the versions of one type as numbers.
+    pub(crate) fn version(&self) -> u64 {
+        self.resource_version.parse().unwrap_or_default()
+    }
+
     pub fn is_deleting(&self) -> bool {
         self.deletion_timestamp.is_some()
     }

@@ -67,9 +67,9 @@ impl AllowedNamespaces {
         }
         let mut users = 0;
         for api in &engine.managed {
-            engine.index.each(api, |key, entry| {
-                users += usize::from(entry.config.as_ref() == Some(config) && self.admits(key));
-            });
+            engine
+                .index
+                .each_key(api, |key, _, named| users += usize::from(named == Some(config) && self.admits(&key)));
         }
         users
     }

@@ -4,37 +4,22 @@
 //! leaves out is polled as if there were none.
 
 use std::{
-    collections::BTreeMap,
-    sync::{Arc, Weak},
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
 };
 
 use parking_lot::Mutex;
 use tokio::task::JoinSet;
 
-use super::members::{Members, Sightings};
+use super::{
+    Change, Listener, Whole,
+    expectations::{Expectations, halves},
+    members::{Members, Sightings},
+};
 use crate::{
     api::Key,
-    controller::{Engine, Priority, resume::Resumed},
+    controller::{Engine, Priority, Room, Snapshot, resume::Resumed},
 };
-
-/// An object as a watch or a list shows it.
-pub struct Change {
-    /// Its canonical name.
-    pub name: String,
-    /// As in `Assessment::digest`, unless the object was deleted.
-    pub digest: Option<u128>,
-    /// The name under which a resource may follow all that its object has made, those not known to it yet included.
-    pub maker: Option<String>,
-    /// Whether it was shown just for being there, rather than for a change.
-    pub in_bulk: bool,
-}
-
-/// A digest in its two halves, which also take less room: what can drift, and the status.
-type Halves = (u64, u64);
-
-fn halves(digest: u128) -> Halves {
-    ((digest >> u64::BITS) as u64, digest as u64)
-}
 
 /// The trackers of one config, by kind.
 pub struct Trackers {
@@ -56,7 +41,8 @@ impl Trackers {
     pub fn of_kind(&self, kind: &'static str) -> Arc<Tracker> {
         let new = || {
             let state = State { members: Members::new(self.sightings.clone()), ..State::default() }.into();
-            Tracker { engine: self.engine.clone(), config: self.config.clone(), kind, state }.into()
+            Tracker { engine: self.engine.clone(), config: self.config.clone(), kind, state, room: Arc::default() }
+                .into()
         };
         self.by_kind.lock().entry(kind).or_insert_with(new).clone()
     }
@@ -67,21 +53,22 @@ impl Trackers {
 }
 
 #[derive(Default)]
-struct State {
-    /// By canonical name: the resources that stand for the object, each with what it last saw.
-    expected: BTreeMap<Arc<str>, Vec<(Key, Option<Halves>)>>,
-    names: BTreeMap<Key, Arc<str>>,
-    members: Members,
+pub(super) struct State {
+    pub expected: Expectations,
+    pub members: Members,
+    /// The resources whose status is out of date, and for whose object there was no room.
+    pub behind: BTreeSet<Key>,
     /// The change source, if it runs. Dropping the set ends it.
     task: JoinSet<()>,
 }
 
 /// The resources of one kind that use one config.
 pub struct Tracker {
-    engine: Arc<Engine>,
-    config: Key,
+    pub(super) engine: Arc<Engine>,
+    pub(super) config: Key,
     kind: &'static str,
-    state: Mutex<State>,
+    pub(super) state: Mutex<State>,
+    pub(super) room: Arc<Room>,
 }
 
 impl Tracker {
@@ -95,8 +82,7 @@ impl Tracker {
         F: Future<Output = ()> + Send + 'static,
     {
         let mut state = self.state.lock();
-        state.forget(key);
-        state.add(key.clone(), name, seen);
+        state.expected.set(key, name, seen);
         self.start(&mut state, follow);
     }
 
@@ -115,12 +101,15 @@ impl Tracker {
     where
         F: Future<Output = ()> + Send + 'static,
     {
-        if let Some(follow) = follow.filter(|_| state.task.is_empty()) {
-            for Resumed { key, canonical, digest } in self.engine.resumptions.take(&self.config, self.kind) {
-                if !state.names.contains_key(&key) {
-                    state.add(key, &canonical, Some(digest));
-                }
+        let Some(follow) = follow else { return };
+        for Resumed { key, canonical, digest } in self.engine.resumptions.take(&self.config, self.kind) {
+            // A source that an early pass has started has shown these objects already, and to no purpose.
+            state.task = JoinSet::new();
+            if state.expected.of_resource(&key).is_none() {
+                state.expected.set(&key, &canonical, Some(digest));
             }
+        }
+        if state.task.is_empty() {
             state.task.spawn(follow(Listener(Arc::downgrade(self))));
         }
     }
@@ -137,22 +126,29 @@ impl Tracker {
         let mut state = self.state.lock();
         state.task = JoinSet::new();
         self.prune(&mut state);
+        self.give_up(&mut state);
         state.resources().take(1).for_each(|key| self.engine.wake(key, Priority::Urgent));
     }
 
-    fn judge(&self, key: &Key, change: &Change) {
-        let mut state = self.state.lock();
-        let mut resources = state.expected.get_mut(change.name.as_str()).into_iter().flatten();
-        let Some((_, expected)) = resources.find(|(resource, _)| resource == key) else { return };
-        let now = change.digest.map(halves);
+    /// Leaves the resources that are behind to routine passes.
+    pub(super) fn give_up(&self, state: &mut State) {
+        std::mem::take(&mut state.behind).iter().for_each(|key| self.engine.wake(key, Priority::Routine));
+    }
+
+    pub(super) fn judge(&self, key: &Key, change: &Change) {
+        let state = &mut *self.state.lock();
+        let Some(expected) = state.expected.of_resource(key).filter(|it| *it.name == *change.name) else { return };
+        let (now, version) = (change.digest.map(halves), change.whole.as_ref().map_or(0, |whole| whole.version));
+        let is_late = version < std::mem::replace(&mut expected.version, version);
+        let whole = change.whole.as_ref().filter(|_| !is_late);
         // Since a pass follows, the same news need not wake it again.
-        match std::mem::replace(expected, now).zip(now) {
-            Some((expected, now)) if expected == now => {
+        match std::mem::replace(&mut expected.seen, now).zip(now) {
+            Some((expected, now)) if expected == now && !state.behind.contains(key) => {
                 if state.members.sightings.are_recent(key, self.engine.settings.poll) {
                     self.engine.confirm(key, &self.config);
                 }
             }
-            Some(((before, _), (declared, _))) if before == declared => self.engine.wake(key, Priority::Routine),
+            Some(((before, _), (declared, _))) if before == declared => self.pass_on_status(state, key, whole),
             // These may concern a whole fleet, as after a restore or an outage, and must not start a storm.
             Some(_) if change.in_bulk => self.engine.wake(key, Priority::Pressing),
             None if change.in_bulk => self.engine.wake(key, Priority::Routine),
@@ -160,8 +156,22 @@ impl Tracker {
         }
     }
 
+    fn pass_on_status(&self, state: &mut State, key: &Key, whole: Option<&Whole>) {
+        state.behind.remove(key);
+        let Some(Whole { object, version }) = whole.filter(|_| self.engine.is_at_rest(key, &self.config)) else {
+            return self.engine.wake(key, Priority::Routine);
+        };
+        match Snapshot::hold(object, *version, &self.room) {
+            Some(snapshot) => self.engine.queue.report(key, snapshot),
+            None => {
+                state.behind.insert(key.clone());
+                self.engine.confirm(key, &self.config);
+            }
+        }
+    }
+
     /// Forgets the resources that have gone, or left this shard or config.
-    fn prune(&self, state: &mut State) {
+    pub(super) fn prune(&self, state: &mut State) {
         let is_ours =
             |key: &Key| self.engine.index.read(key, |it| it.in_shard && it.config.as_ref() == Some(&self.config));
         let gone: Vec<_> = state.resources().filter(|key| is_ours(key) != Some(true)).cloned().collect();
@@ -172,73 +182,19 @@ impl Tracker {
     }
 }
 
-/// A change source's way back to its resources, which does not keep them alive.
-#[derive(Clone)]
-pub struct Listener(Weak<Tracker>);
-
-impl Listener {
-    /// Wakes or confirms the resources that stand for the object.
-    pub fn report(&self, change: Change) {
-        let Some(tracker) = self.0.upgrade() else { return };
-        let concerned =
-            tracker.state.lock().members.note(&change.name, change.maker.as_deref(), change.digest, change.in_bulk);
-        concerned.iter().for_each(|(key, delay)| tracker.engine.wake_after(key, Priority::Routine, *delay));
-        let resources = tracker.state.lock().expected.get(change.name.as_str()).cloned();
-        let change = Arc::new(change);
-        for (key, _) in resources.into_iter().flatten() {
-            let (Self(weak), change) = (self.clone(), change.clone());
-            tracker.engine.echoes.after_pass(&key.clone(), move |_| {
-                weak.upgrade().inspect(|tracker| tracker.judge(&key, &change));
-            });
-        }
-    }
-
-    /// The canonical name of some object that is followed, and that existed when it was last seen.
-    pub fn any_name(&self) -> Option<Arc<str>> {
-        let tracker = self.0.upgrade()?;
-        let state = tracker.state.lock();
-        let mut seen = state.expected.iter().filter(|(_, resources)| resources.iter().any(|(_, it)| it.is_some()));
-        seen.next().map(|(name, _)| name.clone())
-    }
-
-    /// Has the config's status written again.
-    pub fn wake_config(&self) {
-        self.0.upgrade().inspect(|tracker| tracker.engine.wake(&tracker.config, Priority::Urgent));
-    }
-
-    /// How many objects are worth following. With none, the change source is ended.
-    pub fn tracked(&self) -> usize {
-        let Some(tracker) = self.0.upgrade() else { return 0 };
-        let mut state = tracker.state.lock();
-        tracker.prune(&mut state);
-        state.end_if_idle();
-        state.expected.len() + state.members.count()
-    }
-}
-
 impl State {
     fn resources(&self) -> impl Iterator<Item = &Key> {
-        self.names.keys().chain(self.members.resources())
+        self.expected.iter().map(|it| &it.key).chain(self.members.resources())
     }
 
-    fn end_if_idle(&mut self) {
+    pub fn end_if_idle(&mut self) {
         if self.resources().next().is_none() {
             self.task = JoinSet::new();
         }
     }
 
-    fn add(&mut self, key: Key, name: &str, seen: Option<u128>) {
-        let name: Arc<str> = name.into();
-        self.names.insert(key.clone(), name.clone());
-        self.expected.entry(name).or_insert_with(|| Vec::with_capacity(1)).push((key, seen.map(halves)));
-    }
-
     fn forget(&mut self, key: &Key) {
-        let Some(name) = self.names.remove(key) else { return };
-        let Some(resources) = self.expected.get_mut(&name) else { return };
-        resources.retain(|(resource, _)| resource != key);
-        if resources.is_empty() {
-            self.expected.remove(&name);
-        }
+        self.expected.remove(key);
+        self.behind.remove(key);
     }
 }

@@ -9,6 +9,8 @@ mod change_tracker;
 mod connector;
 mod controller;
 mod crds;
+mod expectations;
+mod listener;
 mod members;
 mod pool;
 mod resource;
@@ -16,9 +18,9 @@ mod secret_holds;
 
 pub use self::{
     backend::{Backend, EVENTS_FLOWING, Unhealthy},
-    change_tracker::{Change, Listener},
     connector::Connector,
     controller::ConfigController,
     crds::{config_crd, usage_crd},
+    listener::{Change, Listener, Whole},
     pool::{Pool, Pooled},
 };

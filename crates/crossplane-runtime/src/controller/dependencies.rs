@@ -37,6 +37,10 @@ impl Dependencies {
         self.0.lock().read.contains_key(reader)
     }
 
+    pub(crate) fn read_by(&self, reader: &Key) -> BTreeSet<Key> {
+        self.0.lock().read.get(reader).into_iter().flatten().cloned().collect()
+    }
+
     pub fn readers_of_all(&self, api: &'static ApiType) -> BTreeSet<Key> {
         let state = self.0.lock();
         let objects = state.readers.range(Key::any(api)..).take_while(|(object, _)| object.api == api);

@@ -48,11 +48,9 @@ impl FleetMetrics {
         let mut groups = self.0.lock();
         groups.values_mut().for_each(|counts| counts.gauges = Default::default());
         for api in types {
-            index.each(api, |key, entry| {
-                if entry.in_shard {
-                    let counts = counts_of(&mut groups, key, entry.config.clone()).gauges.iter_mut();
-                    counts.zip(GAUGES).for_each(|(count, (.., includes))| *count += i64::from(includes(entry)));
-                }
+            index.each_of_ours(api, |key, entry| {
+                let counts = counts_of(&mut groups, key, entry.config.clone()).gauges.iter_mut();
+                counts.zip(GAUGES).for_each(|(count, (.., includes))| *count += i64::from(includes(entry)));
             });
         }
         groups.retain(|_, counts| counts.gauges.iter().any(|count| *count > 0));

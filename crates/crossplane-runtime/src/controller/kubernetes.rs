@@ -66,7 +66,16 @@ pub struct Kubernetes {
 impl Kubernetes {
     /// Reads the object as it is now, never from a cache.
     pub async fn get<T: DeserializeOwned>(&self, key: &Key) -> Result<Option<T>, Error> {
-        match self.send(collection(key.api, &key.namespace).get(&key.name, &GetParams::default())?).await {
+        self.get_with(key, &GetParams::default()).await
+    }
+
+    /// Reads it from the API server's cache, which spares etcd. It may be old, though no older than `version`.
+    pub(crate) async fn get_cached<T: DeserializeOwned>(&self, key: &Key, version: u64) -> Result<Option<T>, Error> {
+        self.get_with(key, &GetParams::at(&version.to_string())).await
+    }
+
+    async fn get_with<T: DeserializeOwned>(&self, key: &Key, parameters: &GetParams) -> Result<Option<T>, Error> {
+        match self.send(collection(key.api, &key.namespace).get(&key.name, parameters)?).await {
             Err(error) if error.status_code() == Some(404) => Ok(None),
             answer => Ok(Some(serde_json::from_str(&answer?)?)),
         }
@@ -106,6 +115,16 @@ impl Kubernetes {
 
     /// Replaces the status whole, provided that the object is still at `resource_version`.
     pub async fn put_status(&self, key: &Key, resource_version: &str, status: &impl Serialize) -> Result<(), Error> {
+        self.replace_status(key, resource_version, status).await.map(drop)
+    }
+
+    /// The same, and returns the object's new version.
+    pub(crate) async fn replace_status(
+        &self,
+        key: &Key,
+        resource_version: &str,
+        status: &impl Serialize,
+    ) -> Result<u64, Error> {
         let body = serde_json::to_vec(&json!({
             "apiVersion": key.api.api_version(),
             "kind": key.api.kind,
@@ -114,7 +133,7 @@ impl Kubernetes {
         }))?;
         let request =
             collection(key.api, &key.namespace).replace_subresource("status", &key.name, &self.post(), body)?;
-        self.send(request).await.map(drop)
+        Ok(serde_json::from_str::<Bare>(&self.send(request).await?)?.metadata.version())
     }
 
     fn post(&self) -> PostParams {

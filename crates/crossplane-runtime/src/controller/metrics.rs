@@ -115,10 +115,10 @@ impl Metrics {
     /// Counts this shard's resources of one type.
     pub(crate) fn count(&self, index: &Index, api: &'static ApiType) {
         let (mut exists, mut ready, mut synced) = (0, 0, 0);
-        index.each(api, |_, entry| {
-            exists += i64::from(entry.in_shard);
-            ready += i64::from(entry.in_shard && entry.ready);
-            synced += i64::from(entry.in_shard && entry.synced);
+        index.each_of_ours(api, |_, entry| {
+            exists += 1;
+            ready += i64::from(entry.ready);
+            synced += i64::from(entry.synced);
         });
         for (family, count) in self.counts.iter().zip([exists, ready, synced]) {
             family.get_or_create(&labels(api)).set(count);

@@ -2,6 +2,7 @@
 //!
 //! It calls a reconciler through [`Controller`], and knows none.
 
+pub(crate) mod compact;
 mod connect;
 #[doc(hidden)]
 mod deferred;
@@ -19,13 +20,17 @@ mod metrics;
 mod queue;
 #[doc(hidden)]
 pub mod secrets;
+mod snapshot;
 
-pub(crate) use self::engine::SpecVersion;
 pub use self::{
     connect::connect,
     engine::{Controller, Engine, Settings},
     metrics::Metrics,
     queue::{Next, Priority},
+};
+pub(crate) use self::{
+    engine::{Mark, SpecVersion},
+    snapshot::{Room, Snapshot},
 };
 #[doc(hidden)]
 pub use self::{

@@ -159,9 +159,10 @@ impl Bookkeeping<'_, '_> {
             let age = clock::now().duration_since(pass.resource.metadata.creation_timestamp);
             pass.engine.metrics.first_readiness.observe(pass.key.api, age.as_secs_f64());
         }
-        pass.report.digest = found
-            .lasting_digest()
-            .and_then(|digest| resume::mark(pass.engine, pass.key, &pass.resource.metadata, digest));
+        if let Some(digest) = found.lasting_digest() {
+            let resource = (pass.key, &pass.resource.metadata);
+            pass.report.digest = resume::mark_with(pass.engine, resource, &pass.secrets, (digest, found.expiry)).await;
+        }
         let poll = pass.poll_interval();
         match found.deadline {
             Some(due) if due < poll.mul_f64(1.1) => return Ok(Next::Recheck(due)),
@@ -208,7 +209,7 @@ impl Bookkeeping<'_, '_> {
             None => pass.set_ready(true, "Available", None),
             Some(why) => pass.set_ready(false, "Unavailable", Some(why)),
         }
-        pass.report.at_provider = Some(found.at_provider.clone());
+        (pass.report.at_provider, pass.memory.object_version) = (Some(found.at_provider.clone()), found.version);
         let restriction =
             found.hands_off.as_deref().or((!self.resource.policies.update).then_some("the policies lack Update"));
         pass.engine.metrics.set_expiry(pass.key, found.expiry.as_ref());

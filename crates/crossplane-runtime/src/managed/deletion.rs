@@ -1,5 +1,7 @@
 //! A pass over a resource that is being deleted. It needs only the record, the config and the server.
 
+use std::sync::atomic::Ordering;
+
 use serde::Deserialize;
 use tokio::time::Instant;
 
@@ -87,7 +89,6 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
     }
     C::expect(connection, pass.key, &canonical, None);
 
-    let mut deleted_in_this_pass = false;
     loop {
         let observation = K::observe(&cx, &id).await.during(Stage::OBSERVE)?;
         let live = match decide::deletion_step(observation, pass.memory.deletion) {
@@ -123,7 +124,7 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
         if pass.memory.deletion != DeletionProgress::Started {
             pass.memory.deletion = DeletionProgress::NotBegun;
         }
-        if deleted_in_this_pass {
+        if resource.has_just_deleted() {
             return Ok(wait(pass, &format!("waiting for {id} to go")));
         }
         pass.memory.deletion = match delete::<C, K>(pass, &cx, &id, live).await? {
@@ -132,7 +133,7 @@ async fn part<C: Connector, K: Kind<C>>(pass: &mut Pass<'_>, connector: &C, poli
             Deletion::Started => DeletionProgress::Started,
             Deletion::Done => DeletionProgress::Done,
         };
-        deleted_in_this_pass = true;
+        resource.has_sent_delete.store(true, Ordering::Relaxed);
     }
 }
 

@@ -182,8 +182,9 @@ pub fn rival(resource: &ResourceContext, canonical: &str) -> Result<Option<Key>>
         return Ok(None);
     };
     engine.dependencies.add(key, owner.clone());
-    match engine.index.read(&owner, |entry| entry.profile.claims.iter().any(|claim| names.contains(&claim.object))) {
-        Some(true) => Ok(Some(owner)),
-        _ => Err(Failure::Restart("another resource's pass is still finding out whether it can have the object")),
+    if engine.index.claims(&owner, &names) {
+        Ok(Some(owner))
+    } else {
+        Err(Failure::Restart("another resource's pass is still finding out whether it can have the object"))
     }
 }

@@ -79,6 +79,12 @@ pub trait Kind<C: Connector>: 'static {
     /// An error means that nothing is known, which never creates, deletes or releases anything.
     fn observe(cx: &Context<C>, id: &Self::Id) -> impl Future<Output = Result<Observation<Self::Live>>> + Send;
 
+    /// The object that a change source has sent whole. A pass may then bring the status up to date without `observe`.
+    /// Nothing else is written on that ground.
+    fn decode(_object: &[u8]) -> Option<Self::Live> {
+        None
+    }
+
     /// Compares and reports. Makes no call.
     fn assess(cx: &Context<C>, wanted: &Self::Wanted, live: &Self::Live) -> Result<Assessment>;
 
@@ -203,6 +209,8 @@ pub struct Assessment {
     /// Stands for all of the object that this assessment rests on, if the connector can see many objects at once.
     /// The upper half is for what can drift, and the lower for its status.
     pub digest: Option<u128>,
+    /// Grows with each change of the object. A kind that has [`Kind::decode`] needs it, to tell a late event.
+    pub version: u64,
 }
 
 impl Assessment {

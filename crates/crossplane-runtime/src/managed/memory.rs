@@ -19,9 +19,13 @@ pub(super) type News = Option<Box<(u64, Instant)>>;
 #[derive(Clone, Debug, Default)]
 pub struct Memory {
     pub(super) status_written: Option<Instant>,
+    /// The resource's version after that write, which the index may not have heard of yet.
+    pub(super) status_version: u64,
     /// A digest of the last warning, and when it was filed.
     pub(super) warned: Option<(u64, Instant)>,
     pub(super) in_sync: Option<Instant>,
+    /// That of the object when it was last reported.
+    pub(super) object_version: u64,
     /// Whether this process saw the resource new and has not seen it ready.
     pub(super) awaits_readiness: bool,
     /// Since when every look has found the object of a live resource absent.

@@ -9,6 +9,7 @@ mod deletion;
 mod extras;
 mod fields;
 mod forecast;
+mod from_snapshot;
 mod identity;
 mod kind;
 mod links;

@@ -120,7 +120,8 @@ impl ResourceContext {
 
 /// Whether dependents would take the stored Ready for word that the resource has nothing left to do.
 pub(super) fn is_relied_on(engine: &Engine, key: &Key, resource: &Managed) -> bool {
-    is_ready(resource) && !engine.is_planning() && !engine.index.dependents(key).is_empty()
+    let may_have_dependents = !engine.index.has_listed(&[key.api]) || !engine.index.dependents(key).is_empty();
+    is_ready(resource) && !engine.is_planning() && may_have_dependents
 }
 
 fn is_ready(Managed { metadata, status, .. }: &Managed) -> bool {
@@ -158,8 +159,7 @@ fn path(engine: &Engine, reader: &Key, goal: &Key, follows: bool) -> Option<Vec<
 pub(super) fn dependent_in_the_way(engine: &Engine, key: &Key) -> Option<String> {
     let holds = |dependent: &Key| {
         engine.dependencies.add(key, dependent.clone());
-        let owns = engine.index.read(dependent, |entry| !entry.profile.claims.is_empty()) == Some(true);
-        owns && path(engine, key, dependent, true).is_none()
+        engine.index.has_claim(dependent) && path(engine, key, dependent, true).is_none()
     };
     let dependent = engine.index.dependents(key).into_iter().filter(|it| it.namespace == key.namespace).find(holds)?;
     Some(format!("waiting for {dependent}, which depends on this one, to go; delete it, or edit its dependsOn"))

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::{
     Context, Kind, ResourceContext,
     adoption::{self, Verdict},
-    identity,
+    identity, listings,
     pass::{During, Halt, Pass, Stage},
     readiness::NOT_APPLIED,
 };
@@ -23,6 +23,11 @@ pub async fn exclude_rivals(
 ) -> Result<(), Halt> {
     if !resource.policies.writes() {
         return Ok(());
+    }
+    // The manifest may name another object than the one for which the pass was let in.
+    let (engine, types) = (pass.engine, &pass.definition.types);
+    if !engine.index.has_listed(types) && !engine.knows_all_rivals(pass.key, &resource.record, types) {
+        resource.aside(listings::restart_once_listed(engine, types)).await.during(Stage::RESOLVE)?;
     }
     let Some(owner) = identity::rival(resource, &resource.record.canonical).during(Stage::OBSERVE)? else {
         return Ok(());

@@ -20,7 +20,7 @@ use crate::{
         policies::Policies,
         resource::{FINALIZER, Managed},
     },
-    controller::{Engine, Event, Next, Secrets, kubernetes::Bare},
+    controller::{Engine, Event, Next, Secrets, Snapshot, kubernetes::Bare},
 };
 
 /// Changes of detail are gathered into one status write in this time.
@@ -62,6 +62,15 @@ pub struct Halt {
     next: Next,
 }
 
+impl Halt {
+    pub const FRESH_LOOK: Next = Next::Wait(Duration::ZERO);
+
+    /// Ends a pass from a snapshot that has more to do than to write the status.
+    pub fn for_fresh_look() -> Self {
+        Self { stage: Stage::OBSERVE, failure: Failure::Restart("a snapshot is not enough"), next: Self::FRESH_LOOK }
+    }
+}
+
 pub trait During<T> {
     fn during(self, stage: Stage) -> Result<T, Halt>;
 }
@@ -89,6 +98,8 @@ pub struct Pass<'a> {
     pub released: bool,
     /// What a plan will show, if this pass is for one.
     pub findings: Option<Box<Findings>>,
+    /// The external object, if this pass is only for the status.
+    pub snapshot: Option<Box<Snapshot>>,
 }
 
 impl<'a> Pass<'a> {
@@ -101,6 +112,7 @@ impl<'a> Pass<'a> {
             edits: json!({}),
             wrote: false,
             released: false,
+            snapshot: None,
             findings: engine.is_planning().then(Box::default),
             engine,
             key,
@@ -114,6 +126,7 @@ impl<'a> Pass<'a> {
             key: self.key.clone(),
             secrets: self.secrets.clone(),
             record: Record::read(self.engine.provider, self.key, &self.resource.metadata).unwrap_or_default(),
+            has_sent_delete: false.into(),
             deleted_in: self.memory.whereabouts.clone().filter(|_| self.memory.deletion == DeletionProgress::Started),
             engine: self.engine.clone(),
             stored: self.resource.clone(),
@@ -169,6 +182,9 @@ impl<'a> Pass<'a> {
         }
         if patch == json!({}) {
             return Ok(());
+        }
+        if self.snapshot.is_some() {
+            return Err(Halt::for_fresh_look());
         }
         merge(&mut patch, json!({"metadata": {"resourceVersion": self.resource.metadata.resource_version}}));
         match self.engine.kubernetes.patch(self.key, &patch).await.map_err(Failure::from) {
@@ -259,6 +275,12 @@ impl<'a> Pass<'a> {
         event.record(&self.engine.kubernetes, self.key, &self.resource.metadata).await;
     }
 
+    /// Has the same snapshot get another pass.
+    fn retry_after(&mut self, delay: Duration) -> Next {
+        self.snapshot.take().into_iter().for_each(|snapshot| self.engine.queue.return_snapshot(self.key, snapshot));
+        Next::Wait(delay)
+    }
+
     async fn write_status(&mut self, next: Next, health: Option<&HealthField>) -> Next {
         self.report.at_provider.iter_mut().for_each(|observed| self.secrets.redact_messages(observed));
         let (mut status, change) =
@@ -266,24 +288,32 @@ impl<'a> Pass<'a> {
         let gathering = self.memory.status_written.map(|at| DETAIL_INTERVAL.saturating_sub(at.elapsed()));
         match (change, gathering.filter(|left| !left.is_zero() && !self.wrote), next) {
             (Change::None, ..) | (Change::Detail, Some(_), Next::Backoff) => return next,
+            (Change::Detail, Some(left), Next::Poll(_)) if self.snapshot.is_some() => return self.retry_after(left),
             (Change::Detail, Some(left), Next::Poll(due) | Next::Recheck(due)) => return Next::Recheck(left.min(due)),
             (Change::Detail, Some(left), Next::Wait(due)) => return Next::Wait(left.min(due)),
             _ => {}
         }
         let (kubernetes, version) = (&self.engine.kubernetes, &self.resource.metadata.resource_version);
-        let mut written = kubernetes.put_status(self.key, version, &status).await;
+        let mut written = kubernetes.replace_status(self.key, version, &status).await;
         if written.as_ref().is_err_and(|error| error.is_too_large()) {
             status::shorten(&mut status, self.resource.metadata.generation);
-            written = kubernetes.put_status(self.key, version, &status).await;
+            written = kubernetes.replace_status(self.key, version, &status).await;
         }
         if written.as_ref().is_err_and(|error| error.is_too_large() || matches!(error.status_code(), Some(400 | 422))) {
             // An observation that Kubernetes will not store must not take the conditions with it.
             status.at_provider.clone_from(&self.resource.status.at_provider);
-            written = kubernetes.put_status(self.key, version, &status).await;
+            written = kubernetes.replace_status(self.key, version, &status).await;
+        }
+        let is_busy = written.as_ref().is_err_and(|error| matches!(error.status_code(), None | Some(429 | 500..)));
+        if self.snapshot.is_some() {
+            self.engine.queue.note_service(!is_busy);
         }
         match written {
-            Ok(()) => self.memory.status_written = Some(Instant::now()),
+            Ok(version) => (self.memory.status_written, self.memory.status_version) = (Some(Instant::now()), version),
             Err(error) if matches!(error.status_code(), Some(404 | 409)) => return Next::Backoff,
+            Err(error) if error.status_code() == Some(429) && self.snapshot.is_some() => {
+                return self.retry_after(Duration::ZERO);
+            }
             Err(error) => {
                 tracing::warn!(resource = %self.key, %error, "cannot write the status");
                 return Next::Backoff;

@@ -7,7 +7,7 @@ use futures::future::BoxFuture;
 use super::{
     Kind,
     decide::{self, Mode},
-    deletion, extras, listings,
+    deletion, extras, from_snapshot, listings,
     pass::{Halt, Pass, Stage},
     readiness::{self, NOT_APPLIED, PAUSED},
     sync,
@@ -40,7 +40,7 @@ impl<C: Connector, K: Kind<C>> Reconciler<C, K> {
     async fn read_once_listed(&self, engine: &Engine, key: &Key) -> Result<Managed, Next> {
         let resource = read(engine, key).await?;
         let consulted = match decide::mode(&resource, engine.settings.management_policies) {
-            Mode::Sync(_) => listings::consulted(engine, key, K::DEFINITION, &self.references),
+            Mode::Sync(_) => listings::consulted(engine, (key, &resource), K::DEFINITION, &self.references),
             Mode::Delete(_) => K::DEFINITION.types.to_vec(),
             _ => Vec::new(),
         };
@@ -76,13 +76,22 @@ impl<C: Connector, K: Kind<C>> Controller for Reconciler<C, K> {
         K::DEFINITION.types.to_vec()
     }
 
+    fn referenced_types(&self) -> Vec<&'static ApiType> {
+        self.references.iter().flat_map(|reference| reference.target).collect()
+    }
+
     fn reconcile<'a>(&'a self, engine: &'a Arc<Engine>, key: &'a Key) -> BoxFuture<'a, Next> {
         Box::pin(async move {
-            let resource = match self.read_once_listed(engine, key).await {
-                Ok(resource) => resource,
+            let snapshot = engine.queue.take_snapshot(key);
+            let resource = match snapshot {
+                Some(_) => from_snapshot::resource(engine, key).await,
+                None => self.read_once_listed(engine, key).await,
+            };
+            let mut pass = match resource {
+                Ok(resource) => Pass::new(engine, key, K::DEFINITION, resource),
                 Err(next) => return next,
             };
-            let mut pass = Pass::new(engine, key, K::DEFINITION, resource);
+            pass.snapshot = snapshot;
             note_start(&mut pass);
             let outcome = self.run(&mut pass).await;
             pass.finish(outcome, K::HEALTH).await

@@ -1,6 +1,13 @@
 //! The resource as a kind's hooks see it during one pass.
 
-use std::{str::FromStr, sync::Arc, time::Duration};
+use std::{
+    str::FromStr,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
@@ -25,6 +32,7 @@ pub struct ResourceContext {
     pub record: Record,
     /// The object's whereabouts, once the server has acknowledged our delete. The record may name earlier ones.
     pub deleted_in: Option<String>,
+    pub(super) has_sent_delete: AtomicBool,
     pub(super) engine: Arc<Engine>,
     pub(super) stored: Managed,
     pub(super) policies: Policies,
@@ -67,6 +75,11 @@ impl ResourceContext {
     /// Whether it has been deleted, and waits for its finalizer.
     pub fn is_deleting(&self) -> bool {
         self.stored.metadata.is_deleting()
+    }
+
+    /// Whether the server has acknowledged a delete in this very pass.
+    pub fn has_just_deleted(&self) -> bool {
+        self.has_sent_delete.load(Ordering::Relaxed)
     }
 
     /// Waits for something other than the config's server, and meanwhile lets another resource have this one's turn.
@@ -117,11 +130,7 @@ impl ResourceContext {
 
     /// The resource that owns or is creating another object on the same server, if one does.
     pub async fn owner_of(&self, types: &[&'static ApiType; 2], canonical: &str) -> Result<Option<Key>> {
-        if !self.engine.index.has_listed(types) {
-            listings::wait_for(&self.engine, types).await;
-            listings::require(&self.engine, types)?;
-            return Err(Failure::Restart("the resource may have changed while a listing was waited for"));
-        }
+        listings::restart_once_listed(&self.engine, types).await?;
         let [api, _] = types;
         let (index, record) = (&self.engine.index, &self.record);
         let creator = || index.owner(&record.creation_names(api, canonical));

@@ -12,7 +12,7 @@ use crate::{
         conditions::{Change, Condition, DEPENDENCIES_READY, EXPIRING, READY, VALID},
         resource::{Managed, Status},
     },
-    controller::Event,
+    controller::{Event, Mark},
 };
 
 /// What a pass found out. Whatever it did not find out stays as it was.
@@ -24,7 +24,7 @@ pub struct Report {
     pub dropped: Vec<&'static str>,
     /// What is probably not as it was meant, once the manifest has been reviewed.
     pub warnings: Option<Vec<String>>,
-    /// What a restart may resume from. It goes along with a write, but is never worth one.
+    /// What a restart may resume from. It goes along with a write, and is worth one only if its Secrets are new.
     pub digest: Option<String>,
 }
 
@@ -60,6 +60,9 @@ pub fn next(resource: &Managed, report: Report, volatile: &[&str]) -> (Status, C
     let request = resource.metadata.annotation(annotations::RECONCILE_REQUESTED).map(str::to_owned);
     if request.is_some() && request != status.last_handled_reconcile_at {
         (status.last_handled_reconcile_at, change) = (request, Change::Transition);
+    }
+    if Mark::has_newer_secrets(report.digest.as_deref(), status.observed_digest.as_deref()) {
+        change = change.max(Change::Detail);
     }
     (status.observed_generation, status.observed_digest) = (Some(generation), report.digest);
     (status, change)

@@ -9,7 +9,7 @@ use super::{
     Assessment, Context, Hold, Kind, Observation, ResourceContext,
     bookkeeping::Bookkeeping,
     decide::{self, Step},
-    extras, identity,
+    extras, from_snapshot, identity,
     links::Links,
     listings, moves, order, ownership,
     pass::{During, Halt, Pass, Stage},
@@ -58,7 +58,11 @@ pub async fn run<C: Connector, K: Kind<C>>(
     expect(None);
     let (mut record, mut news) = (resource.record.clone(), shift.left);
     let absent_since = pass.memory.absent_since.take();
-    let observation = match K::observe(&cx, &id).await.during(Stage::OBSERVE)? {
+    let observation = match &pass.snapshot {
+        Some(snapshot) => Observation::Present(from_snapshot::object::<C, K>(pass, snapshot, &record)?),
+        None => K::observe(&cx, &id).await.during(Stage::OBSERVE)?,
+    };
+    let observation = match observation {
         Observation::Present(live) => {
             news.extend(ownership::settle::<C, K>(pass, &cx, &mut record, &id, &live).await?);
             let found = assess(&live).during(Stage::OBSERVE)?;
@@ -76,6 +80,9 @@ pub async fn run<C: Connector, K: Kind<C>>(
 
     let generation = pass.resource.metadata.generation;
     let step = decide::step(policies, observation, |drift| pass.memory.repair_pause(generation, drift));
+    if pass.snapshot.is_some() && !matches!(step, Step::Accept(_)) {
+        return Err(Halt::for_fresh_look());
+    }
     if let Some(findings) = &mut pass.findings {
         findings.note_step(&resource, &id, &step, |live| K::forecast(&cx, &wanted, live)).during(Stage::OBSERVE)?;
     }
@@ -137,7 +144,7 @@ fn wait_to_create(pass: &mut Pass, hold: &Hold) -> Next {
 
 /// An expiry that is further off is left to a later full pass, so that until then the object is confirmed in bulk.
 fn with_deadlines(resource: &ResourceContext, found: Assessment) -> Assessment {
-    let horizon = 2 * resource.engine.settings.full_pass_interval;
+    let horizon = resource.engine.settings.horizon();
     let change = found.expiry.as_ref().and_then(|it| it.next_change(clock::now())).filter(|due| *due < horizon);
     let release = found.hold.as_ref().and_then(|hold| hold.ends_in);
     Assessment { deadline: [found.deadline, change, release].into_iter().flatten().min(), ..found }
@@ -151,7 +158,7 @@ async fn prepare(
     policies: Policies,
 ) -> Result<(ResourceContext, Key, Vec<String>), Halt> {
     let (engine, key) = (pass.engine, pass.key);
-    let consulted = listings::consulted(engine, key, pass.definition, references);
+    let consulted = listings::consulted(engine, (key, &pass.resource), pass.definition, references);
     listings::require(engine, &consulted).during(Stage::RESOLVE)?;
 
     let parameters = serde_path_to_error::deserialize(&*pass.resource.spec.for_provider);

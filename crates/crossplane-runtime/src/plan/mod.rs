@@ -196,8 +196,7 @@ impl Planner {
     }
 
     async fn preview_each(&self, engine: &Arc<Engine>, kinds: &Kinds<'_>, subjects: &mut [&mut Subject]) -> Result<()> {
-        let owns =
-            |subject: &Subject| engine.index.read(&subject.key, |it| !it.profile.claims.is_empty()) == Some(true);
+        let owns = |subject: &Subject| engine.index.has_claim(&subject.key);
         let (owners, others): (Vec<_>, Vec<_>) = subjects.iter_mut().partition(|subject| owns(subject));
         let previews = stream::iter(owners).map(|subject| self.preview(engine, kinds, subject));
         previews.buffered(AT_ONCE).try_collect::<()>().await?;

@@ -12,7 +12,7 @@ use tokio::time::sleep;
 use crate::bench::{
     Options,
     figures::{Credentials, Mixed, Run},
-    meters::Recorder,
+    meters::{Recorder, counts_as_synced},
     progress,
     rig::{Backend, Rig, in_parallel},
     setting::Subject,
@@ -49,8 +49,7 @@ async fn mixed_fleet(size: usize, subject: &Subject, options: &Options) -> Resul
     ensure!(status.success(), "the provider ended with {status}\n{}", provider.log_tail());
     // As long as the rest, since a resource that was not resumed would be polled only after a minute.
     let after_restart = rig.observe(&provider, options.window).await?;
-    let synced = provider.metric("crossplane_managed_resource_synced", &[]).await?;
-    ensure!(synced == (KINDS.len() * size) as f64, "the restarted provider counts {synced} resources as Synced");
+    counts_as_synced(&provider, KINDS.len() * size).await?;
     progress(&format!("At rest {:?}, after a restart {:?}", rest.traffic, after_restart.traffic));
     let figures = Mixed { of_each_kind: size, rest, after_restart };
     Ok(Run { setting: rig.setting(&subject.description).await?, figures })

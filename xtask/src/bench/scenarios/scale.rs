@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use testbed::{Provider, eventually, simulator::Simulator, wire::kubernetes::Time};
+use testbed::{Provider, simulator::Simulator, wire::kubernetes::Time};
 use tokio::time::{interval, sleep};
 
 use crate::bench::{
     Options,
     figures::{Fleet, Run, Scale, mebibytes},
     fleet,
-    meters::Recorder,
+    meters::{Recorder, counts_as_synced},
     progress,
     rig::{Backend, Rig},
     setting::Subject,
@@ -45,13 +45,7 @@ async fn rest_and_restart(rig: &Rig, provider: &Provider<()>, size: usize, optio
     let status = provider.terminate().await?;
     ensure!(status.success(), "the provider ended with {status}\n{}", provider.log_tail());
     let after_restart = rig.observe(provider, options.restart_window).await?;
-    // The conditions are those of the first run, so only the provider can tell that it has read the fleet again.
-    eventually("the restarted provider to count every resource as Synced", || async {
-        let synced = provider.metric("crossplane_managed_resource_synced", &[]).await?;
-        ensure!(synced == size as f64, "it counts {synced}");
-        Ok(())
-    })
-    .await?;
+    counts_as_synced(provider, size).await?;
     rig.all_are(&["SYNCED", "READY"], size).await?;
     let second_peak = mebibytes(provider.peak_memory()?);
     progress(&format!("After a restart, {second_peak:.1} MiB at peak, {:?}", after_restart.traffic));

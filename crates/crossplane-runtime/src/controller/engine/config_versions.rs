@@ -36,8 +36,8 @@ impl Engine {
         }
         let mut users = Vec::new();
         for api in &self.managed {
-            self.index.each(api, |key, entry| {
-                users.extend((entry.in_shard && entry.config.as_ref() == Some(config)).then(|| key.clone()));
+            self.index.each_of_ours(api, |key, entry| {
+                users.extend((entry.config.as_ref() == Some(config)).then(|| key.clone()));
             });
         }
         users.iter().for_each(|user| self.wake(user, Priority::Pressing));

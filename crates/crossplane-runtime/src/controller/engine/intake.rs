@@ -45,6 +45,12 @@ impl Engine {
         }
     }
 
+    /// Whether nobody has edited the resource since the version that the index has.
+    pub(crate) fn is_unedited(&self, key: &Key, metadata: &Metadata) -> bool {
+        let record = Record::read(self.provider, key, metadata).unwrap_or_default();
+        self.index.read(key, |known| known.trigger) == Some(trigger(self.provider, metadata, &record))
+    }
+
     /// Puts a resource into the index of an engine that only plans.
     pub(crate) fn take_in(&self, api: &'static ApiType, resource: &str) -> serde_json::Result<()> {
         let summary: Summary = serde_json::from_str(resource)?;
@@ -56,13 +62,13 @@ impl Engine {
     pub(crate) async fn follow_objects(self: Arc<Self>, api: &'static ApiType) {
         let (mut unlisted, mut starts) = (BTreeMap::new(), Vec::new());
         let report = |update| match update {
-            Update::Listing => self.index.each(api, |key, it| unlisted.extend([(key.clone(), it.resource_version)])),
+            Update::Listing => self.index.each_key(api, |key, version, _| unlisted.extend([(key, version)])),
             Update::Listed(object) => {
                 let key = object.metadata.key(api);
                 let before = unlisted.remove(&key);
                 // A pass may have written it since the listing began. Otherwise an older version is from a restore.
                 let written = self.index.read(&key, |known| known.resource_version).filter(|now| Some(*now) != before);
-                if written <= Some(version(&object.metadata)) {
+                if written <= Some(object.metadata.version()) {
                     starts.extend(self.listed(&key, &object).map(|start| (key, start)));
                 }
             }
@@ -72,17 +78,18 @@ impl Engine {
                 std::mem::take(&mut starts).into_iter().for_each(|(key, start)| start.take_up(&self, &key));
             }
             Update::Changed(object) if self.is_standing_by() => drop(self.listed(&object.metadata.key(api), &object)),
-            Update::Changed(object) => {
-                let key = object.metadata.key(api);
-                let entry = self.entry(&key, &object);
-                if self.index.read(&key, |known| known.resource_version > entry.resource_version) != Some(true) {
-                    self.note_config(&key, Some(&object.metadata));
-                    self.changed(&key, Some(entry));
-                }
-            }
+            Update::Changed(object) => self.take_change(&object.metadata.key(api), &object),
             Update::Deleted(object) => self.gone(&object.metadata.key(api)),
         };
         watch::follow::<false>(&self, api, report).await;
+    }
+
+    pub(super) fn take_change(self: &Arc<Self>, key: &Key, object: &Summary) {
+        let entry = self.entry(key, object);
+        if self.index.read(key, |known| known.resource_version > entry.resource_version) != Some(true) {
+            self.note_config(key, Some(&object.metadata));
+            self.changed(key, Some(entry));
+        }
     }
 
     pub(crate) async fn follow_usages(self: Arc<Self>, api: &'static ApiType) {
@@ -108,9 +115,13 @@ impl Engine {
     /// Only metadata is sent, and nothing is kept of a Secret that we do not hold.
     pub(crate) async fn follow_secrets(self: Arc<Self>) {
         let report = |update: Update| {
+            self.secret_versions.update(&update);
             let (secret, exists) = match &update {
                 Update::Listing => return self.held_secrets.lock().clear(),
-                Update::Complete => return self.wake_readers_of_all(SECRET),
+                Update::Complete => {
+                    self.wake_readers_of_all(SECRET);
+                    return self.check_resumed_secrets();
+                }
                 Update::Listed(secret) | Update::Changed(secret) => (&secret.metadata, true),
                 Update::Deleted(secret) => (&secret.metadata, false),
             };
@@ -172,7 +183,7 @@ impl Engine {
         entry.in_shard || !self.managed.contains(&key.api)
     }
 
-    fn gone(self: &Arc<Self>, key: &Key) {
+    pub(super) fn gone(self: &Arc<Self>, key: &Key) {
         self.note_config(key, None);
         if self.standby.lock().as_mut().map(|starts| starts.remove(key)).is_some() {
             self.store(key, None);
@@ -203,7 +214,10 @@ impl Engine {
                 self.wake_after(config, Priority::Urgent, USER_COUNT_DELAY);
             }
         }
-        if old.as_ref().map(|entry| &entry.profile) != new.as_ref().map(|entry| &entry.profile) {
+        let is_same = old.as_ref().zip(new.as_ref()).is_some_and(|(a, b)| a.resource_version == b.resource_version);
+        // Of an entry that was not kept whole, there is no telling what has changed.
+        let old_profile = old.as_ref().map(|entry| Some(&entry.profile).filter(|_| !entry.uid.is_empty()));
+        if !is_same && old_profile != new.as_ref().map(|entry| Some(&entry.profile)) {
             self.wake_readers(key);
             // Followers are no readers, since that would cost each of them a pass at every restart.
             let is_outdated =
@@ -211,10 +225,7 @@ impl Engine {
             for (name, value) in old.iter().flat_map(|old| old.profile.exports.iter()).filter(is_outdated) {
                 self.wake_all(&self.index.followers(key, name, value));
             }
-        } else if let (Some(old), Some(new)) = (&old, &new)
-            && new.ready
-            && old.resource_version != new.resource_version
-        {
+        } else if !is_same && new.as_ref().is_some_and(|new| new.ready) {
             // Of its dependents, only those that wait for it have read it.
             let dependents = self.index.dependents(key);
             if !dependents.is_empty() {
@@ -241,7 +252,7 @@ impl Engine {
         let managed = self.managed.contains(&key.api);
         Entry {
             uid: metadata.uid.as_str().into(),
-            resource_version: version(metadata),
+            resource_version: metadata.version(),
             trigger: trigger(self.provider, metadata, &record),
             in_shard: self.settings.shard.matches(&metadata.labels),
             config: spec.provider_config_ref.key(self.provider, key).ok().filter(|_| managed),
@@ -260,9 +271,4 @@ impl Engine {
             },
         }
     }
-}
-
-/// Kubernetes orders the versions of one type as numbers.
-fn version(metadata: &Metadata) -> u64 {
-    metadata.resource_version.parse().unwrap_or_default()
 }

@@ -2,9 +2,12 @@
 
 mod config_versions;
 mod intake;
+mod mark;
 mod outage;
+mod outline;
 #[doc(hidden)]
 pub mod resume;
+mod secret_versions;
 #[doc(hidden)]
 pub mod usages;
 mod watch;
@@ -31,7 +34,9 @@ use tokio_util::sync::CancellationToken;
 use self::{
     config_versions::ConfigVersions,
     outage::Outage,
+    outline::Outlines,
     resume::{Resumptions, Start},
+    secret_versions::SecretVersions,
     usages::Usages,
 };
 use super::{
@@ -43,7 +48,7 @@ use super::{
 };
 use crate::api::{ApiType, Key, ProviderApi};
 
-pub(crate) use self::config_versions::SpecVersion;
+pub(crate) use self::{config_versions::SpecVersion, mark::Mark};
 
 /// How long running passes get to finish at shutdown. A pod has 30 s, and an interrupted pass is safe.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
@@ -85,10 +90,22 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    /// What falls due later than this is left to a full pass that will come before it.
+    pub(crate) fn horizon(&self) -> Duration {
+        2 * self.full_pass_interval
+    }
+}
+
 /// Reconciles the objects of some types.
 pub trait Controller: Send + Sync {
     /// The types that it reconciles.
     fn types(&self) -> Vec<&'static ApiType>;
+
+    /// The types that its references can name. Of another shard's resources, only these are indexed whole.
+    fn referenced_types(&self) -> Vec<&'static ApiType> {
+        Vec::new()
+    }
 
     /// Also called for an object that has gone or belongs to another shard.
     fn reconcile<'a>(&'a self, engine: &'a Arc<Engine>, key: &'a Key) -> BoxFuture<'a, Next>;
@@ -120,12 +137,14 @@ pub struct Engine {
     pub(crate) version: OnceLock<&'static str>,
     pub(crate) config_map_read: Notify,
     pub(crate) is_planning: AtomicBool,
+    pub(crate) outlines: Outlines,
+    pub(crate) queue: Queue,
     config_versions: ConfigVersions,
+    secret_versions: SecretVersions,
     outage: Outage,
     held_secrets: Mutex<BTreeSet<Key>>,
     /// Until we lead: how each object will be taken up.
     standby: Mutex<Option<BTreeMap<Key, Start>>>,
-    queue: Queue,
 }
 
 impl Engine {
@@ -145,6 +164,8 @@ impl Engine {
             echoes: DeferredEvents::default(),
             resumptions: Resumptions::default(),
             config_versions: ConfigVersions::default(),
+            outlines: Outlines::default(),
+            secret_versions: SecretVersions::default(),
             outage: Outage::default(),
             held_secrets: Mutex::default(),
             version: OnceLock::new(),
@@ -198,6 +219,8 @@ impl Engine {
     ) -> Result<(), JoinError> {
         let by_type: BTreeMap<_, _> =
             controllers.iter().flat_map(|it| it.types().into_iter().map(move |api| (api, it.clone()))).collect();
+        let referenced = BTreeSet::from_iter(controllers.iter().flat_map(|it| it.referenced_types()));
+        self.index.set_unreferenced(self.managed.iter().copied().filter(|api| !referenced.contains(api)).collect());
         let mut background = JoinSet::new();
         for api in by_type.keys() {
             background.spawn(self.clone().follow_objects(api));
@@ -216,6 +239,10 @@ impl Engine {
         let starts = self.standby.lock().take();
         starts.into_iter().flatten().for_each(|(key, start)| start.take_up(self, &key));
         background.spawn(self.clone().count_resources());
+        background.spawn(self.clone().drop_secret_versions());
+        for api in &self.managed {
+            background.spawn(self.clone().outline_until_listed(api));
+        }
 
         let mut passes = JoinSet::new();
         loop {
@@ -259,6 +286,17 @@ impl Engine {
         if self.index.read(key, |entry| entry.synced) == Some(true) {
             self.queue.confirm(key, &LaneId::UsersOf(config.clone()));
         }
+    }
+
+    /// Whether the resource is settled, uses `config`, and has no pass coming but its poll or one for its status.
+    pub(crate) fn is_at_rest(&self, key: &Key, config: &Key) -> bool {
+        self.index.read(key, |entry| entry.synced) == Some(true)
+            && self.queue.is_at_rest(key, &LaneId::UsersOf(config.clone()))
+    }
+
+    /// Lets the polls of a config's users wait for a bulk check that is under way.
+    pub(crate) fn hold_polls(&self, config: &Key) {
+        self.queue.hold_polls(LaneId::UsersOf(config.clone()));
     }
 
     /// Retries the failing users of a config that has changed or recovered.

@@ -1,7 +1,7 @@
 //! Carries a settled fleet over a restart, or a change of leader, without a pass for each resource.
 //!
-//! A status holds digests of the resource and of its external object. If the first still matches at start, the
-//! resource is treated as if it had just had a pass that saw the second. Nothing is ever written on that ground.
+//! A status holds digests of the resource, its Secrets and its external object. If the first two still match at start,
+//! the resource is treated as if it had just had a pass that saw the third. Nothing is ever written on that ground.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -10,10 +10,14 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::watch::Summary;
+use super::{
+    mark::Mark,
+    secret_versions::{self, SecretsRead},
+    watch::Summary,
+};
 use crate::{
-    api::{Key, Metadata, ProviderApi, Record, annotations, conditions::SYNCED, digest},
-    controller::{Engine, Priority, index::Entry},
+    api::{Expiry, Key, Metadata, ProviderApi, Record, SECRET, annotations, clock, conditions::SYNCED, digest},
+    controller::{Engine, Priority, Secrets, index::Entry},
 };
 
 pub struct Resumed {
@@ -52,42 +56,84 @@ impl Resumptions {
     }
 }
 
-/// What a status must hold for a resource to be resumed. There is none if the pass read other Kubernetes objects,
-/// since only another pass would show whether those have changed, or follow them again.
+/// What a status must hold for a resource to be resumed, if its pass read no other Kubernetes object.
 pub fn mark(engine: &Engine, key: &Key, metadata: &Metadata, digest: u128) -> Option<String> {
-    let record = (!engine.dependencies.has_any(key)).then(|| Record::read(engine.provider, key, metadata))?;
-    Some(format!("{}{digest:032x}", prefix(trigger(engine.provider, metadata, &record.unwrap_or_default()))))
+    (!engine.dependencies.has_any(key)).then(|| bare_mark(engine, key, metadata, digest).to_string())
+}
+
+/// The same for a pass that may have read Secrets. There is none if it read other objects, since only another pass
+/// would show whether those have changed, or follow them again.
+pub(crate) async fn mark_with(
+    engine: &Engine,
+    (key, metadata): (&Key, &Metadata),
+    secrets: &Secrets,
+    (digest, expiry): (u128, Option<Expiry>),
+) -> Option<String> {
+    let mut versions = Vec::new();
+    for object in engine.dependencies.read_by(key) {
+        // This makes a call only for a Secret that the pass has written.
+        let secret = secrets.get(Some(&object).filter(|object| object.api == SECRET)?).await.ok()?;
+        versions.push((object, secret.map(|secret| secret_versions::version(&secret.metadata))));
+    }
+    let secrets = (!versions.is_empty()).then(|| SecretsRead::new(versions));
+    Some(Mark { secrets, expiry, ..bare_mark(engine, key, metadata, digest) }.to_string())
+}
+
+fn bare_mark(engine: &Engine, key: &Key, metadata: &Metadata, object: u128) -> Mark {
+    let record = Record::read(engine.provider, key, metadata).unwrap_or_default();
+    Mark { trigger: trigger(engine.provider, metadata, &record), object, secrets: None, expiry: None }
 }
 
 /// How an object that was there before we led is taken up.
 pub(crate) enum Start {
     Pass(Priority),
-    Resume { resumed: Resumed, config: Key, poll: Duration },
+    Resume(Box<Resumption>),
+}
+
+pub(crate) struct Resumption {
+    canonical: String,
+    digest: u128,
+    poll: Duration,
+    /// Few resources have either, and a whole fleet is held until it is listed.
+    rest: Option<Box<(Option<SecretsRead>, Option<Expiry>)>>,
 }
 
 impl Start {
     /// What was settled can wait its turn, or be resumed without one if its mark still holds.
     pub fn of(engine: &Engine, key: &Key, object: &Summary, entry: &Entry, may_resume: bool) -> Self {
+        if Self::is_due(object) {
+            return Self::Pass(Priority::Urgent);
+        }
         let Summary { metadata, status, .. } = object;
-        let synced = status.conditions.get(SYNCED).filter(|it| it.observed_generation == Some(metadata.generation));
-        let Some(synced) = synced.filter(|_| !metadata.is_deleting()) else { return Self::Pass(Priority::Urgent) };
         let resume = || {
-            let mark = status.observed_digest.as_ref().filter(|_| may_resume && synced.holds())?;
-            let digest = u128::from_str_radix(mark.strip_prefix(&prefix(entry.trigger))?, 16).ok()?;
-            let canonical = Record::read(engine.provider, key, metadata)?.canonical;
-            Some(Self::Resume {
-                resumed: Resumed { key: key.clone(), canonical, digest },
-                config: entry.config.clone()?,
+            let mark = status.observed_digest.as_ref().filter(|_| may_resume && entry.synced)?;
+            let Mark { object, secrets, expiry, .. } = Mark::parse(mark).filter(|it| it.trigger == entry.trigger)?;
+            // Only a pass acts on an expiry, and the next one may be a whole interval away.
+            let horizon = clock::now().checked_add(engine.settings.horizon()).ok()?;
+            expiry.as_ref().is_none_or(|expiry| expiry.warn_from > horizon).then_some(())?;
+            Some(Self::Resume(Box::new(Resumption {
+                canonical: Record::read(engine.provider, key, metadata)?.canonical,
+                digest: object,
                 poll: metadata.poll_interval().unwrap_or(engine.settings.poll),
-            })
+                rest: (secrets.is_some() || expiry.is_some()).then(|| Box::new((secrets, expiry))),
+            })))
         };
         resume().unwrap_or(Self::Pass(Priority::Routine))
     }
 
+    /// Whether the resource was edited or deleted since its last pass.
+    pub fn is_due(Summary { metadata, status, .. }: &Summary) -> bool {
+        let observed = status.conditions.get(SYNCED).and_then(|synced| synced.observed_generation);
+        observed != Some(metadata.generation) || metadata.is_deleting()
+    }
+
     pub fn take_up(self, engine: &Engine, key: &Key) {
-        let (resumed, config, poll) = match self {
+        let Resumption { canonical, digest, poll, rest } = match self {
             Self::Pass(priority) => return engine.wake(key, priority),
-            Self::Resume { resumed, config, poll } => (resumed, config, poll),
+            Self::Resume(resumption) => *resumption,
+        };
+        let Some(config) = engine.index.read(key, |entry| entry.config.clone()).flatten() else {
+            return engine.wake(key, Priority::Routine);
         };
         if engine.resumptions.edited_configs.lock().contains(&config) {
             return engine.wake(key, Priority::Pressing);
@@ -99,13 +145,13 @@ impl Start {
             group.passes += 1;
             return engine.wake(key, Priority::Urgent);
         }
-        group.resumed.push(resumed);
+        group.resumed.push(Resumed { key: key.clone(), canonical, digest });
         engine.queue.resume(key, engine.lane(key), poll);
+        if let Some((secrets, expiry)) = rest.map(|rest| *rest) {
+            engine.metrics.set_expiry(key, expiry.as_ref());
+            secrets.into_iter().for_each(|read| engine.resume_secrets(key, read));
+        }
     }
-}
-
-fn prefix(trigger: u64) -> String {
-    format!("{trigger:016x}")
 }
 
 /// A digest of everything that users change, and of nothing that a routine pass does.

@@ -17,20 +17,21 @@ use crate::{
 const CONFIG_LABEL: &str = "crossplane.io/provider-config";
 const KIND_LABEL: &str = "crossplane.io/provider-config-kind";
 
-/// The usages that exist, each with a digest of the config that it names.
+/// The usages that exist, of all shards. By scope and a digest of the name: a digest of the config that each names.
 #[derive(Default)]
-pub struct Usages(Mutex<BTreeMap<Key, u64>>);
+pub struct Usages(Mutex<BTreeMap<bool, BTreeMap<u64, u32>>>);
 
 impl Usages {
     pub(crate) fn update(&self, api: &'static ApiType, update: &Update) {
-        let mut known = self.0.lock();
+        let mut scopes = self.0.lock();
+        let known = scopes.entry(api.namespaced).or_default();
         match update {
-            Update::Listing => known.retain(|key, _| key.api != api),
+            Update::Listing => known.clear(),
             Update::Listed(usage) | Update::Changed(usage) => {
                 let label = |name| usage.metadata.labels.get(name).map(String::as_str);
-                known.insert(usage.metadata.key(api), digest((label(CONFIG_LABEL), label(KIND_LABEL))));
+                known.insert(digest(usage.metadata.key(api)), digest((label(CONFIG_LABEL), label(KIND_LABEL))) as u32);
             }
-            Update::Deleted(usage) => drop(known.remove(&usage.metadata.key(api))),
+            Update::Deleted(usage) => drop(known.remove(&digest(usage.metadata.key(api)))),
             Update::Complete => {}
         }
     }
@@ -47,8 +48,8 @@ impl Usages {
         let key =
             Key::new(if api.namespaced { provider.usage } else { provider.legacy_usage }, namespace, &metadata.uid);
         let kind = api.namespaced.then_some(config.api.kind);
-        let named = digest((Some(&*config.name), kind));
-        if self.0.lock().get(&key) == Some(&named) {
+        let named = digest((Some(&*config.name), kind)) as u32;
+        if self.0.lock().get(&api.namespaced).and_then(|known| known.get(&digest(&key))) == Some(&named) {
             return Ok(());
         }
         let mut usage = json!({
@@ -64,7 +65,7 @@ impl Usages {
             Err(error) if error.status_code() == Some(409) => drop(kubernetes.patch::<Bare>(&key, &usage).await?),
             created => created?,
         }
-        self.0.lock().insert(key, named);
+        self.0.lock().entry(api.namespaced).or_default().insert(digest(key), named);
         Ok(())
     }
 }

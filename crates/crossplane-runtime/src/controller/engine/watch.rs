@@ -1,9 +1,9 @@
 //! Follows one type through the Kubernetes API, whether or not its CRD is there yet.
 
-use std::{borrow::Cow, pin::pin, time::Duration};
+use std::{borrow::Cow, future::ready, pin::pin, time::Duration};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
-use futures::StreamExt;
+use futures::{Stream, StreamExt};
 use kube::{
     Api, Resource,
     api::ObjectMeta,
@@ -22,6 +22,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 const PAGE_DEADLINE: Duration = Duration::from_secs(45);
 /// Pages are decoded whole, so their size sets the peak of memory at start.
 const PAGE_SIZE: u32 = 50;
+const METADATA_PAGE_SIZE: u32 = 250;
 
 /// The little that is kept of a watched object. Nothing here is free-form, so every object decodes.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -94,14 +95,12 @@ pub async fn follow<const METADATA_ONLY: bool>(engine: &Engine, api: &'static Ap
                 _ => engine.outage.note_answer(),
             }
             match event {
-                Ok(Event::Init) => report(Update::Listing),
-                Ok(Event::InitApply(object)) => report(Update::Listed(object.summary)),
-                Ok(Event::InitDone) => report(Update::Complete),
-                Ok(Event::Apply(object)) => {
-                    backoff = pauses.build();
-                    report(Update::Changed(object.summary));
+                Ok(event) => {
+                    if matches!(event, Event::Apply(_)) {
+                        backoff = pauses.build();
+                    }
+                    report(event.into());
                 }
-                Ok(Event::Delete(object)) => report(Update::Deleted(object.summary)),
                 Err(error) if is_not_served(&error) => {
                     tracing::debug!(r#type = api.full_name(), "not served; waiting for its CRD");
                     report(Update::Listing);
@@ -121,6 +120,25 @@ pub async fn follow<const METADATA_ONLY: bool>(engine: &Engine, api: &'static Ap
             }
         }
         tokio::time::sleep(backoff.next().unwrap_or(LONGEST_PAUSE)).await;
+    }
+}
+
+/// The changes to the metadata of `api`'s objects, after a listing of that. It ends at the first failure.
+pub fn metadata_of(engine: &Engine, api: &'static ApiType) -> impl Stream<Item = Update> + use<> {
+    let objects = Api::<Watched<true>>::all_with(engine.kubernetes.client.clone(), &api);
+    let events = watcher::watcher(objects, watcher::Config::default().page_size(METADATA_PAGE_SIZE));
+    events.scan((), |(), event| ready(event.ok().map(Update::from)))
+}
+
+impl<const METADATA_ONLY: bool> From<Event<Watched<METADATA_ONLY>>> for Update {
+    fn from(event: Event<Watched<METADATA_ONLY>>) -> Self {
+        match event {
+            Event::Init => Self::Listing,
+            Event::InitApply(object) => Self::Listed(object.summary),
+            Event::InitDone => Self::Complete,
+            Event::Apply(object) => Self::Changed(object.summary),
+            Event::Delete(object) => Self::Deleted(object.summary),
+        }
     }
 }
 

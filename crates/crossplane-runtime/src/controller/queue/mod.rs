@@ -3,29 +3,33 @@
 //! Each ProviderConfig has a lane with its own budget, so a slow server holds up no other. In a lane, urgent
 //! passes go first, and the others are also held to a rate, so neither a restart nor a recovery is a storm.
 
+mod lane;
+mod status_line;
+#[cfg(test)]
+mod tests;
+
 use std::{
-    collections::{BTreeMap, BTreeSet, VecDeque},
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
     time::Duration,
 };
 
 use parking_lot::Mutex;
 use tokio::{sync::Notify, time::Instant};
 
+use self::{lane::Lane, status_line::StatusLine};
+use super::{Snapshot, compact::Shared};
 use crate::api::Key;
 
 const FIRST_BACKOFF: Duration = Duration::from_secs(1);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
-/// A lane may run this many seconds' worth of routine passes at once, as in Crossplane's own limiter.
-const BURST: Duration = Duration::from_secs(10);
-/// After so many pressing passes comes a routine one, or a steady flow of them would keep every retry out.
-const PRESSING_IN_A_ROW: u32 = 3;
-/// For each pass that a lane may run, so many more may wait for third parties. Each holds memory and a connection.
-const ASIDE_PER_PASS: usize = 10;
+/// How long polls wait for the next object of a bulk check.
+const BULK_GAP: Duration = Duration::from_secs(3);
 
 /// How soon a pass should start, when others are waiting too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
-    /// A poll, a retry, a wait, or news that changes only a status.
+    /// A poll, a retry, a wait, or news of a status that came without its object.
     Routine,
     /// Held to the same rate, but gets most of it: drift that was found in bulk, or a poll before a deadline.
     Pressing,
@@ -71,36 +75,27 @@ struct Poll {
 }
 
 struct Slot {
-    lane: LaneId,
+    lane: Arc<LaneId>,
     phase: Phase,
     failures: u32,
-}
-
-#[derive(Default)]
-struct Lane {
-    urgent: VecDeque<Key>,
-    /// These two may hold keys that have since moved up, started or been confirmed; those are skipped.
-    pressing: VecDeque<Key>,
-    routine: VecDeque<Key>,
-    pressing_in_a_row: u32,
-    running: usize,
-    /// How many of those wait for something other than the config's server.
-    aside: usize,
-    /// The time up to which the routine rate has been used.
-    spent_until: Option<Instant>,
+    /// While there is one, the next pass is only for the status, and waits in that line.
+    snapshot: Option<Box<Snapshot>>,
 }
 
 #[derive(Default)]
 struct State {
-    slots: BTreeMap<Key, Slot>,
+    slots: BTreeMap<Key, Box<Slot>>,
     alarms: BTreeSet<(Instant, Key)>,
     lanes: BTreeMap<LaneId, Lane>,
+    lane_ids: Shared<LaneId>,
+    statuses: StatusLine,
 }
 
 /// A pass that has been let in. It must be handed back to `finish`.
 pub struct Turn {
     pub key: Key,
-    lane: LaneId,
+    /// There is none for a pass from the status line.
+    lane: Option<LaneId>,
 }
 
 /// While it lives, a running pass does not count against its lane.
@@ -136,7 +131,7 @@ impl Queue {
     /// Cuts short the backoff of every failing object in a lane.
     pub fn retry_failed(&self, lane: &LaneId) {
         let mut state = self.state.lock();
-        let failing = state.slots.iter().filter(|(_, slot)| slot.lane == *lane && slot.failures > 0);
+        let failing = state.slots.iter().filter(|(_, slot)| *slot.lane == *lane && slot.failures > 0);
         for key in failing.map(|(key, _)| key.clone()).collect::<Vec<_>>() {
             state.wake(&key, lane.clone(), Priority::Routine, Instant::now());
         }
@@ -147,7 +142,7 @@ impl Queue {
     /// a poll that is already in line too, so a fleet that fell due during an outage is not checked one by one.
     pub fn confirm(&self, key: &Key, lane: &LaneId) {
         let (mut state, now) = (self.state.lock(), Instant::now());
-        let phase = state.slots.get(key).filter(|slot| slot.lane == *lane).map(|slot| slot.phase);
+        let phase = state.slots.get(key).filter(|slot| *slot.lane == *lane).map(|slot| slot.phase);
         if let Some(Phase::Sleeping { poll: Some(poll), .. } | Phase::Waiting { poll: Some(poll), .. }) = phase
             && now < poll.latest
         {
@@ -155,11 +150,45 @@ impl Queue {
         }
     }
 
+    /// Puts off the polls in `lane` for a moment. A bulk check that a busy server is slow to send confirms them late.
+    pub fn hold_polls(&self, lane: LaneId) {
+        self.state.lock().lanes.entry(lane).or_default().polls_held_until = Some(Instant::now() + BULK_GAP);
+    }
+
+    /// Whether the object in `lane` waits for nothing but its poll or a pass for its status.
+    pub fn is_at_rest(&self, key: &Key, lane: &LaneId) -> bool {
+        self.state.lock().slots.get(key).is_some_and(|slot| *slot.lane == *lane && slot.is_at_rest())
+    }
+
+    /// Asks for a pass that brings the status of an object at rest up to date. A newer snapshot stays.
+    pub fn report(&self, key: &Key, snapshot: Box<Snapshot>) {
+        let mut state = self.state.lock();
+        let Some(slot) = state.slots.get_mut(key).filter(|slot| slot.is_at_rest()) else { return };
+        let is_in_line = slot.snapshot.is_some() && matches!(slot.phase, Phase::Waiting { .. });
+        slot.snapshot = slot.snapshot.take().filter(|held| held.version > snapshot.version).or(Some(snapshot));
+        if !is_in_line {
+            state.sleep(key, Instant::now(), Priority::Routine, None);
+            self.changed.notify_one();
+        }
+    }
+
+    /// The snapshot that the running pass is for.
+    pub fn take_snapshot(&self, key: &Key) -> Option<Box<Snapshot>> {
+        self.state.lock().slots.get_mut(key)?.snapshot.take()
+    }
+
+    /// Has the next pass use the snapshot again, unless the object was woken during the running one.
+    pub fn return_snapshot(&self, key: &Key, snapshot: Box<Snapshot>) {
+        if let Some(slot) = self.state.lock().slots.get_mut(key) {
+            slot.snapshot = Some(snapshot);
+        }
+    }
+
     /// Takes in an object as if it had just had a pass that found it settled.
     pub fn resume(&self, key: &Key, lane: LaneId, interval: Duration) {
         let mut state = self.state.lock();
         if !state.slots.contains_key(key) {
-            state.slots.insert(key.clone(), Slot { lane, phase: Phase::Running { again: None }, failures: 0 });
+            state.add(key, lane, Phase::Running { again: None });
             self.plan_poll(&mut state, key, interval);
             self.changed.notify_one();
         }
@@ -167,8 +196,9 @@ impl Queue {
 
     /// Moves an object whose pass is running to the lane of the config that it now names.
     pub fn assign(&self, turn: &Turn, lane: LaneId) {
-        if let Some(slot) = self.state.lock().slots.get_mut(&turn.key) {
-            slot.lane = lane;
+        let state = &mut *self.state.lock();
+        if let Some(slot) = state.slots.get_mut(&turn.key) {
+            slot.lane = state.lane_ids.of(lane);
         }
     }
 
@@ -196,13 +226,18 @@ impl Queue {
         let now = Instant::now();
         let mut state = self.state.lock();
         self.changed.notify_one();
-        if let Some(lane) = state.lanes.get_mut(&lane) {
+        if let Some(lane) = lane.as_ref().and_then(|lane| state.lanes.get_mut(lane)) {
             lane.running = lane.running.saturating_sub(1);
+        }
+        if lane.is_none() {
+            state.statuses.running = state.statuses.running.saturating_sub(1);
         }
         let Some(slot) = state.slots.get_mut(&key) else { return };
         let again = if let Phase::Running { again } = slot.phase { again } else { None };
-        let (lane, failures) = (slot.lane.clone(), slot.failures);
+        let (lane, failures) = (LaneId::clone(&slot.lane), slot.failures);
         slot.failures = if next == Next::Backoff { failures.saturating_add(1) } else { 0 };
+        // Only a pass that waits for its time gets its snapshot back.
+        slot.snapshot.take_if(|_| !matches!(next, Next::Wait(_)));
         match next {
             Next::Poll(interval) => self.plan_poll(&mut state, &key, interval),
             Next::Wait(delay) => state.sleep(&key, now + delay, Priority::Routine, None),
@@ -215,6 +250,12 @@ impl Queue {
         }
     }
 
+    /// Tells the status line whether Kubernetes has served one of its passes.
+    pub fn note_service(&self, was_served: bool) {
+        let statuses = &mut self.state.lock().statuses;
+        if was_served { statuses.succeed() } else { statuses.fail(Instant::now(), self.rate) }
+    }
+
     fn plan_poll(&self, state: &mut State, key: &Key, interval: Duration) {
         let (now, due) = (Instant::now(), spread(interval));
         // Over half the interval, or a large fleet that was made at once would fill the routine line every time.
@@ -223,13 +264,29 @@ impl Queue {
     }
 }
 
+impl Slot {
+    fn is_at_rest(&self) -> bool {
+        match self.phase {
+            Phase::Sleeping { poll, .. } | Phase::Waiting { poll, .. } => poll.is_some() || self.snapshot.is_some(),
+            Phase::Running { .. } => false,
+        }
+    }
+}
+
 impl State {
+    fn add(&mut self, key: &Key, lane: LaneId, phase: Phase) {
+        let lane = self.lane_ids.of(lane);
+        self.slots.insert(key.clone(), Box::new(Slot { lane, phase, failures: 0, snapshot: None }));
+    }
+
     fn wake(&mut self, key: &Key, lane: LaneId, priority: Priority, at: Instant) {
         let Some(slot) = self.slots.get_mut(key) else {
-            self.slots.insert(key.clone(), Slot { lane, phase: Phase::Waiting { priority, poll: None }, failures: 0 });
+            self.add(key, lane, Phase::Waiting { priority, poll: None });
             return self.sleep(key, at, priority, None);
         };
-        let moved = std::mem::replace(&mut slot.lane, lane) != slot.lane;
+        let moved = std::mem::replace(&mut slot.lane, self.lane_ids.of(lane)) != slot.lane;
+        // A running pass has taken its snapshot, or is about to find that there is none.
+        let moved = slot.snapshot.take().is_some() || moved;
         match slot.phase {
             Phase::Sleeping { until, priority: planned, .. } if until <= at => {
                 self.sleep(key, until, planned.max(priority), None);
@@ -261,79 +318,54 @@ impl State {
     fn line_up(&mut self, key: &Key, priority: Priority, poll: Option<Poll>) {
         let Some(slot) = self.slots.get_mut(key) else { return };
         slot.phase = Phase::Waiting { priority, poll };
-        let lane = self.lanes.entry(slot.lane.clone()).or_default();
-        let line = match priority {
-            Priority::Urgent => &mut lane.urgent,
-            Priority::Pressing => &mut lane.pressing,
-            Priority::Routine => &mut lane.routine,
-        };
-        line.push_back(key.clone());
+        match slot.snapshot {
+            Some(_) => self.statuses.waiting.push_back(key.clone()),
+            None => self.lanes.entry(LaneId::clone(&slot.lane)).or_default().push(key.clone(), priority),
+        }
     }
 
     /// The pass to start now, or else the time at which there may be one.
     fn take(&mut self, now: Instant, rate: u32) -> Result<Turn, Option<Instant>> {
-        while self.alarms.first().is_some_and(|(at, _)| *at <= now)
-            && let Some((_, key)) = self.alarms.pop_first()
-        {
-            if let Some(Slot { phase: Phase::Sleeping { priority, poll, .. }, .. }) = self.slots.get(&key) {
-                self.line_up(&key, *priority, *poll);
-            }
-        }
+        self.ring_alarms(now);
         self.lanes.retain(|_, lane| !lane.is_idle(now));
         let mut wake_at = self.alarms.first().map(|(at, _)| *at);
+        let mut wake_by = |at: Option<Instant>| wake_at = wake_at.into_iter().chain(at).min();
         for (id, lane) in self.lanes.iter_mut().filter(|(_, lane)| lane.has_room(rate as usize)) {
-            loop {
-                let spent_until = lane.spent_until.map_or(now, |until| until.max(now));
-                let (key, line) = match lane.urgent.pop_front() {
-                    Some(key) => (key, Priority::Urgent),
-                    None if lane.has_paced_work() && spent_until >= now + BURST => {
-                        let refilled = spent_until - BURST + Duration::from_millis(1);
-                        wake_at = Some(wake_at.map_or(refilled, |at| at.min(refilled)));
-                        break;
-                    }
-                    None => match lane.pop_paced() {
-                        Some(next) => next,
-                        None => break,
-                    },
-                };
+            while let Ok((key, line)) = lane.pop(now).map_err(&mut wake_by) {
                 let Some(slot) = self.slots.get_mut(&key) else { continue };
-                if slot.lane == *id && matches!(slot.phase, Phase::Waiting { .. }) {
+                if *slot.lane == *id && slot.snapshot.is_none() && matches!(slot.phase, Phase::Waiting { .. }) {
                     slot.phase = Phase::Running { again: None };
-                    lane.running += 1;
-                    if line != Priority::Urgent {
-                        lane.pressing_in_a_row =
-                            if line == Priority::Pressing { lane.pressing_in_a_row.saturating_add(1) } else { 0 };
-                        lane.spent_until = Some(spent_until + Duration::from_secs(1) / rate);
+                    lane.start(line, now, rate);
+                    if line == Priority::Urgent {
+                        self.statuses.make_way(now);
                     }
-                    return Ok(Turn { key, lane: id.clone() });
+                    return Ok(Turn { key, lane: Some(id.clone()) });
                 }
+            }
+        }
+        while let Ok(key) = self.statuses.pop(now, rate).map_err(&mut wake_by) {
+            let Some(slot) = self.slots.get_mut(&key) else { continue };
+            if slot.snapshot.is_some() && matches!(slot.phase, Phase::Waiting { .. }) {
+                slot.phase = Phase::Running { again: None };
+                self.statuses.running += 1;
+                return Ok(Turn { key, lane: None });
             }
         }
         Err(wake_at)
     }
-}
 
-impl Lane {
-    fn has_room(&self, rate: usize) -> bool {
-        self.running < rate + self.aside.min(rate * ASIDE_PER_PASS)
-    }
-
-    fn is_idle(&self, now: Instant) -> bool {
-        let rested = self.spent_until.is_none_or(|until| until <= now);
-        rested && self.running + self.aside == 0 && self.urgent.is_empty() && !self.has_paced_work()
-    }
-
-    fn pop_paced(&mut self) -> Option<(Key, Priority)> {
-        let is_routines_turn = self.pressing_in_a_row >= PRESSING_IN_A_ROW && !self.routine.is_empty();
-        if is_routines_turn || self.pressing.is_empty() {
-            Some((self.routine.pop_front()?, Priority::Routine))
-        } else {
-            Some((self.pressing.pop_front()?, Priority::Pressing))
+    fn ring_alarms(&mut self, now: Instant) {
+        while self.alarms.first().is_some_and(|(at, _)| *at <= now)
+            && let Some((_, key)) = self.alarms.pop_first()
+        {
+            let Some(slot) = self.slots.get(&key) else { continue };
+            let Phase::Sleeping { priority, poll, .. } = slot.phase else { continue };
+            let held_until = self.lanes.get(&*slot.lane).and_then(|lane| lane.polls_held_until);
+            match held_until.filter(|until| *until > now && poll.is_some_and(|poll| now < poll.latest)) {
+                Some(until) => self.sleep(&key, until, priority, poll),
+                None => self.line_up(&key, priority, poll),
+            }
         }
-    }
-
-    fn has_paced_work(&self) -> bool {
-        !self.pressing.is_empty() || !self.routine.is_empty()
     }
 }
 
@@ -345,7 +377,3 @@ fn backoff(failures: u32) -> Duration {
 fn spread(interval: Duration) -> Duration {
     interval.mul_f64(1.0 + fastrand::f64() / 10.0)
 }
-
-#[cfg(test)]
-#[path = "queue_tests.rs"]
-mod tests;
