@@ -7,7 +7,8 @@ use clap::Parser;
 use serde_json::Value;
 use xtask::bench::{self, Options};
 
-const TINY: &str = "--applications=4 --edits=2 --secrets=3 --churn-fleet=4 \
+const TINY: &str = "--applications=4 --edits=2 --secrets=3 --churn-fleet=4 --large-fleet=6 --sharded-fleet=8 \
+                    --credentials=2 --restart-window=500ms \
                     --pause=300ms --window=500ms --edit-spread=200ms --churn-time=2s";
 
 /// Returns the report, and the figures that each scenario saved.
@@ -32,14 +33,14 @@ fn row<'a>(report: &'a str, what: &str) -> Vec<&'a str> {
 fn the_provider_and_the_bare_client_are_measured_on_the_same_work() -> Result<()> {
     let (report, [provider, floor]) = run(["provider", "floor"])?;
     assert_eq!(provider["creation"]["traffic"]["argocd_writes"], 4);
-    assert_eq!(floor["traffic"]["argocd_writes"], 4);
+    assert_eq!(floor["creation"]["traffic"]["argocd_writes"], 4);
     assert_eq!(provider["repairs"].as_array().map(Vec::len), Some(2));
     assert_eq!(row(&report, "Writes to Argo CD"), ["0", "", "", "none", "met"]);
     assert_eq!(row(&report, "New connections"), ["0", "", "", "none", "met"]);
-    assert_eq!(row(&report, "CPU time")[3..], ["at most 1/20", "not measured"]);
+    assert_eq!(row(&report, "CPU time over")[3..], ["at most 1/20", "not measured"]);
 
     let seconds = |figures: &Value| figures["seconds"].as_f64().context("no time was saved");
-    let is_close = seconds(&provider["creation"])? <= seconds(&floor)? * 1.25;
+    let is_close = seconds(&provider["creation"])? <= seconds(&floor["creation"])? * 1.25;
     assert_eq!(row(&report, "Or, where the servers")[4], if is_close { "met" } else { "**missed**" });
     Ok(())
 }
@@ -59,5 +60,28 @@ fn a_plan_of_the_fleet_is_timed() -> Result<()> {
     let (report, [plan]) = run(["plan"])?;
     assert_eq!(plan["applications"], 4);
     assert_eq!(row(&report, "A plan of 4 unchanged")[3], "under 10 s");
+    Ok(())
+}
+
+#[test]
+fn a_fleet_lives_through_storms_and_restarts_until_it_is_deleted() -> Result<()> {
+    let (report, [scale, life]) = run(["scale", "life"])?;
+    let storm = &scale["storm"];
+    assert_eq!(storm["traffic"]["argocd_writes"], 0);
+    assert_eq!(
+        [&storm["hand_edits"], &storm["user_edits"], &life["repairs"]].map(|it| it.as_array().unwrap().len()),
+        [2; 3]
+    );
+    assert_eq!(row(&report, "Calls to Argo CD in that storm")[3..], ["at most 100", "met"]);
+    assert_eq!(life["creation"]["traffic"]["argocd_writes"], 6);
+    Ok(())
+}
+
+#[test]
+fn a_restored_fleet_changes_shard_and_resources_with_secrets_rest() -> Result<()> {
+    let (_, [shards, credentials]) = run(["shards", "credentials"])?;
+    assert_eq!([&shards["moved"], &shards["lost"]], [1, 0]);
+    assert_eq!(shards["shard_memory"].as_array().map(Vec::len), Some(4));
+    assert_eq!(credentials["large"]["after_restart"]["traffic"]["argocd_writes"], 0);
     Ok(())
 }

@@ -51,6 +51,7 @@ mod releases;
 mod repositories;
 mod secrecy;
 mod sharing;
+mod shortcuts;
 mod stored_record;
 pub mod support;
 mod sync_requests;

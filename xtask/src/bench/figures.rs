@@ -22,7 +22,6 @@ pub struct Results {
     pub import: Option<Run<Import>>,
     pub plan: Option<Run<Plan>>,
     pub scale: Option<Run<Scale>>,
-    pub storm: Option<Run<Storm>>,
     pub life: Option<Run<Life>>,
     pub shards: Option<Run<Shards>>,
     pub credentials: Option<Run<Credentials>>,
@@ -116,6 +115,7 @@ pub struct Plan {
 pub struct Scale {
     pub small: Fleet,
     pub large: Fleet,
+    pub storm: Storm,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -228,7 +228,6 @@ impl Results {
             import: load(folder, Scenario::Import)?,
             plan: load(folder, Scenario::Plan)?,
             scale: load(folder, Scenario::Scale)?,
-            storm: load(folder, Scenario::Storm)?,
             life: load(folder, Scenario::Life)?,
             shards: load(folder, Scenario::Shards)?,
             credentials: load(folder, Scenario::Credentials)?,

@@ -110,7 +110,8 @@ pub async fn typical_memory(process: &Process, length: Duration) -> Result<f64> 
 
 /// The conditions are those of an earlier run, so only a restarted provider can tell that it has read the fleet again.
 pub async fn counts_as_synced(provider: &Provider<()>, size: usize) -> Result<()> {
-    becomes("the count of Synced resources", size as f64, || provider.metric("crossplane_managed_resource_synced", &[])).await
+    becomes("the count of Synced resources", size as f64, || provider.metric("crossplane_managed_resource_synced", &[]))
+        .await
 }
 
 /// Follows a provider through a scenario.

@@ -45,7 +45,6 @@ async fn measure(scenario: Scenario, options: &Options) -> Result<()> {
         Scenario::Import => import(&ours().await?, options).await?.save(folder, scenario),
         Scenario::Plan => plan(&ours().await?, options).await?.save(folder, scenario),
         Scenario::Scale => scale(&ours().await?, options).await?.save(folder, scenario),
-        Scenario::Storm => storm(&ours().await?, options).await?.save(folder, scenario),
         Scenario::Life => life(&ours().await?, options).await?.save(folder, scenario),
         Scenario::Shards => shards(&ours().await?, options).await?.save(folder, scenario),
         Scenario::Credentials => credentials(&ours().await?, options).await?.save(folder, scenario),

@@ -20,10 +20,8 @@ pub enum Scenario {
     Import,
     /// The plan command, for a fleet that is unchanged
     Plan,
-    /// Two large fleets, with a restart, on the simulator
+    /// Two large fleets at rest and after a restart, and the larger in a storm of status changes, on the simulator
     Scale,
-    /// A large fleet that changes health at once, with edits meanwhile, and a restart, on the simulator
-    Storm,
     /// A large fleet from its creation to its deletion, and the same by a bare client
     Life,
     /// A very large fleet on four shards and on one provider, on the simulator
@@ -72,7 +70,7 @@ pub struct Options {
     /// Unrelated Secrets of 20 kB
     #[arg(long, value_name = "N", default_value = "5000", value_parser = count())]
     pub secrets: usize,
-    /// Applications in the larger of the two large fleets, in the storm, and from creation to deletion
+    /// Applications in the larger of the two large fleets, and from creation to deletion
     #[arg(long, value_name = "N", default_value = "10000", value_parser = count())]
     pub large_fleet: usize,
     /// Applications on all shards together
@@ -118,7 +116,7 @@ impl Options {
             }
             let edits_by_hand = matches!(scenario, Scenario::Provider | Scenario::Baseline);
             ensure!(!edits_by_hand || self.edits <= self.applications, "--edits cannot exceed --applications");
-            let edits_a_fleet = matches!(scenario, Scenario::Storm | Scenario::Life);
+            let edits_a_fleet = matches!(scenario, Scenario::Scale | Scenario::Life);
             ensure!(
                 !edits_a_fleet || 2 * self.edits <= self.large_fleet,
                 "--edits cannot exceed half of --large-fleet"

@@ -125,12 +125,18 @@ impl Kubernetes {
         resource_version: &str,
         status: &impl Serialize,
     ) -> Result<u64, Error> {
-        let body = serde_json::to_vec(&json!({
-            "apiVersion": key.api.api_version(),
-            "kind": key.api.kind,
-            "metadata": {"name": key.name, "resourceVersion": resource_version},
-            "status": serde_json::to_value(status)?,
-        }))?;
+        /// A status can be large, and is written out as it is, with no copy as a tree.
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Body<T> {
+            api_version: String,
+            kind: &'static str,
+            metadata: Value,
+            status: T,
+        }
+        let metadata = json!({"name": key.name, "resourceVersion": resource_version});
+        let body =
+            serde_json::to_vec(&Body { api_version: key.api.api_version(), kind: key.api.kind, metadata, status })?;
         let request =
             collection(key.api, &key.namespace).replace_subresource("status", &key.name, &self.post(), body)?;
         Ok(serde_json::from_str::<Bare>(&self.send(request).await?)?.metadata.version())

@@ -1,6 +1,11 @@
 //! The status that a pass leads to, and whether it is worth a write. Each write wakes the resource's composite.
 
-use serde_json::{Value, value::to_raw_value};
+use std::collections::BTreeMap;
+
+use serde_json::{
+    Value,
+    value::{RawValue, to_raw_value},
+};
 
 use super::{
     order,
@@ -100,14 +105,19 @@ pub fn news(before: &Status, after: &Status, health: Option<&HealthField>) -> Ve
 
 fn change_of_health(before: &Status, after: &Status, field: &HealthField) -> Option<Event> {
     let health = |status: &Status| {
-        let observed: Value = serde_json::from_str(status.at_provider.as_ref()?.get()).ok()?;
-        observed.pointer(field.pointer)?.as_str().map(str::to_owned)
+        let health = field.pointer.split('/').skip(1).try_fold(status.at_provider.as_deref()?, member)?;
+        serde_json::from_str::<String>(health.get()).ok()
     };
     let (old, new) = health(before).zip(health(after)).filter(|(old, new)| old != new)?;
     let change = format!("Health went from {old} to {new}");
     let why = after.conditions.get(READY).and_then(|ready| ready.message.as_ref());
     let message = why.map_or(change.clone(), |why| format!("{change}; not ready: {why}"));
     Some(Event { warning: field.alarming.contains(&new.as_str()), reason: "HealthChanged", message })
+}
+
+/// Skips over the other members, which may be most of a large status.
+fn member<'a>(object: &'a RawValue, name: &str) -> Option<&'a RawValue> {
+    serde_json::from_str::<BTreeMap<String, &RawValue>>(object.get()).ok()?.remove(name)
 }
 
 fn alike(stored: &Value, seen: &Value, volatile: &[&str]) -> bool {

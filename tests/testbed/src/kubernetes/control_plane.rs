@@ -268,6 +268,8 @@ impl Site {
                 "--profiling=false",
                 "--runtime-config=autoscaling/v1=false,autoscaling/v2=false,batch/v1=false,policy/v1=false",
             ])
+            // Its cache holds every resource whole, and the largest fleet of the benchmark must leave room for the rest.
+            .env("GOMEMLIMIT", "14GiB")
             .thrifty())
     }
 

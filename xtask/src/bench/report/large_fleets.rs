@@ -55,7 +55,7 @@ pub fn storm(storm: &Storm) -> Vec<Row> {
     rows
 }
 
-pub fn scale(Scale { small, large }: &Scale) -> [Row; 4] {
+pub fn scale(Scale { small, large, .. }: &Scale) -> [Row; 4] {
     let (size, smaller) = (count(large.applications), format!("with {}", count(small.applications)));
     let row = |what: &str, unit, figure: fn(&Fleet) -> f64| {
         Row::new(what, unit, figure(large)).against(figure(small), &smaller)

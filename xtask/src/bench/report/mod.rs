@@ -38,7 +38,6 @@ fn settings(results: &Results) -> String {
         ("Baseline", results.baseline.as_ref().map(|run| &run.setting)),
         ("Floor", results.floor.as_ref().map(|run| &run.setting)),
         ("Scale", results.scale.as_ref().map(|run| &run.setting)),
-        ("Storm", results.storm.as_ref().map(|run| &run.setting)),
         ("Life", results.life.as_ref().map(|run| &run.setting)),
         ("Shards", results.shards.as_ref().map(|run| &run.setting)),
         ("Credentials", results.credentials.as_ref().map(|run| &run.setting)),

@@ -21,8 +21,7 @@ pub fn rows(results: &Results) -> Result<Vec<Row>> {
         rows.extend(side_by_side(&ours.figures, baseline, results.floor.as_ref().map(|run| &run.figures)));
     }
     rows.extend(results.life.iter().flat_map(|run| life(&run.figures)));
-    rows.extend(results.storm.iter().flat_map(|run| storm(&run.figures)));
-    rows.extend(results.scale.iter().flat_map(|run| scale(&run.figures)));
+    rows.extend(results.scale.iter().flat_map(|run| scale(&run.figures).into_iter().chain(storm(&run.figures.storm))));
     rows.extend(results.shards.iter().flat_map(|run| shards(&run.figures)));
     rows.extend(results.credentials.iter().flat_map(|run| credentials(&run.figures)));
     rows.extend(results.churn.iter().flat_map(|run| churn(&run.figures)));

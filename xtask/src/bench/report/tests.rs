@@ -132,7 +132,7 @@ fn ten_times_the_fleet_may_cost_eleven_times_as_much() {
         rest: Window { cpu, ..Default::default() },
         ..Default::default()
     };
-    let scale = Scale { small: fleet(1000, 20.0, 1.0), large: fleet(10_000, 160.0, 10.5) };
+    let scale = Scale { small: fleet(1000, 20.0, 1.0), large: fleet(10_000, 160.0, 10.5), storm: Storm::default() };
     assert_eq!(
         cells(&Results { scale: run(scale), ..Default::default() })[..2],
         [

@@ -14,5 +14,5 @@ mod storm;
 
 pub use self::{
     churn::churn, credentials::credentials, failover::failover, floor::floor, import::import, life::life, plan::plan,
-    scale::scale, shards::shards, side_by_side::side_by_side, storm::storm,
+    scale::scale, shards::shards, side_by_side::side_by_side,
 };

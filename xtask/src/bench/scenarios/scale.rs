@@ -1,4 +1,5 @@
-//! Two fleets of different sizes, each adopted, left alone, and taken up again after a restart.
+//! Two fleets of different sizes, each adopted, left alone, and taken up again after a restart. The larger then
+//! goes through the storms.
 
 use std::time::Duration;
 
@@ -6,6 +7,7 @@ use anyhow::{Result, ensure};
 use testbed::{Provider, simulator::Simulator, wire::kubernetes::Time};
 use tokio::time::{interval, sleep};
 
+use super::storm::storms;
 use crate::bench::{
     Options,
     figures::{Fleet, Run, Scale, mebibytes},
@@ -20,12 +22,13 @@ use crate::bench::{
 const RESYNC: Duration = Duration::from_secs(150);
 
 pub async fn scale(subject: &Subject, options: &Options) -> Result<Run<Scale>> {
-    let small = fleet_of(options.applications, subject, options).await?.figures;
-    let Run { setting, figures: large } = fleet_of(options.large_fleet, subject, options).await?;
-    Ok(Run { setting, figures: Scale { small, large } })
+    let small = fleet_of(options.applications, subject, options).await?.0;
+    let (large, provider, rig) = fleet_of(options.large_fleet, subject, options).await?;
+    let storm = Box::pin(storms(&rig, &provider, options)).await?;
+    Ok(Run { setting: rig.setting(&subject.description).await?, figures: Scale { small, large, storm } })
 }
 
-async fn fleet_of(size: usize, subject: &Subject, options: &Options) -> Result<Run<Fleet>> {
+async fn fleet_of(size: usize, subject: &Subject, options: &Options) -> Result<(Fleet, Provider<()>, Rig)> {
     let rig = Rig::launch(&subject.crds, Backend::Simulator).await?;
     let provider = rig.start(subject, &[]).await?;
     Recorder::new(&provider).during(rig.adopt(size)).await?;
@@ -33,7 +36,7 @@ async fn fleet_of(size: usize, subject: &Subject, options: &Options) -> Result<R
         figures = rest_and_restart(&rig, &provider, size, options) => figures?,
         never = resync(rig.simulator()?, size) => never,
     };
-    Ok(Run { setting: rig.setting(&subject.description).await?, figures })
+    Ok((figures, provider, rig))
 }
 
 async fn rest_and_restart(rig: &Rig, provider: &Provider<()>, size: usize, options: &Options) -> Result<Fleet> {

@@ -15,25 +15,22 @@ use tokio::{
 use super::floor;
 use crate::bench::{
     Options,
-    figures::{Restart, Run, Storm, mebibytes},
+    figures::{Restart, Storm, mebibytes},
     fleet,
     lookout::Lookout,
     meters::Recorder,
     progress,
-    rig::{APPLICATIONS, Backend, Rig},
-    setting::Subject,
+    rig::{APPLICATIONS, Rig},
 };
 
 /// The edits are spread over this share of the time that the first storm took.
 const SHARE_WITH_EDITS: f64 = 0.8;
 const AFTER_THE_START: Duration = Duration::from_secs(1);
 
-pub async fn storm(subject: &Subject, options: &Options) -> Result<Run<Storm>> {
-    let (rig, size) = (&Rig::launch(&subject.crds, Backend::Simulator).await?, options.large_fleet);
-    let provider = rig.start(subject, &[]).await?;
+/// The provider must have settled on the large fleet.
+pub async fn storms(rig: &Rig, provider: &Provider<()>, options: &Options) -> Result<Storm> {
+    let size = options.large_fleet;
     let story = async {
-        rig.adopt(size).await?;
-        sleep(options.pause).await;
         let (before, cpu_before) = (rig.traffic().await?, provider.cpu_time()?);
         let seconds = change_health(rig, size, "Degraded", async { Ok(()) }).await?.0;
         let (traffic, cpu) = (rig.traffic().await? - before, (provider.cpu_time()? - cpu_before).as_secs_f64());
@@ -47,12 +44,11 @@ pub async fn storm(subject: &Subject, options: &Options) -> Result<Run<Storm>> {
         let storm = Storm { applications, seconds, traffic, cpu, peak_memory, ..Storm::default() };
         Ok((Storm { hand_edits, user_edits, ..storm }, model))
     };
-    let (storm, model) = Recorder::new(&provider).during(story).await?;
-    let restart = restart(rig, &provider, size).await?;
+    let (storm, model) = Recorder::new(provider).during(story).await?;
+    let restart = restart(rig, provider, size).await?;
     sleep(options.pause).await;
     provider.terminate().await?;
-    let figures = Storm { restart, floor: by_bare_client(rig, size, &model).await?, ..storm };
-    Ok(Run { setting: rig.setting(&subject.description).await?, figures })
+    Ok(Storm { restart, floor: by_bare_client(rig, size, &model).await?, ..storm })
 }
 
 /// Returns the time until every resource shows the health, and the outcome of what was done `meanwhile`.
