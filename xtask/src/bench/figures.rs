@@ -69,6 +69,8 @@ pub struct Window {
     pub cpu: f64,
     /// The median of the resident memory.
     pub memory: f64,
+    /// The part of that which is not the program's code, at the end.
+    pub anonymous_memory: f64,
     pub traffic: Traffic,
     pub servers: ServerCpu,
 }

@@ -56,7 +56,8 @@ impl Rig {
         let memory = typical_memory(provider, length).await?;
         let (cpu, servers) = ((provider.cpu_time()? - cpu_before).as_secs_f64(), self.server_cpu()? - servers_before);
         self.tell_calls_since(&methods).await?;
-        Ok(Window { seconds: length.as_secs_f64(), cpu, memory, servers, traffic: self.traffic().await? - before })
+        let (anonymous_memory, traffic) = (mebibytes(provider.anonymous_memory()?), self.traffic().await? - before);
+        Ok(Window { seconds: length.as_secs_f64(), cpu, memory, anonymous_memory, servers, traffic })
     }
 
     pub async fn tell_calls_since(&self, before: &BTreeMap<String, u64>) -> Result<()> {

@@ -15,6 +15,11 @@ impl Process {
         self.memory("VmRSS:")
     }
 
+    /// The part of that which no file backs, so that the kernel cannot take it back.
+    pub fn anonymous_memory(&self) -> Result<u64> {
+        self.memory("RssAnon:")
+    }
+
     /// The most that was resident during this run of the process, in bytes.
     pub fn peak_memory(&self) -> Result<u64> {
         self.memory("VmHWM:")

@@ -62,6 +62,7 @@ fn side_by_side(ours: &SideBySide, baseline: Option<&SideBySide>, floor: Option<
         row(&format!("Resident memory, {size} Applications"), Mebibytes, |it| Some(it.rest.memory))
             .target(Times(1.0 / 10.0))
             .target(Under(48.0)),
+        row("The part of it that is not code", Mebibytes, |it| Some(it.rest.anonymous_memory)),
         row(&format!("Its growth beside {secrets} unrelated Secrets of 20 kB"), Mebibytes, |it| {
             Some(it.memory_beside_secrets - it.rest.memory)
         })

@@ -18,7 +18,7 @@ fn ours() -> SideBySide {
     let servers = ServerCpu { argocd: Some(1.5), kubernetes: 8.0 };
     SideBySide {
         creation: creation(70.0),
-        rest: Window { seconds: 180.0, cpu: 2.0, memory: 10.0, traffic, servers },
+        rest: Window { seconds: 180.0, cpu: 2.0, memory: 10.0, anonymous_memory: 5.0, traffic, servers },
         repairs: vec![0.3, 9.0, 0.1, 0.2],
         secrets: 5000,
         memory_beside_secrets: 10.5,
@@ -35,6 +35,7 @@ fn baseline() -> SideBySide {
             seconds: 180.0,
             cpu: 36.0,
             memory: 114.0,
+            anonymous_memory: 80.0,
             traffic,
             servers: ServerCpu { argocd: Some(51.0), kubernetes: 44.0 },
         },
@@ -62,6 +63,7 @@ fn figures_side_by_side_get_their_ratios_and_verdicts() {
         cells(&results),
         [
             "10 MiB | 114 MiB (baseline) | 1/11.4 | at most 1/10, and under 48 MiB | met",
+            "5 MiB | 80 MiB (baseline) | 1/16 |  | ",
             "0.5 MiB | 237 MiB (baseline) | 1/474 | under 5 MiB | met",
             "2 s | 36 s (baseline) | 1/18 | at most 1/20 | **missed**",
             "120 | 6,000 (baseline) | 1/50 | at most 1/50 | met",
@@ -77,14 +79,14 @@ fn figures_side_by_side_get_their_ratios_and_verdicts() {
         ]
     );
     let slow = cells(&Results { floor: floor(creation(50.0)), ..results });
-    assert!(slow[11..].iter().all(|row| row.ends_with("**missed**")), "{slow:#?}");
+    assert!(slow[12..].iter().all(|row| row.ends_with("**missed**")), "{slow:#?}");
 }
 
 #[test]
 fn without_a_baseline_a_ratio_is_never_met_but_a_limit_can_be_missed() {
     let rows = cells(&Results { provider: run(SideBySide { repairs: vec![1.0], ..ours() }), ..Default::default() });
     assert_eq!(rows[0], "10 MiB |  |  | at most 1/10, and under 48 MiB | not measured");
-    assert_eq!(rows[10], "1 s |  |  | at most 1/30, and under 1 s | **missed**");
+    assert_eq!(rows[11], "1 s |  |  | at most 1/30, and under 1 s | **missed**");
 }
 
 #[test]
