@@ -13,7 +13,7 @@ use futures::{
     FutureExt, StreamExt,
     future::{OptionFuture, pending},
 };
-use http::{HeaderMap, Method, Request, Response, StatusCode};
+use http::{HeaderMap, Method, Request, Response, StatusCode, header::ACCEPT};
 use http_body_util::{BodyExt, BodyStream, Full, StreamBody};
 use hyper::body::Frame;
 use parking_lot::Mutex;
@@ -67,7 +67,7 @@ pub struct Faults {
     pub throttled: bool,
     /// Each page of a Kubernetes list after the first takes this long.
     pub slow_pages: Option<Duration>,
-    /// The same for one collection.
+    /// The same for one collection, unless only its metadata is asked for.
     pub slow_pages_of: Option<(String, Duration)>,
     /// The collection whose list fails, from the item with this number on.
     pub failing_list: Option<(String, usize)>,
@@ -233,6 +233,13 @@ impl Network {
         };
         if let (Some(limit), Ok(list)) = (query.get("limit"), &mut answer) {
             let token = query.get("continue").map_or("", |token| token.as_ref());
+            let slow = self.state.lock().faults.slow_pages_of.clone();
+            let is_whole =
+                head.headers.get(ACCEPT).is_none_or(|it| !it.to_str().unwrap().contains("PartialObjectMetadata"));
+            if let Some((_, delay)) = slow.filter(|(slow, _)| *slow == path.collection && is_whole && !token.is_empty())
+            {
+                sleep(delay).await;
+            }
             answer = self.page(&path.collection, list.take(), token, limit.parse()?).await;
         }
         if head.method != Method::GET && answer.is_ok() {
@@ -248,9 +255,7 @@ impl Network {
         let (first, mut page) = token.parse().map_or((0, list), |it: usize| self.state.lock().later_pages[it].clone());
         let (delay, failing) = {
             let faults = &self.state.lock().faults;
-            let own_delay =
-                faults.slow_pages_of.as_ref().filter(|(slow, _)| slow == collection).map(|(_, delay)| *delay);
-            (faults.slow_pages.or(own_delay).filter(|_| first > 0), faults.failing_list.clone())
+            (faults.slow_pages.filter(|_| first > 0), faults.failing_list.clone())
         };
         if failing.is_some_and(|(failing, from)| failing == collection && first >= from) {
             return Err(StatusCode::INTERNAL_SERVER_ERROR);

@@ -1,6 +1,7 @@
 //! What a restarted provider does before it has listed its fleet, and what it need not do again.
 
 use serde_json::{Value, json};
+use testbed::kubernetes::merged;
 use tokio::time::sleep;
 
 use crate::{
@@ -11,7 +12,7 @@ use crate::{
     on_paused_clock,
 };
 
-/// Its listing has three pages and takes 40 s. That of its metadata has one.
+/// Its listing has three pages and takes 40 s. That of its metadata is not slowed down.
 async fn slowly_listed() -> Crowd {
     let crowd = Crowd::settled(&[(Kind::Application, 120)]).await;
     let slow_pages = Some((crowd.0.actors[0].path().collection, 20 * SECOND));
@@ -21,6 +22,11 @@ async fn slowly_listed() -> Crowd {
 
 fn stored(crowd: &Crowd, path: &Path) -> Value {
     crowd.0.network.kubernetes.lock().get(path).cloned().unwrap_or_default()
+}
+
+fn amended_record(resource: &Value, patch: Value) -> String {
+    merged(serde_json::from_str(resource["metadata"]["annotations"][RECORD].as_str().unwrap()).unwrap(), patch)
+        .to_string()
 }
 
 #[test]
@@ -66,10 +72,9 @@ fn an_edit_waits_if_a_resource_that_is_not_listed_yet_has_a_claim_too() {
         let mut crowd = slowly_listed().await;
         let (ours, rival) = (crowd.0.actors[0].path(), Actor::new(Kind::Application, "zz").path());
         let resource = stored(&crowd, &ours);
-        let mut record: Value =
-            serde_json::from_str(resource["metadata"]["annotations"][RECORD].as_str().unwrap()).unwrap();
-        (record["resource"], record["ownedSince"]) = ("Application zz".into(), "2001-01-01T00:00:00Z".into());
-        let annotations = json!({RECORD: record.to_string(), "crossplane.io/external-name": OURS});
+        let record =
+            amended_record(&resource, json!({"resource": "Application zz", "ownedSince": "2001-01-01T00:00:00Z"}));
+        let annotations = json!({RECORD: record, "crossplane.io/external-name": OURS});
         crowd.0.kill_provider();
         let manifest = json!({"metadata": {"annotations": annotations}, "spec": resource["spec"]});
         crowd.0.network.kubernetes.lock().apply(&rival, manifest);
@@ -79,6 +84,21 @@ fn an_edit_waits_if_a_resource_that_is_not_listed_yet_has_a_claim_too() {
             assert!(crowd.is_at(Kind::Application, 0).await);
         }
         assert!(stored(&crowd, &ours).to_string().contains("already belongs to Application zz"));
+    });
+}
+
+#[test]
+fn an_edit_waits_if_the_resource_has_yet_to_delete_what_it_replaces() {
+    on_paused_clock(async {
+        let mut crowd = slowly_listed().await;
+        let ours = crowd.0.actors[0].path();
+        let record = amended_record(&stored(&crowd, &ours), json!({"superseded": [{"name": "member-99"}]}));
+        crowd.0.kill_provider();
+        crowd.0.network.kubernetes.lock().apply(&ours, json!({"metadata": {"annotations": {RECORD: record}}}));
+        crowd.0.apply(0, Version { revision: 1, place: 0 });
+        sleep(60 * SECOND).await;
+        assert!(crowd.is_at(Kind::Application, 1).await);
+        assert!(!crowd.0.writes().iter().any(|write| write.ends_with("/Delete")), "another resource has that object");
     });
 }
 

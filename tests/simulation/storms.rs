@@ -122,6 +122,27 @@ fn changes_of_detail_are_still_gathered_and_need_no_get_either() {
 }
 
 #[test]
+fn many_changes_of_detail_that_wait_do_not_keep_another_change_out() {
+    on_paused_clock(async {
+        let storm = Storm::over(MANY).await;
+        let (quiet, restless) = storm.paths.split_last().unwrap();
+        for turn in 0..8 {
+            for path in restless {
+                storm.crowd.0.network.servers[0].amend_application(&path.name, |it| {
+                    it.status.get_or_insert_default().summary.get_or_insert_default().images =
+                        vec![format!("app:{turn}")];
+                });
+            }
+            if turn == 4 {
+                storm.set_health(&quiet.name, "Degraded");
+            }
+            sleep(6 * SECOND).await;
+        }
+        assert_eq!(storm.showing("Degraded"), 1);
+    });
+}
+
+#[test]
 fn an_event_that_comes_after_a_later_look_does_not_take_the_status_back() {
     let failures = run_all(0..10, async |seed| {
         let mut storm = Storm::over(1).await;

@@ -63,7 +63,7 @@ pub struct RawApplication {
     operation: Option<Bytes>,
 }
 
-/// An event of the Application watch.
+/// An event of the Application watch, which release 0.1 offers as `OutlineEvent`.
 #[derive(Message)]
 pub struct RawApplicationEvent {
     #[prost(string, tag = "1")]

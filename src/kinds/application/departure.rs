@@ -18,7 +18,7 @@ pub async fn from_cache(cx: &Context<'_>, name: &AppName) -> Result<Option<Prese
     };
     let session = &cx.connection.session;
     if !cx.has_just_deleted() {
-        // Argo CD reads it afresh for the delete, and refuses if it is in another project by then.
+        // Argo CD reads it afresh for the delete, and leaves it if it is in another project by then.
         let is_as_recorded = |app: &Application| {
             let metadata = app.metadata.as_ref();
             metadata.is_some_and(|it| it.uid() == marks.uid && it.deletion_timestamp.is_none())
@@ -27,7 +27,7 @@ pub async fn from_cache(cx: &Context<'_>, name: &AppName) -> Result<Option<Prese
         let app = session.cached_application(name).await?.filter(|app| is_as_recorded(&app.view));
         return Ok(app.map(|app| Presence::Present(app, Standing::Ordinary)));
     }
-    // Without a cascade, the delete that was just acknowledged has removed it, unless it has another's finalizer.
+    // Without a cascade, the delete that was just made has removed it, unless it has another's finalizer.
     let is_gone = cx.parameters::<Parameters>()?.delete_cascade == Some(false)
         && session.cached_application(name).await?.is_none()
         && session.may_read_application(&Placed { name, project: &project }).await?;

@@ -44,7 +44,7 @@ use super::shared::{
     declaration::{Edit, copy, put},
     import::Importer,
     targets,
-    translate::{LAST_PROJECT, Live, likely_projects, observation},
+    translate::{LAST_PROJECT, Live, likely_projects, observation, stranded},
     types,
     whole_spec::{app_name, for_provider, in_project, split_status},
     workloads,
@@ -227,8 +227,11 @@ impl Kind<Connections> for Application {
         let cascade = parameters.delete_cascade != Some(false);
         let must_stop_cascade = !cascade && app.cascades();
         if live.standing != Standing::Terminating || must_stop_cascade {
-            session.delete_application(&place, cascade, parameters.propagation()?.as_deref()).await?;
-            return Ok(Deletion::Started);
+            return match session.delete_application(&place, cascade, parameters.propagation()?.as_deref()).await {
+                // The cache shows a stranded Application like any other.
+                Err(error) if error.verdict() == Verdict::Stranded => Err(stranded(error.message())),
+                deleted => Ok(deleted.map(|()| Deletion::Started)?),
+            };
         }
         // Argo CD deletes nothing while a sync runs, and one that is retried without limit never ends.
         let obstacle = if readiness::is_syncing(app) {

@@ -34,13 +34,15 @@ pub fn observation<T>(presence: Presence<T>) -> Result<Observation<Live<T>>> {
         Presence::NotFound | Presence::Unlisted => Observation::Absent,
         Presence::Denied(denial) => Observation::Denied(Failure::new(denial)),
         Presence::Unconfirmed(denial) => Observation::Unconfirmed(Failure::new(denial)),
-        Presence::Stranded { cause } => {
-            return Err(Failure::new(format!(
-                "the Application is stranded ({cause}); recreate the project, with the Application's namespace in its \
-                 sourceNamespaces if that is not Argo CD's own"
-            )));
-        }
+        Presence::Stranded { cause } => return Err(stranded(&cause)),
     })
+}
+
+pub fn stranded(cause: &str) -> Failure {
+    Failure::new(format!(
+        "the Application is stranded ({cause}); recreate the project, with the Application's namespace in its \
+         sourceNamespaces if that is not Argo CD's own"
+    ))
 }
 
 /// The object that a write was just acknowledged for. If we cannot see it, repeating the write would not help.

@@ -103,7 +103,7 @@ impl Tracker {
     {
         let Some(follow) = follow else { return };
         for Resumed { key, canonical, digest } in self.engine.resumptions.take(&self.config, self.kind) {
-            // A source that an early pass has started has shown these objects already, and to no purpose.
+            // A source that an early pass has started is ended, so that the next one shows these objects again.
             state.task = JoinSet::new();
             if state.expected.of_resource(&key).is_none() {
                 state.expected.set(&key, &canonical, Some(digest));
@@ -141,9 +141,10 @@ impl Tracker {
         let (now, version) = (change.digest.map(halves), change.whole.as_ref().map_or(0, |whole| whole.version));
         let is_late = version < std::mem::replace(&mut expected.version, version);
         let whole = change.whole.as_ref().filter(|_| !is_late);
+        let was_behind = state.behind.remove(key);
         // Since a pass follows, the same news need not wake it again.
         match std::mem::replace(&mut expected.seen, now).zip(now) {
-            Some((expected, now)) if expected == now && !state.behind.contains(key) => {
+            Some((expected, now)) if expected == now && !was_behind => {
                 if state.members.sightings.are_recent(key, self.engine.settings.poll) {
                     self.engine.confirm(key, &self.config);
                 }
@@ -157,7 +158,6 @@ impl Tracker {
     }
 
     fn pass_on_status(&self, state: &mut State, key: &Key, whole: Option<&Whole>) {
-        state.behind.remove(key);
         let Some(Whole { object, version }) = whole.filter(|_| self.engine.is_at_rest(key, &self.config)) else {
             return self.engine.wake(key, Priority::Routine);
         };

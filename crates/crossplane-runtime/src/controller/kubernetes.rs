@@ -42,6 +42,15 @@ impl Error {
     }
 }
 
+impl From<kube::Error> for Error {
+    fn from(error: kube::Error) -> Self {
+        match error {
+            kube::Error::Api(status) => Self::Refused(status),
+            other => Self::Unreachable(Box::new(other)),
+        }
+    }
+}
+
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         if error.status_code() == Some(409) { Self::Conflict } else { Self::new(error) }
@@ -149,10 +158,7 @@ impl Kubernetes {
     // Returns text, because kube's typed calls log the whole answer when it does not decode, a Secret's too.
     pub(crate) async fn send(&self, request: http::Request<Vec<u8>>) -> Result<String, Error> {
         let answer = tokio::time::timeout(DEADLINE, Box::pin(self.client.request_text(request))).await;
-        answer.map_err(|_| Error::Deadline(DEADLINE))?.map_err(|error| match error {
-            kube::Error::Api(status) => Error::Refused(status),
-            other => Error::Unreachable(Box::new(other)),
-        })
+        answer.map_err(|_| Error::Deadline(DEADLINE))?.map_err(Error::from)
     }
 }
 

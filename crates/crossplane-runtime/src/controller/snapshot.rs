@@ -18,34 +18,62 @@ pub struct Snapshot {
     /// As in `Assessment::version`.
     pub version: u64,
     room: Arc<Room>,
+    is_parked: bool,
 }
 
 #[derive(Default)]
 pub struct Room {
-    used: AtomicUsize,
+    in_line: AtomicUsize,
+    /// As much again is for snapshots that wait for their time, so that those cannot keep the others out.
+    parked: AtomicUsize,
     pub freed: Notify,
 }
 
 impl Snapshot {
     /// There is none if the room is full.
     pub fn hold(object: &[u8], version: u64, room: &Arc<Room>) -> Option<Box<Self>> {
-        (room.used.load(Ordering::Relaxed) < ROOM).then(|| {
-            room.used.fetch_add(object.len().max(LEAST_SIZE), Ordering::Relaxed);
-            Box::new(Self { object: object.into(), version, room: room.clone() })
+        (room.in_line.load(Ordering::Relaxed) < ROOM).then(|| {
+            let snapshot = Self { object: object.into(), version, room: room.clone(), is_parked: false };
+            snapshot.take_room();
+            Box::new(snapshot)
         })
+    }
+
+    /// Moves it among those that wait for their time, if there is room.
+    pub fn park(mut self: Box<Self>) -> Option<Box<Self>> {
+        (self.is_parked || self.room.parked.load(Ordering::Relaxed) < ROOM).then(|| {
+            self.free_room();
+            self.is_parked = true;
+            self.take_room();
+            self
+        })
+    }
+
+    fn share(&self) -> (&AtomicUsize, usize) {
+        (if self.is_parked { &self.room.parked } else { &self.room.in_line }, self.object.len().max(LEAST_SIZE))
+    }
+
+    fn take_room(&self) {
+        let (used, size) = self.share();
+        used.fetch_add(size, Ordering::Relaxed);
+    }
+
+    fn free_room(&self) {
+        let (used, size) = self.share();
+        used.fetch_sub(size, Ordering::Relaxed);
+        self.room.freed.notify_one();
     }
 }
 
 impl Drop for Snapshot {
     fn drop(&mut self) {
-        self.room.used.fetch_sub(self.object.len().max(LEAST_SIZE), Ordering::Relaxed);
-        self.room.freed.notify_one();
+        self.free_room();
     }
 }
 
 impl Room {
-    /// What is behind may fill only half, so that new changes still find room.
+    /// Catching up stops at half, so that new changes still find room.
     pub fn is_half_empty(&self) -> bool {
-        self.used.load(Ordering::Relaxed) < ROOM / 2
+        self.in_line.load(Ordering::Relaxed) < ROOM / 2
     }
 }

@@ -1,7 +1,7 @@
 //! A pass that takes the external object from a watch's event, and the resource from the API server's cache.
 //!
-//! Either may be old. So the pass writes only the status, which Kubernetes refuses for an old resource, and leaves all
-//! else to a pass that looks afresh.
+//! Either may be old. So the pass never writes to the server, and of the resource it writes only the status, which
+//! Kubernetes refuses for an old version. It leaves all else to a pass that looks afresh.
 
 use super::{
     Kind,

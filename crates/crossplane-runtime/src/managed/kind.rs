@@ -80,7 +80,7 @@ pub trait Kind<C: Connector>: 'static {
     fn observe(cx: &Context<C>, id: &Self::Id) -> impl Future<Output = Result<Observation<Self::Live>>> + Send;
 
     /// The object that a change source has sent whole. A pass may then bring the status up to date without `observe`.
-    /// Nothing else is written on that ground.
+    /// No object is created, updated or deleted on that ground.
     fn decode(_object: &[u8]) -> Option<Self::Live> {
         None
     }

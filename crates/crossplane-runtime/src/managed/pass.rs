@@ -275,7 +275,7 @@ impl<'a> Pass<'a> {
         event.record(&self.engine.kubernetes, self.key, &self.resource.metadata).await;
     }
 
-    /// Has the same snapshot get another pass.
+    /// Asks for another pass, from the same snapshot if it is still held.
     fn retry_after(&mut self, delay: Duration) -> Next {
         self.snapshot.take().into_iter().for_each(|snapshot| self.engine.queue.return_snapshot(self.key, snapshot));
         Next::Wait(delay)
@@ -288,7 +288,10 @@ impl<'a> Pass<'a> {
         let gathering = self.memory.status_written.map(|at| DETAIL_INTERVAL.saturating_sub(at.elapsed()));
         match (change, gathering.filter(|left| !left.is_zero() && !self.wrote), next) {
             (Change::None, ..) | (Change::Detail, Some(_), Next::Backoff) => return next,
-            (Change::Detail, Some(left), Next::Poll(_)) if self.snapshot.is_some() => return self.retry_after(left),
+            (Change::Detail, Some(left), Next::Poll(_)) if self.snapshot.is_some() => {
+                self.snapshot = self.snapshot.take().and_then(Snapshot::park);
+                return self.retry_after(left);
+            }
             (Change::Detail, Some(left), Next::Poll(due) | Next::Recheck(due)) => return Next::Recheck(left.min(due)),
             (Change::Detail, Some(left), Next::Wait(due)) => return Next::Wait(left.min(due)),
             _ => {}

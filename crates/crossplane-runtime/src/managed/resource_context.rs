@@ -77,7 +77,7 @@ impl ResourceContext {
         self.stored.metadata.is_deleting()
     }
 
-    /// Whether the server has acknowledged a delete in this very pass.
+    /// Whether the kind's `delete` has succeeded in this very pass.
     pub fn has_just_deleted(&self) -> bool {
         self.has_sent_delete.load(Ordering::Relaxed)
     }

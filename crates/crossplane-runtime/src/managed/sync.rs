@@ -159,6 +159,9 @@ async fn prepare(
 ) -> Result<(ResourceContext, Key, Vec<String>), Halt> {
     let (engine, key) = (pass.engine, pass.key);
     let consulted = listings::consulted(engine, (key, &pass.resource), pass.definition, references);
+    if pass.snapshot.is_some() && !engine.index.has_listed(&consulted) {
+        return Err(Halt::for_fresh_look());
+    }
     listings::require(engine, &consulted).during(Stage::RESOLVE)?;
 
     let parameters = serde_path_to_error::deserialize(&*pass.resource.spec.for_provider);

@@ -5,8 +5,9 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use kube::core::SelectorExt;
 
 use super::{
+    feed::{Part, SpecSummary, StatusSummary, Summary, Update},
     resume::{Start, trigger},
-    watch::{self, SpecSummary, StatusSummary, Summary, Update},
+    watch,
 };
 use crate::{
     api::{
@@ -61,7 +62,7 @@ impl Engine {
 
     pub(crate) async fn follow_objects(self: Arc<Self>, api: &'static ApiType) {
         let (mut unlisted, mut starts) = (BTreeMap::new(), Vec::new());
-        let report = |update| match update {
+        let mut report = |update| match update {
             Update::Listing => self.index.each_key(api, |key, version, _| unlisted.extend([(key, version)])),
             Update::Listed(object) => {
                 let key = object.metadata.key(api);
@@ -81,7 +82,7 @@ impl Engine {
             Update::Changed(object) => self.take_change(&object.metadata.key(api), &object),
             Update::Deleted(object) => self.gone(&object.metadata.key(api)),
         };
-        watch::follow::<false>(&self, api, report).await;
+        watch::follow(&self, api, Part::Whole, &mut report).await;
     }
 
     pub(super) fn take_change(self: &Arc<Self>, key: &Key, object: &Summary) {
@@ -93,13 +94,13 @@ impl Engine {
     }
 
     pub(crate) async fn follow_usages(self: Arc<Self>, api: &'static ApiType) {
-        let report = |update| {
+        let mut report = |update| {
             self.usages.update(api, &update);
             if let Update::Deleted(usage) = update {
                 self.wake_user(api, &usage.metadata);
             }
         };
-        watch::follow::<true>(&self, api, report).await;
+        watch::follow(&self, api, Part::Metadata, &mut report).await;
     }
 
     /// Has a resource that outlives its usage make a new one.
@@ -114,7 +115,7 @@ impl Engine {
 
     /// Only metadata is sent, and nothing is kept of a Secret that we do not hold.
     pub(crate) async fn follow_secrets(self: Arc<Self>) {
-        let report = |update: Update| {
+        let mut report = |update: Update| {
             self.secret_versions.update(&update);
             let (secret, exists) = match &update {
                 Update::Listing => return self.held_secrets.lock().clear(),
@@ -139,18 +140,18 @@ impl Engine {
                 self.wake_readers(&key);
             }
         };
-        watch::follow::<true>(&self, SECRET, report).await;
+        watch::follow(&self, SECRET, Part::Metadata, &mut report).await;
     }
 
     /// Begins only once a pass reads a ConfigMap, so a provider whose resources read none needs no right to.
     pub(crate) async fn follow_config_maps(self: Arc<Self>) {
         self.config_map_read.notified().await;
-        let report = |update: Update| match update {
+        let mut report = |update: Update| match update {
             Update::Listing | Update::Listed(_) => {}
             Update::Complete => self.wake_readers_of_all(CONFIG_MAP),
             Update::Changed(it) | Update::Deleted(it) => self.wake_readers(&it.metadata.key(CONFIG_MAP)),
         };
-        watch::follow::<true>(&self, CONFIG_MAP, report).await;
+        watch::follow(&self, CONFIG_MAP, Part::Metadata, &mut report).await;
     }
 
     /// Any object may have changed or gone while there was no watch, but few will have.
@@ -166,7 +167,7 @@ impl Engine {
             self.changed(key, Some(entry));
             return None;
         }
-        // A change tracker takes over what was resumed only as it starts.
+        // An object that a later listing finds was made while nobody watched, and no pass of ours has settled it.
         let may_resume = self.is_standing_by() || !self.index.has_listed(&[key.api]);
         let start = self.concerns_us(key, &entry).then(|| Start::of(self, key, object, &entry, may_resume));
         self.store(key, Some(entry));

@@ -1,6 +1,7 @@
 //! Ties the watches, the index and the queue together, and runs the passes.
 
 mod config_versions;
+mod feed;
 mod intake;
 mod mark;
 mod outage;

@@ -11,9 +11,9 @@ use std::{
 use parking_lot::Mutex;
 
 use super::{
+    feed::Summary,
     mark::Mark,
     secret_versions::{self, SecretsRead},
-    watch::Summary,
 };
 use crate::{
     api::{Expiry, Key, Metadata, ProviderApi, Record, SECRET, annotations, clock, conditions::SYNCED, digest},
@@ -111,6 +111,10 @@ impl Start {
             // Only a pass acts on an expiry, and the next one may be a whole interval away.
             let horizon = clock::now().checked_add(engine.settings.horizon()).ok()?;
             expiry.as_ref().is_none_or(|expiry| expiry.warn_from > horizon).then_some(())?;
+            // The provider may have been allowed to read those before.
+            let is_confined = key.api.namespaced && !engine.settings.cross_namespace_secrets;
+            let mut read = secrets.iter().flat_map(|read| &read.keys);
+            read.all(|secret| !is_confined || secret.namespace == key.namespace).then_some(())?;
             Some(Self::Resume(Box::new(Resumption {
                 canonical: Record::read(engine.provider, key, metadata)?.canonical,
                 digest: object,

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use parking_lot::Mutex;
 
-use super::watch::Update;
+use super::feed::Update;
 use crate::{
     api::{Key, Metadata, SECRET, digest},
     controller::{Engine, Priority},

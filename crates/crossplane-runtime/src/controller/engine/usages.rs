@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use parking_lot::Mutex;
 use serde_json::json;
 
-use super::watch::Update;
+use super::feed::Update;
 use crate::{
     api::{ApiType, Key, Metadata, ProviderApi, Result, crd::with, digest},
     controller::{Kubernetes, kubernetes::Bare},

@@ -19,6 +19,7 @@ pub struct Roster {
     members: Slab<Member>,
     by_key: Lookup,
     by_claim: Lookup,
+    by_type: BTreeMap<&'static ApiType, BTreeSet<u32>>,
     places: Shared<Place>,
     users: BTreeMap<Key, usize>,
     /// How many members have each link, which spares a search for the many outputs that nobody follows.
@@ -95,12 +96,7 @@ impl Roster {
     }
 
     pub fn of_type(&self, api: &'static ApiType) -> impl Iterator<Item = &Member> {
-        // Comparing types takes several string comparisons, and neighbours mostly have the same one.
-        let mut last: Option<(&ApiType, bool)> = None;
-        self.members.iter().map(|(_, member)| member).filter(move |member| {
-            let known = last.filter(|(seen, _)| std::ptr::eq(*seen, member.place.api));
-            last.insert(known.unwrap_or_else(|| (member.place.api, member.place.api == api))).1
-        })
+        self.by_type.get(api).into_iter().flatten().filter_map(|row| self.members.get(*row as usize))
     }
 
     /// Stores or removes a member, and returns the entry that it had.
@@ -172,6 +168,12 @@ impl Roster {
         let Some(member) = self.members.get(row) else { return };
         let key = member.key();
         self.by_key.set((&key.namespace, &key.name), row, present);
+        let of_type = self.by_type.entry(key.api).or_default();
+        if present {
+            of_type.insert(row as u32)
+        } else {
+            of_type.remove(&(row as u32))
+        };
         member.claims.iter().filter(|claim| **claim != 0).for_each(|claim| self.by_claim.set(claim, row, present));
         member.config().into_iter().for_each(|config| tally(&mut self.users, config, present));
         let Some(Ties { links, depends_on }) = member.ties.as_deref() else { return };

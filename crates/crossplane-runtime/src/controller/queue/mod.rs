@@ -285,8 +285,7 @@ impl State {
             return self.sleep(key, at, priority, None);
         };
         let moved = std::mem::replace(&mut slot.lane, self.lane_ids.of(lane)) != slot.lane;
-        // A running pass has taken its snapshot, or is about to find that there is none.
-        let moved = slot.snapshot.take().is_some() || moved;
+        let leaves_status_line = slot.snapshot.take().is_some();
         match slot.phase {
             Phase::Sleeping { until, priority: planned, .. } if until <= at => {
                 self.sleep(key, until, planned.max(priority), None);
@@ -295,7 +294,7 @@ impl State {
             Phase::Sleeping { priority: planned, .. } => {
                 self.sleep(key, at, planned.min(Priority::Pressing).max(priority), None);
             }
-            Phase::Waiting { priority: planned, .. } if moved || planned < priority => {
+            Phase::Waiting { priority: planned, .. } if moved || leaves_status_line || planned < priority => {
                 self.line_up(key, planned.max(priority), None);
             }
             Phase::Waiting { priority, .. } => slot.phase = Phase::Waiting { priority, poll: None },
