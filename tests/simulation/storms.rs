@@ -31,6 +31,8 @@ impl Storm {
 
     fn set_health(&self, name: &str, health: &str) {
         self.crowd.0.network.servers[0].amend_application(name, |it| {
+            // As a Git webhook does.
+            it.metadata.get_or_insert_default().annotations.insert("argocd.argoproj.io/refresh".into(), health.into());
             let status = it.status.get_or_insert_default();
             status.health.get_or_insert_default().status = Some(health.into());
         });

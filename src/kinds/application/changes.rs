@@ -50,6 +50,10 @@ pub const SOURCE: ChangeSource = ChangeSource::watched(
 /// The numbers of a status's `reconciledAt` and `observedAt`.
 const MOVING_TIMES: [u32; 2] = [6, 8];
 
+/// Argo CD writes these on every Application that a commit concerns, so they must not pass for edits.
+const MOVING_ANNOTATIONS: [&str; 3] =
+    ["argocd.argoproj.io/hydrate", "argocd.argoproj.io/refresh", "notified.notifications.argoproj.io"];
+
 /// An Application with its large parts left encoded. Argo CD encodes equal values alike, whatever the call.
 #[derive(Clone, Message)]
 pub struct RawApplication {
@@ -83,7 +87,8 @@ impl Hashed for RawApplication {
         Some(maker_name(&AppName { name: set.name().to_owned(), ..AppName::of(Some(metadata)) }, server))
     }
 
-    fn object_hash(self) -> ObjectHash {
+    fn object_hash(mut self) -> ObjectHash {
+        self.metadata.iter_mut().for_each(|it| it.annotations.retain(|name, _| !MOVING_ANNOTATIONS.contains(&&**name)));
         // A status that cannot be read differs from any that can, so a pass follows and says what is wrong.
         ObjectHash::new(self.metadata, &self.spec, (steady_fields(&self.status).ok(), self.operation))
     }
@@ -149,6 +154,8 @@ mod tests {
         for time in ["/status/reconciledAt", "/status/observedAt"] {
             assert_eq!(effect(time, "2026-01-01T00:00:00Z".into()), (false, false));
         }
+        assert_eq!(effect("/metadata/annotations", json!({"a": "b"})), (true, true));
+        assert_eq!(effect("/metadata/annotations", json!({"argocd.argoproj.io/refresh": "normal"})), (false, false));
         assert_eq!(effect("/metadata/resourceVersion", "2".into()), (false, false));
     }
 

@@ -148,7 +148,11 @@ impl Kind<Connections> for Application {
 
     fn decode(object: &[u8]) -> Option<Self::Live> {
         let object = Object::<wire::Application>::decode(Bytes::copy_from_slice(object)).ok()?;
-        Some(Live { standing: Standing::of(object.view.metadata.as_ref()), object })
+        // The controller files a lost project under one of these, and only a Get tells that it is stranded.
+        let mut conditions = object.view.status.iter().flat_map(|status| &status.conditions);
+        let may_be_stranded = conditions
+            .any(|it| ["InvalidSpecError", "UnknownError"].contains(&it.r#type()) && it.message().contains("project"));
+        (!may_be_stranded).then(|| Live { standing: Standing::of(object.view.metadata.as_ref()), object })
     }
 
     fn assess(cx: &Context<'_>, wanted: &Wanted, live: &Self::Live) -> Result<Assessment> {

@@ -7,7 +7,7 @@ use crossplane_runtime::api::crd::with;
 use futures::future::try_join_all;
 use http::Method;
 use serde_json::{Value, json};
-use testbed::{PATIENCE, Provider, eventually, wire::v1alpha1::Application};
+use testbed::{PATIENCE, Provider, eventually, wire::v1alpha1::Application, within};
 use tokio::time::{Instant, sleep};
 
 use crate::bench::{
@@ -40,11 +40,14 @@ pub async fn shards(subject: &Subject, options: &Options) -> Result<Run<Shards>>
 
     // The fleet is settled, so no provider writes, and they can run side by side.
     unsharded.start().await?;
+    until_listed(&unsharded).await?;
     let mut shards = Vec::new();
     for shard in 0..SHARDS {
         // The first shard also has the config, which has no label.
         let selector = if shard == 0 { "shard notin (1,2,3)".to_owned() } else { format!("shard={shard}") };
-        shards.push(start(RATE, &["--shard-selector", &selector]).await?);
+        let provider = start(RATE, &["--shard-selector", &selector]).await?;
+        until_listed(&provider).await?;
+        shards.push(provider);
     }
     let shares = shards.iter().enumerate().map(|(shard, provider)| (provider, (shard..size).step_by(SHARDS).len()));
     try_join_all(shares.chain([(&unsharded, size)]).map(|(provider, share)| until_reconciled(provider, share))).await?;
@@ -115,7 +118,15 @@ fn named(application: &Application, name: &str) -> Application {
     application
 }
 
-/// A reconcile of a settled resource makes one Get. Listing so large a fleet beside four others takes minutes.
+/// One at a time, since a listing fails if it takes so long that etcd is compacted twice meanwhile.
+async fn until_listed(provider: &Provider<()>) -> Result<()> {
+    let start = Instant::now();
+    within(10 * PATIENCE, "the provider to list the fleet", || provider.get("/readyz")).await?;
+    progress(&format!("Listed in {:.0?}, {:.1} MiB at peak", start.elapsed(), mebibytes(provider.peak_memory()?)));
+    Ok(())
+}
+
+/// A reconcile of a settled resource makes one Get.
 async fn until_reconciled(provider: &Provider<()>, share: usize) -> Result<()> {
     let (mut most, mut since) = (0.0, Instant::now());
     while most < share as f64 {
@@ -125,7 +136,7 @@ async fn until_reconciled(provider: &Provider<()>, share: usize) -> Result<()> {
         if gets > most {
             (most, since) = (gets, Instant::now());
         }
-        ensure!(since.elapsed() < 5 * PATIENCE, "{most} of {share} were reconciled\n{}", provider.log_tail());
+        ensure!(since.elapsed() < PATIENCE, "{most} of {share} were reconciled\n{}", provider.log_tail());
     }
     progress(&format!("{share} reconciled, {:.1} MiB at peak", mebibytes(provider.peak_memory()?)));
     Ok(())
