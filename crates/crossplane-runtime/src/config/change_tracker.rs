@@ -66,7 +66,7 @@ pub(super) struct State {
 pub struct Tracker {
     pub(super) engine: Arc<Engine>,
     pub(super) config: Key,
-    kind: &'static str,
+    pub(super) kind: &'static str,
     pub(super) state: Mutex<State>,
     pub(super) room: Arc<Room>,
 }

@@ -52,7 +52,7 @@ impl Listener {
 
     /// Says that more objects of a bulk check are about to follow, so that no poll falls due just before its object.
     pub fn expect_more(&self) {
-        self.0.upgrade().inspect(|tracker| tracker.engine.hold_polls(&tracker.config));
+        self.0.upgrade().inspect(|tracker| tracker.engine.hold_polls(&tracker.config, tracker.kind));
     }
 
     /// Waits until statuses are out of date for lack of room, and there is room again. Returns how many they are.

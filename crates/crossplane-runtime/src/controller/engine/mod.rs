@@ -53,6 +53,8 @@ pub(crate) use self::{config_versions::SpecVersion, mark::Mark};
 
 /// How long running passes get to finish at shutdown. A pod has 30 s, and an interrupted pass is safe.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
+/// The wait for a bulk check's next object is far shorter than the pause between two checks, or no poll would come.
+const BULK_GAPS_IN_A_POLL: u32 = 20;
 
 /// What a provider's flags usually set.
 #[derive(Clone)]
@@ -295,9 +297,9 @@ impl Engine {
             && self.queue.is_at_rest(key, &LaneId::UsersOf(config.clone()))
     }
 
-    /// Lets the polls of a config's users wait for a bulk check that is under way.
-    pub(crate) fn hold_polls(&self, config: &Key) {
-        self.queue.hold_polls(LaneId::UsersOf(config.clone()));
+    /// Lets the polls of one kind of a config's users wait for the next object of a bulk check.
+    pub(crate) fn hold_polls(&self, config: &Key, kind: &'static str) {
+        self.queue.hold_polls(LaneId::UsersOf(config.clone()), kind, self.settings.poll / BULK_GAPS_IN_A_POLL);
     }
 
     /// Retries the failing users of a config that has changed or recovered.

@@ -26,8 +26,8 @@ pub struct Lane {
     pub aside: usize,
     /// The time up to which the routine rate has been used.
     spent_until: Option<Instant>,
-    /// Until when polls wait, because a bulk check that may confirm them is under way.
-    pub polls_held_until: Option<Instant>,
+    /// The kind whose polls wait, because a bulk check that may confirm them is under way, and until when.
+    pub held_polls: Option<(&'static str, Instant)>,
 }
 
 impl Lane {
@@ -70,7 +70,7 @@ impl Lane {
     }
 
     pub fn is_idle(&self, now: Instant) -> bool {
-        let rested = self.spent_until.max(self.polls_held_until).is_none_or(|until| until <= now);
+        let rested = self.spent_until.max(self.held_polls.map(|(_, until)| until)).is_none_or(|until| until <= now);
         rested && self.running + self.aside == 0 && self.urgent.is_empty() && !self.has_paced_work()
     }
 

@@ -23,8 +23,6 @@ use crate::api::Key;
 
 const FIRST_BACKOFF: Duration = Duration::from_secs(1);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
-/// How long polls wait for the next object of a bulk check.
-const BULK_GAP: Duration = Duration::from_secs(3);
 
 /// How soon a pass should start, when others are waiting too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -150,9 +148,9 @@ impl Queue {
         }
     }
 
-    /// Puts off the polls in `lane` for a moment. A bulk check that a busy server is slow to send confirms them late.
-    pub fn hold_polls(&self, lane: LaneId) {
-        self.state.lock().lanes.entry(lane).or_default().polls_held_until = Some(Instant::now() + BULK_GAP);
+    /// Puts off the polls of one kind in `lane`. A bulk check that a busy server is slow to send confirms them late.
+    pub fn hold_polls(&self, lane: LaneId, kind: &'static str, delay: Duration) {
+        self.state.lock().lanes.entry(lane).or_default().held_polls = Some((kind, Instant::now() + delay));
     }
 
     /// Whether the object in `lane` waits for nothing but its poll or a pass for its status.
@@ -359,7 +357,8 @@ impl State {
         {
             let Some(slot) = self.slots.get(&key) else { continue };
             let Phase::Sleeping { priority, poll, .. } = slot.phase else { continue };
-            let held_until = self.lanes.get(&*slot.lane).and_then(|lane| lane.polls_held_until);
+            let held = self.lanes.get(&*slot.lane).and_then(|lane| lane.held_polls);
+            let held_until = held.filter(|(kind, _)| *kind == key.api.kind).map(|(_, until)| until);
             match held_until.filter(|until| *until > now && poll.is_some_and(|poll| now < poll.latest)) {
                 Some(until) => self.sleep(&key, until, priority, poll),
                 None => self.line_up(&key, priority, poll),

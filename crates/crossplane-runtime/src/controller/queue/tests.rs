@@ -155,3 +155,18 @@ async fn pressing_work_that_never_ends_leaves_room_for_a_retry() {
     }
     assert_eq!(order, ["10", "11", "12", "retry", "13"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_bulk_check_holds_back_only_the_polls_of_its_kind_and_only_while_it_goes_on() {
+    for (kind, is_held) in [(SECRET.kind, true), ("Other", false)] {
+        let queue = queue(10);
+        queue.resume(&key("x"), lane("a"), MINUTE);
+        for _ in 0..70 {
+            queue.hold_polls(lane("a"), kind, Duration::from_secs(3));
+            tokio::time::advance(Duration::from_secs(1)).await;
+        }
+        assert_eq!(queue.next().now_or_never().is_none(), is_held);
+        tokio::time::advance(Duration::from_secs(3)).await;
+        assert_eq!(queue.next().now_or_never().is_some(), is_held);
+    }
+}
