@@ -4,7 +4,6 @@ use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use crossplane_runtime::api::crd::with;
-use futures::future::try_join_all;
 use http::Method;
 use serde_json::{Value, json};
 use testbed::{PATIENCE, Provider, eventually, wire::v1alpha1::Application, within};
@@ -38,9 +37,12 @@ pub async fn shards(subject: &Subject, options: &Options) -> Result<Run<Shards>>
     unsharded.terminate().await?;
     prototype.copy(rig, size).await?;
 
-    // The fleet is settled, so no provider writes, and they can run side by side.
     unsharded.start().await?;
     until_listed(&unsharded).await?;
+    until_reconciled(&unsharded, size).await?;
+    let unsharded_memory = mebibytes(unsharded.peak_memory()?);
+    unsharded.terminate().await?;
+
     let mut shards = Vec::new();
     for shard in 0..SHARDS {
         // The first shard also has the config, which has no label.
@@ -49,11 +51,9 @@ pub async fn shards(subject: &Subject, options: &Options) -> Result<Run<Shards>>
         until_listed(&provider).await?;
         shards.push(provider);
     }
-    let shares = shards.iter().enumerate().map(|(shard, provider)| (provider, (shard..size).step_by(SHARDS).len()));
-    try_join_all(shares.chain([(&unsharded, size)]).map(|(provider, share)| until_reconciled(provider, share))).await?;
-    let unsharded_memory = mebibytes(unsharded.peak_memory()?);
-    unsharded.terminate().await?;
-
+    for (shard, provider) in shards.iter().enumerate() {
+        until_reconciled(provider, (shard..size).step_by(SHARDS).len()).await?;
+    }
     let (moved, lost, repeated) = change_shards(rig, size, options).await?;
     let shard_memory = shards.iter().map(|shard| shard.peak_memory().map(mebibytes)).collect::<Result<_>>()?;
     progress(&format!("{shard_memory:.1?} MiB, unsharded {unsharded_memory:.1} MiB, idle {idle_memory:.1} MiB"));
