@@ -13,6 +13,9 @@ const TINY: &str = "--applications=4 --edits=2 --secrets=3 --churn-fleet=4 --lar
 
 /// Returns the report, and the figures that each scenario saved.
 fn run<const N: usize>(scenarios: [&str; N]) -> Result<(String, [Value; N])> {
+    // Each run starts API servers of its own, and a small machine cannot start many at once.
+    static TURN: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+    let _turn = TURN.lock();
     let results = tempfile::tempdir()?;
     let folder = results.path().to_str().context("the folder's name is not text")?;
     let start = ["bench", "--results", folder];
