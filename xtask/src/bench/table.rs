@@ -29,8 +29,7 @@ impl Rig {
     }
 
     pub async fn table<'a>(&'a self, collection: &'a str, columns: &[&str], value: &'a str) -> Result<Table<'a>> {
-        // Version 0 has the API server answer from its cache, and not read the whole fleet from etcd.
-        let listed: Value = self.plane.client().request(request(collection, "resourceVersion=0")?).await?;
+        let listed = list(self, collection).await?;
         let position = |column: &&str| {
             let mut definitions = listed["columnDefinitions"].as_array().into_iter().flatten();
             definitions.position(|it| it["name"] == *column).with_context(|| format!("no column {column}"))
@@ -38,7 +37,7 @@ impl Rig {
         let positions = columns.iter().map(position).collect::<Result<_>>()?;
         let (version, matching, lagging) = Default::default();
         let mut table = Table { rig: self, collection, positions, value, version, matching, lagging };
-        table.take_in(&listed, true);
+        table.take_listing(&listed);
         Ok(table)
     }
 }
@@ -58,7 +57,13 @@ impl Table<'_> {
                 };
                 let Some(line) = line? else { break };
                 let event: Value = serde_json::from_str(&line)?;
-                ensure!(event["type"] != "ERROR", "the watch failed: {event}");
+                if event["type"] == "ERROR" {
+                    ensure!(event["object"]["code"] == 410, "the watch failed: {event}");
+                    // In a burst, the API server's history is soon too short.
+                    self.take_listing(&list(self.rig, self.collection).await?);
+                    least = least.min(self.distance(size));
+                    break;
+                }
                 self.take_in(&event["object"], event["type"] != "DELETED");
                 if self.distance(size) < least {
                     (least, since) = (self.distance(size), Instant::now());
@@ -71,6 +76,11 @@ impl Table<'_> {
     fn distance(&self, size: usize) -> usize {
         let surplus = (self.matching.len() + self.lagging.len()).saturating_sub(size);
         size.saturating_sub(self.matching.len()) + surplus
+    }
+
+    fn take_listing(&mut self, table: &Value) {
+        (self.matching, self.lagging) = Default::default();
+        self.take_in(table, true);
     }
 
     fn take_in(&mut self, table: &Value, exists: bool) {
@@ -91,6 +101,11 @@ impl Table<'_> {
         let resource = self.rig.send(Method::GET, &format!("{}/{name}", self.collection), &Value::Null).await?;
         Ok(format!("{stall}\n{name} has the conditions {:#}", resource["status"]["conditions"]))
     }
+}
+
+async fn list(rig: &Rig, collection: &str) -> Result<Value> {
+    // Version 0 has the API server answer from its cache, and not read the whole fleet from etcd.
+    Ok(rig.plane.client().request(request(collection, "resourceVersion=0")?).await?)
 }
 
 fn request(collection: &str, query: &str) -> Result<Request<Vec<u8>>> {

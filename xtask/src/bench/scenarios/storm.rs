@@ -8,6 +8,7 @@ use http::{Method, Request, header::ACCEPT};
 use serde_json::Value;
 use testbed::Provider;
 use tokio::{
+    task::yield_now,
     time::{Instant, sleep, sleep_until},
     try_join,
 };
@@ -58,12 +59,26 @@ async fn change_health<T>(
     health: &str,
     meanwhile: impl Future<Output = Result<T>>,
 ) -> Result<(f64, T)> {
+    let storm = async {
+        for number in 0..size {
+            rig.simulator()?.amend_application(&fleet::name(number), |it| fleet::set_health(it, health));
+            // The table's watch runs on this thread too.
+            yield_now().await;
+        }
+        meanwhile.await
+    };
+    until_all_show(rig, size, health, storm).await
+}
+
+async fn until_all_show<T>(
+    rig: &Rig,
+    size: usize,
+    health: &str,
+    cause: impl Future<Output = Result<T>>,
+) -> Result<(f64, T)> {
     let (mut table, start) = (rig.table(APPLICATIONS, &["HEALTH"], health).await?, Instant::now());
-    for number in 0..size {
-        rig.simulator()?.amend_application(&fleet::name(number), |it| fleet::set_health(it, health));
-    }
     let shown = async { table.until_all(size).await.map(|()| start.elapsed().as_secs_f64()) };
-    let (seconds, outcome) = try_join!(shown, meanwhile)?;
+    let (seconds, outcome) = try_join!(shown, cause)?;
     progress(&format!("All are {health} after {seconds:.1} s"));
     Ok((seconds, outcome))
 }
@@ -127,5 +142,5 @@ async fn by_bare_client(rig: &Rig, size: usize, model: &Value) -> Result<f64> {
     let mut listed: Value = rig.plane.client().request(request.body(Vec::new())?).await?;
     let mut resources: Vec<Value> = serde_json::from_value(listed["items"].take())?;
     resources.sort_by_cached_key(|it| it["metadata"]["name"].as_str().map(|name| (name.len(), name.to_owned())));
-    Ok(change_health(rig, size, "Degraded", floor::write_statuses(rig, &resources, model)).await?.0)
+    Ok(until_all_show(rig, size, "Degraded", floor::write_statuses(rig, &resources, model)).await?.0)
 }
