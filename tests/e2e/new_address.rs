@@ -73,6 +73,8 @@ async fn a_deletion_spares_a_namesake_at_the_new_address() -> Result<()> {
     let (scene, other) = (Scene::new(Scope::Cluster).await?, Stage::private().await?);
     let project = scene.apply("{kind: Project, spec: {forProvider: {}}}").await?;
     project.ready().await?;
+    // Two new simulators would give their first projects the same UID.
+    other.argocd.add_project("first", json!({})).await?;
     other.argocd.add_project(&scene.name, json!({})).await?;
 
     scene.provider.kill();
