@@ -70,8 +70,16 @@ pub mod config {
     use crate::connection::{self, Hashed};
     pub use crate::{
         connection::{Connection, Connections, ObjectHash as Sighting, PROVIDER},
-        kinds::application::changes::{RawApplication as Outline, RawApplicationEvent as OutlineEvent},
+        kinds::application::changes::RawApplication as Outline,
     };
+
+    #[derive(prost::Message)]
+    pub struct OutlineEvent {
+        #[prost(string, tag = "1")]
+        pub change: String,
+        #[prost(message, optional, tag = "2")]
+        pub application: Option<Outline>,
+    }
 
     pub fn crds() -> Vec<serde_json::Value> {
         connection::crds().unwrap_or_default()

@@ -13,6 +13,7 @@ use crate::{
 
 const APPLICATIONS: usize = 150;
 const PROJECTS: usize = 30;
+const CACHED_LOOK: &str = "ApplicationService/RevisionChartDetails";
 const OURS: [Kind; 2] = [Kind::Application, Kind::Project];
 const FLEET: &[(Kind, usize)] = &[(Kind::Application, APPLICATIONS), (Kind::Project, PROJECTS)];
 
@@ -23,10 +24,10 @@ fn a_new_resource_takes_one_pass_and_a_settled_fleet_one_call_a_kind_and_poll() 
         let made = fleet.tally();
         let of = |calls: [&str; 4]| calls.map(|call| made[call]);
         assert_eq!(
-            of(["ApplicationService/Create", "ApplicationService/List", "PATCH applications", "PUT applications"]),
+            of(["ApplicationService/Create", CACHED_LOOK, "PATCH applications", "PUT applications"]),
             [1, 1, 2, 1].map(|each| each * APPLICATIONS)
         );
-        assert_eq!([made.get("AccountService/CanI"), made.get("ApplicationService/Get")], [Some(&APPLICATIONS), None]);
+        assert_eq!([made.get("ApplicationService/List"), made.get("ApplicationService/Get")], [None, None]);
         assert_eq!(
             of(["ProjectService/Create", "ProjectService/Get", "PATCH projects", "PUT projects"]),
             [1, 1, 2, 1].map(|each| each * PROJECTS)
@@ -35,8 +36,8 @@ fn a_new_resource_takes_one_pass_and_a_settled_fleet_one_call_a_kind_and_poll() 
         sleep(9 * 60 * SECOND).await;
         assert_eq!(json!(fleet.tally()), json!({"ApplicationService/Watch": 10, "ProjectService/List": 10}));
 
-        // Within --sync, each has one full pass all the same.
-        sleep(50 * 60 * SECOND + 30 * SECOND).await;
+        // Within --sync, each has one full pass all the same. The creations took a few seconds.
+        sleep(50 * 60 * SECOND + 40 * SECOND).await;
         let hour = fleet.tally();
         assert_eq!([hour["ApplicationService/Get"], hour["ProjectService/Get"]], [APPLICATIONS, PROJECTS]);
         assert!(hour.keys().all(|call| !call.starts_with(['P']) || call.starts_with("ProjectService")), "{hour:?}");

@@ -12,7 +12,7 @@ use super::{
     wire::{
         application::{
             ApplicationCreateRequest, ApplicationDeleteRequest, ApplicationQuery, ApplicationUpdateRequest,
-            OperationTerminateRequest, application_service as service,
+            OperationTerminateRequest, RevisionMetadataQuery, application_service as service,
         },
         kubernetes::ObjectMeta,
         v1alpha1::Application,
@@ -109,33 +109,40 @@ impl Session {
     }
 
     /// Looks for an Application that is probably not there, in the way that costs Argo CD least: each Get is one of the
-    /// 50 requests a second that it allows itself to Kubernetes, whereas it answers List and `CanI` from memory.
+    /// 50 requests a second that it allows itself to Kubernetes, so its cache is asked first.
     ///
-    /// This misses one that is very new, and may miss one in another project. So its "absent" justifies a create, which
-    /// never overwrites, and nothing else.
+    /// This misses one that is very new, or in another project. So its "absent" justifies a create, which never
+    /// overwrites, and nothing else.
     pub async fn glance_for_application(&self, place: &Placed<'_>) -> Result<Presence<Application>, Error> {
-        // Only Get tells of a namespace that is not enabled.
+        // On older servers, only Get tells of a namespace that is not enabled.
         if self.server.short_namespace(&place.name.namespace).is_empty()
-            && self.cached_application(place.name).await?.is_none()
-            && self.may_read_application(place).await?
+            && self.ask_cache(place.name, Some(place.project)).await == Some(Verdict::NotFound)
         {
             return Ok(Presence::Unlisted);
         }
         self.search(place.name, &[Some(place.project)]).await
     }
 
-    /// The Application as Argo CD's cache has it, which costs none of its requests to Kubernetes. That it is missing
-    /// proves nothing.
-    pub async fn cached_application(&self, name: &AppName) -> Result<Option<Object<Application>>, Error> {
-        // In all namespaces, List stops at the first namesake.
-        let namespace = if name.namespace.is_empty() { &self.server.namespace } else { &name.namespace };
-        let query = AppName { name: name.name.clone(), namespace: namespace.clone() }.query();
-        self.client.list(service::LIST, &query).await?.into_iter().next().map(Object::decode).transpose()
+    /// Whether Argo CD's cache lacks the Application in its project, and shows it in no other. The cache lags, so that
+    /// tells something only of an Application that has just been deleted.
+    pub async fn has_left_cache(&self, place: &Placed<'_>) -> bool {
+        self.ask_cache(place.name, Some(place.project)).await == Some(Verdict::NotFound)
+            && self.ask_cache(place.name, None).await == Some(Verdict::GoneOrHidden)
     }
 
-    /// Whether we may read the Application, if it is there.
-    pub async fn may_read_application(&self, place: &Placed<'_>) -> Result<bool, Error> {
-        self.can(&self.app_right("get", place)).await
+    /// How a Get would be refused if Argo CD answered it from its cache.
+    ///
+    /// No call does just that, and a List by name first copies every Application of the namespace. But this call looks up
+    /// one name in the cache, and then fails without any work, since no history has the entry that it asks for.
+    async fn ask_cache(&self, name: &AppName, project: Option<&str>) -> Option<Verdict> {
+        let query = RevisionMetadataQuery {
+            name: Some(name.name.clone()),
+            app_namespace: Some(name.namespace.clone()),
+            project: project.map(str::to_owned),
+            revision: Some(String::new()),
+            version_id: Some(-1),
+        };
+        self.client.call(service::REVISION_CHART_DETAILS, &query).await.err().map(|error| error.verdict())
     }
 
     async fn search(&self, name: &AppName, projects: &[Option<&str>]) -> Result<Presence<Application>, Error> {

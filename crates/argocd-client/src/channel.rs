@@ -73,7 +73,7 @@ impl Channel {
 
 pub(super) fn is_read(path: &str) -> bool {
     let (_, method) = path.rsplit_once('/').unwrap_or_default();
-    ["Get", "List", "Watch", "CanI", "Version", "Generate"].iter().any(|verb| method.starts_with(verb))
+    ["Get", "List", "Watch", "CanI", "Version", "Generate", "Revision"].iter().any(|verb| method.starts_with(verb))
 }
 
 /// Whether the call may have met a replica that was stopping, or a connection that a proxy was just closing.

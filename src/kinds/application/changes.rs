@@ -67,15 +67,6 @@ pub struct RawApplication {
     operation: Option<Bytes>,
 }
 
-/// An event of the Application watch, which release 0.1 offers as `OutlineEvent`.
-#[derive(Message)]
-pub struct RawApplicationEvent {
-    #[prost(string, tag = "1")]
-    pub change: String,
-    #[prost(message, optional, tag = "2")]
-    pub application: Option<RawApplication>,
-}
-
 impl Hashed for RawApplication {
     fn canonical(&self, server: &Server) -> String {
         AppName::of(self.metadata.as_ref()).qualified(server)

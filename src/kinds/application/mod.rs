@@ -1,7 +1,6 @@
 //! Application: what to deploy, from where and to where.
 
 pub(crate) mod changes;
-mod departure;
 mod dependencies;
 mod deployed;
 mod import;
@@ -44,7 +43,7 @@ use super::shared::{
     declaration::{Edit, copy, put},
     import::Importer,
     targets,
-    translate::{LAST_PROJECT, Live, likely_projects, observation, stranded},
+    translate::{LAST_PROJECT, Live, likely_projects, observation},
     types,
     whole_spec::{app_name, for_provider, in_project, split_status},
     workloads,
@@ -129,17 +128,17 @@ impl Kind<Connections> for Application {
         {
             return observation(presence);
         }
-        if cx.is_deleting()
-            && !cx.is_planning()
-            && let Some(presence) = departure::from_cache(cx, name).await?
+        let (session, parameters) = (&cx.connection.session, cx.parameters::<Parameters>()?);
+        // Without a cascade, the delete that was just made has removed it, unless it has another's finalizer.
+        if let Some(project) = cx.state(LAST_PROJECT).filter(|_| cx.has_just_deleted() && !cx.is_planning())
+            && parameters.delete_cascade == Some(false)
+            && session.has_left_cache(&Placed { name, project: &project }).await
         {
-            return observation(presence);
+            return observation(Presence::Unlisted);
         }
-        let parameters: Parameters = cx.parameters()?;
         let last = cx.state(LAST_PROJECT);
         let projects =
             likely_projects(cx, last.as_deref(), parameters.project.as_deref().map(project_or_default), "default");
-        let session = &cx.connection.session;
         observation(match projects[..] {
             [project] if is_first_try(cx) => session.glance_for_application(&Placed { name, project }).await?,
             _ => session.find_application(name, &projects).await?,
@@ -231,11 +230,8 @@ impl Kind<Connections> for Application {
         let cascade = parameters.delete_cascade != Some(false);
         let must_stop_cascade = !cascade && app.cascades();
         if live.standing != Standing::Terminating || must_stop_cascade {
-            return match session.delete_application(&place, cascade, parameters.propagation()?.as_deref()).await {
-                // The cache shows a stranded Application like any other.
-                Err(error) if error.verdict() == Verdict::Stranded => Err(stranded(error.message())),
-                deleted => Ok(deleted.map(|()| Deletion::Started)?),
-            };
+            session.delete_application(&place, cascade, parameters.propagation()?.as_deref()).await?;
+            return Ok(Deletion::Started);
         }
         // Argo CD deletes nothing while a sync runs, and one that is retried without limit never ends.
         let obstacle = if readiness::is_syncing(app) {

@@ -38,7 +38,7 @@ pub fn observation<T>(presence: Presence<T>) -> Result<Observation<Live<T>>> {
     })
 }
 
-pub fn stranded(cause: &str) -> Failure {
+fn stranded(cause: &str) -> Failure {
     Failure::new(format!(
         "the Application is stranded ({cause}); recreate the project, with the Application's namespace in its \
          sourceNamespaces if that is not Argo CD's own"

@@ -74,7 +74,7 @@ async fn a_new_application_is_not_made_by_an_account_that_could_not_see_it() -> 
 }
 
 #[tokio::test]
-async fn an_application_that_a_lagging_list_leaves_out_is_adopted_all_the_same() -> Result<()> {
+async fn an_application_that_a_lagging_cache_lacks_is_adopted_all_the_same() -> Result<()> {
     let (scene, sample) = (Scene::new(Scope::Cluster).await?, Sample::Application);
     let earlier = sample.apply_with(&scene, json!({"spec": {"deletionPolicy": "Orphan"}})).await?;
     earlier.ready().await?;
@@ -82,7 +82,8 @@ async fn an_application_that_a_lagging_list_leaves_out_is_adopted_all_the_same()
     let uid = async || anyhow::Ok(live_application(&scene, "$name").await?.metadata.and_then(|it| it.uid));
     let before = uid().await?;
 
-    let lag = scene.proxy.on("ApplicationService/List").answer("");
+    let absent = scene.expand(r#"applications.argoproj.io "$name" not found"#);
+    let lag = scene.proxy.on("ApplicationService/RevisionChartDetails").fail(Code::NotFound, &absent);
     let application = sample.apply(&scene, sample.parameters(&scene, 2)).await?;
     sample.await_revision(&scene, 2).await?;
     application.ready().await?;

@@ -23,6 +23,8 @@ const TRAILERS_FLAG: u8 = 0x80;
 
 const STATUS: &str = "grpc-status";
 
+const READS: [&str; 6] = ["Get", "List", "CanI", "Version", "Generate", "Revision"];
+
 /// Native gRPC and gRPC-Web.
 pub struct Grpc;
 
@@ -32,9 +34,7 @@ impl Grpc {
         match method.split_once('/').unwrap_or_default() {
             ("session.SessionService", "Create") => Effect::Upkeep,
             (_, "Watch") => Effect::Watch,
-            (_, verb) if ["Get", "List", "CanI", "Version", "Generate"].iter().any(|read| verb.starts_with(read)) => {
-                Effect::Read
-            }
+            (_, verb) if READS.iter().any(|read| verb.starts_with(read)) => Effect::Read,
             _ => Effect::Write,
         }
     }

@@ -44,6 +44,29 @@ async fn not_found_in_a_project_hides_an_application_of_another() -> Result<()> 
 }
 
 #[tokio::test]
+async fn the_chart_details_of_no_version_tell_of_an_application_what_a_get_does() -> Result<()> {
+    let argocd = Fixture::new().await?;
+    let (admin, stranger) = (argocd.admin(), argocd.user(&[]).await?);
+    let query = |project: &str| RevisionMetadataQuery {
+        name: text(&argocd.name),
+        project: text(project),
+        revision: text(""),
+        version_id: Some(-1),
+        ..default()
+    };
+    let ask = async |project: &str| admin.applications().revision_chart_details(query(project)).await;
+    assert_refused(ask("default").await, NotFound, &format!("applications.argoproj.io {:?} not found", argocd.name));
+    assert_denied_bare(ask("").await);
+    assert_denied_bare(stranger.applications().revision_chart_details(query("default")).await);
+
+    argocd.create_app(|_| {}).await?;
+    becomes("the answer", Some(Unknown), || async { Ok(ask("default").await.err().map(|it| it.code())) }).await?;
+    assert_refused(ask("").await, Unknown, "error getting app source by source index and version ID");
+    assert_refused(ask("other").await, NotFound, "not found");
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_denial_of_delete_that_names_the_application_proves_that_it_exists() -> Result<()> {
     let argocd = Fixture::new().await?;
     let reader = argocd.user(&["applications, get, default/*, allow"]).await?;

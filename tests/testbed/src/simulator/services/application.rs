@@ -27,8 +27,8 @@ use crate::{
     wire::{
         application::{application_service_server::ApplicationService, *},
         v1alpha1::{
-            AppProject, Application, ApplicationList, ApplicationWatchEvent, Operation, OperationInitiator,
-            SyncOperation,
+            AppProject, Application, ApplicationList, ApplicationWatchEvent, ChartDetails, Operation,
+            OperationInitiator, SyncOperation,
         },
     },
 };
@@ -200,6 +200,21 @@ impl ApplicationService for Simulator {
         state.applications.replace(application)?;
         state.workers.wake(Work::Application(key));
         reply(OperationTerminateResponse {})
+    }
+
+    /// Only for an entry that no history has, which is all that the provider asks for.
+    async fn revision_chart_details(&self, request: Request<RevisionMetadataQuery>) -> Reply<ChartDetails> {
+        let (caller, query) = self.open(request)?;
+        self.state().find_application(
+            &caller,
+            "get",
+            query.project(),
+            &Key::new(query.app_namespace(), query.name()),
+        )?;
+        Err(match query.version_id() {
+            ..0 => Status::unknown("error getting app source by source index and version ID: no such version"),
+            _ => Status::unimplemented("the simulator has no details of charts"),
+        })
     }
 }
 
