@@ -11,7 +11,7 @@ const END: u8 = 0xff;
 
 /// A few strings by name, in far less room than a map takes.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Pairs(Box<[u8]>);
+pub struct Pairs(pub(super) Box<[u8]>);
 
 impl Pairs {
     pub fn get(&self, name: &str) -> Option<&str> {

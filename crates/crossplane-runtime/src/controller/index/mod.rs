@@ -3,6 +3,7 @@
 //! It holds all shards' objects, so references and ownership work across shards. Another shard's resource has a whole
 //! entry only if references can name its kind.
 
+mod details;
 mod entry;
 mod roster;
 
@@ -41,27 +42,24 @@ pub struct Index {
 impl Index {
     /// An entry that is not kept whole has only its version, its config, its links and its dependencies.
     pub fn read<T>(&self, key: &Key, read: impl FnOnce(&Entry) -> T) -> Option<T> {
-        let state = self.state.lock();
-        let member = state.roster.get(key)?;
-        Some(match &member.details {
-            Some(details) => read(&details.entry),
-            None => read(&member.brief()),
-        })
+        Some(read(&self.state.lock().roster.get(key)?.entry()))
     }
 
     /// Visits the whole entries of one type, in the order of their names.
     pub fn each(&self, api: &'static ApiType, mut visit: impl FnMut(&Key, &Entry)) {
         let mut whole = Vec::new();
         let state = self.state.lock();
-        whole.extend(state.roster.of_type(api).filter_map(|it| Some((it.key(), &it.details.as_ref()?.entry))));
+        whole.extend(state.roster.of_type(api).filter(|it| it.details.is_some()).map(|it| (it.key(), it)));
         whole.sort_by(|(a, _), (b, _)| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
-        whole.iter().for_each(|(key, entry)| visit(key, entry));
+        whole.iter().for_each(|(key, member)| visit(key, &member.entry()));
     }
 
-    /// Visits this shard's objects of one type, in any order.
+    /// Visits this shard's objects of one type, in any order. The entries lack their UIDs and their profiles.
     pub(crate) fn each_of_ours(&self, api: &'static ApiType, mut visit: impl FnMut(&Key, &Entry)) {
         for member in self.state.lock().roster.of_type(api) {
-            member.details.iter().filter(|it| it.entry.in_shard).for_each(|it| visit(&member.key(), &it.entry));
+            if let Some(details) = member.details.as_ref().filter(|it| it.in_shard) {
+                visit(&member.key(), &details.with_states(member.brief()));
+            }
         }
     }
 
@@ -86,7 +84,7 @@ impl Index {
     }
 
     pub(crate) fn set_scratch(&self, key: &Key, uid: &str, new: impl Any + Send) {
-        if let Some(details) = self.state.lock().roster.details_mut(key).filter(|it| *it.entry.uid == *uid) {
+        if let Some(details) = self.state.lock().roster.details_mut(key).filter(|it| it.has_uid(uid)) {
             details.scratch = Some(Box::new(new));
         }
     }

@@ -1,14 +1,13 @@
 //! Every object of every shard, with only what ownership, configs and dependencies need: about 170 bytes each.
 
 use std::{
-    any::Any,
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
 };
 
 use slab::Slab;
 
-use super::{Entry, Profile};
+use super::{Entry, Profile, details::Details};
 use crate::{
     api::{ApiType, Key, digest},
     controller::compact::{Lookup, Shared},
@@ -54,12 +53,6 @@ struct Ties {
     depends_on: Box<[Key]>,
 }
 
-pub struct Details {
-    pub entry: Entry,
-    /// What the object's controller leaves for its next pass.
-    pub scratch: Option<Box<dyn Any + Send>>,
-}
-
 impl Member {
     pub fn key(&self) -> Key {
         Key { api: self.place.api, namespace: self.place.namespace.clone(), name: self.name.clone() }
@@ -69,7 +62,12 @@ impl Member {
         self.place.config.as_ref()
     }
 
-    /// The entry of a member without details, as far as it is known.
+    /// As far as it is kept.
+    pub fn entry(&self) -> Entry {
+        self.details.iter().fold(self.brief(), |brief, details| details.complete(brief))
+    }
+
+    /// What is kept of every member.
     pub fn brief(&self) -> Entry {
         let Ties { links, depends_on } = self.ties.as_deref().cloned().unwrap_or_default();
         let (config, profile) = (self.config().cloned(), Profile { depends_on, ..Profile::default() });
@@ -107,12 +105,11 @@ impl Roster {
         });
         // The queue and the trackers may share the name that is there.
         let name = old.as_ref().map_or(&key.name, |old| &old.name).clone();
-        let old = old
-            .map(|mut old| old.details.take().map_or_else(|| Details { entry: old.brief(), scratch: None }, |it| *it));
-        let (old, scratch) = old.map(|Details { entry, scratch }| (entry, scratch)).unzip();
+        let (old, details) = old.map(|old| (old.entry(), old.details)).unzip();
         if let Some(entry) = new {
-            let scratch = scratch.flatten().filter(|_| old.as_ref().is_some_and(|old| old.uid == entry.uid));
-            let member = self.member(Key { name, ..key.clone() }, Details { entry, scratch }, in_detail);
+            let scratch = details.flatten().filter(|old| old.has_uid(&entry.uid)).and_then(|old| old.scratch);
+            let details = in_detail.then(|| Box::new(Details::new(&entry, scratch)));
+            let member = self.member(Key { name, ..key.clone() }, entry, details);
             let row = self.members.insert(member);
             self.account(row, true);
         }
@@ -146,21 +143,18 @@ impl Roster {
         self.by_key.find((&key.namespace, &key.name)).find(is_it)
     }
 
-    fn member(&mut self, Key { api, namespace, name }: Key, mut details: Details, in_detail: bool) -> Member {
-        let entry = &mut details.entry;
-        let place = self.places.of(Place { api, namespace, config: entry.config.take() });
-        entry.config.clone_from(&place.config);
-        let (claims, depends_on) = (&entry.profile.claims, &entry.profile.depends_on);
+    fn member(&mut self, Key { api, namespace, name }: Key, entry: Entry, details: Option<Box<Details>>) -> Member {
+        let Entry { resource_version, config, links, profile: Profile { claims, depends_on, .. }, .. } = entry;
         let since = claims.first().map_or(0, |claim| claim.since.as_nanosecond());
-        let has_ties = !entry.links.is_empty() || !depends_on.is_empty();
+        let has_ties = !links.is_empty() || !depends_on.is_empty();
         Member {
-            version: entry.resource_version,
+            place: self.places.of(Place { api, namespace, config }),
+            name,
+            version: resource_version,
             claims: [0, 1].map(|at| claims.get(at).map_or(0, |claim| digest(&claim.object))),
             since: since.clamp(i64::MIN.into(), i64::MAX.into()) as i64,
-            ties: has_ties.then(|| Box::new(Ties { links: entry.links.clone(), depends_on: depends_on.clone() })),
-            details: in_detail.then(|| Box::new(details)),
-            place,
-            name,
+            ties: has_ties.then(|| Box::new(Ties { links, depends_on })),
+            details,
         }
     }
 
