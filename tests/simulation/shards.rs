@@ -37,7 +37,9 @@ fn another_shards_application_keeps_its_object_and_its_config_and_is_taken_up_wh
         assert_eq!(revision(&world).await, 0);
 
         label(&world, "ours");
-        sleep(SECOND).await;
+        sleep(4 * SECOND).await;
+        assert_eq!(revision(&world).await, 0, "the other shard may still be writing");
+        sleep(2 * SECOND).await;
         assert_eq!(revision(&world).await, 1);
         world.delete(0);
         world.settle(Duration::ZERO).await.unwrap();

@@ -119,6 +119,11 @@ impl Record {
         self.owned_since.is_some() || self.creating.is_some()
     }
 
+    /// Whether the resource may have more to remove than its one object.
+    pub(crate) fn has_more_objects(&self) -> bool {
+        !self.superseded.is_empty() || !self.extras.is_empty()
+    }
+
     /// The names that an open create claims. They keep others from adopting the object, but not from creating it.
     pub(crate) fn creation_names(&self, api: &ApiType, canonical: &str) -> [Arc<str>; 2] {
         self.claim_names(api, canonical).map(|name| format!("creating {name}").into())

@@ -36,7 +36,6 @@ pub async fn resource(engine: &Engine, key: &Key) -> Result<Managed, Next> {
 
 /// The object, unless an earlier pass has seen a later version, or this one has objects to remove.
 pub fn object<C: Connector, K: Kind<C>>(pass: &Pass, snapshot: &Snapshot, record: &Record) -> Result<K::Live, Halt> {
-    let is_usable =
-        snapshot.version >= pass.memory.object_version && record.superseded.is_empty() && record.extras.is_empty();
+    let is_usable = snapshot.version >= pass.memory.object_version && !record.has_more_objects();
     is_usable.then(|| K::decode(&snapshot.object)).flatten().ok_or_else(Halt::for_fresh_look)
 }

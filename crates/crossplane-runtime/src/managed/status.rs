@@ -56,9 +56,9 @@ pub fn next(resource: &Managed, report: Report, volatile: &[&str]) -> (Status, C
         if status.conditions.get(STATUS_COMPLETE).is_some() {
             change = change.max(cut(&mut status, &mut seen, generation));
         }
-        let stored = status.at_provider.as_ref().and_then(|stored| serde_json::from_str(stored.get()).ok());
-        if !stored.is_some_and(|stored| alike(&stored, &seen, volatile)) {
-            change = change.max(Change::Detail);
+        let stored = || serde_json::from_str(status.at_provider.as_ref()?.get()).ok();
+        if change == Change::None && !stored().is_some_and(|stored| alike(&stored, &seen, volatile)) {
+            change = Change::Detail;
         }
         status.at_provider = to_raw_value(&seen).ok();
     }

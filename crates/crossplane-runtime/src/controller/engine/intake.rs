@@ -196,7 +196,11 @@ impl Engine {
     fn changed(self: &Arc<Self>, key: &Key, entry: Option<Entry>) {
         let trigger = |entry: &Entry| self.concerns_us(key, entry).then_some(entry.trigger);
         let (new, version) = (entry.as_ref().and_then(trigger), entry.as_ref().map(|entry| entry.resource_version));
-        if self.store(key, entry).as_ref().and_then(trigger) != new {
+        let old = self.store(key, entry).as_ref().map(trigger);
+        if old == Some(None) && new.is_some() {
+            self.arrivals.note(key);
+        }
+        if old.flatten() != new {
             let (engine, changed) = (Arc::downgrade(self), key.clone());
             self.echoes.after_pass(key, move |seen| {
                 if let Some(engine) = engine.upgrade().filter(|_| seen == 0 || version.is_none_or(|it| it > seen)) {

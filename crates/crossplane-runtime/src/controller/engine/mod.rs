@@ -1,5 +1,6 @@
 //! Ties the watches, the index and the queue together, and runs the passes.
 
+mod arrivals;
 mod config_versions;
 mod feed;
 mod intake;
@@ -33,6 +34,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use self::{
+    arrivals::Arrivals,
     config_versions::ConfigVersions,
     outage::Outage,
     outline::Outlines,
@@ -142,6 +144,7 @@ pub struct Engine {
     pub(crate) is_planning: AtomicBool,
     pub(crate) outlines: Outlines,
     pub(crate) queue: Queue,
+    arrivals: Arrivals,
     config_versions: ConfigVersions,
     secret_versions: SecretVersions,
     outage: Outage,
@@ -166,6 +169,7 @@ impl Engine {
             dependencies: Dependencies::default(),
             echoes: DeferredEvents::default(),
             resumptions: Resumptions::default(),
+            arrivals: Arrivals::default(),
             config_versions: ConfigVersions::default(),
             outlines: Outlines::default(),
             secret_versions: SecretVersions::default(),
@@ -259,9 +263,10 @@ impl Engine {
                     passes.spawn(async move {
                         engine.dependencies.clear(&turn.key);
                         engine.echoes.begin(&turn.key);
-                        let next = match controller {
-                            Some(controller) => controller.reconcile(&engine, &turn.key).await,
-                            None => Next::Stop,
+                        let next = match (controller, engine.arrivals.wait_of(&turn.key)) {
+                            (_, Some(wait)) => Next::Wait(wait),
+                            (Some(controller), None) => controller.reconcile(&engine, &turn.key).await,
+                            (None, None) => Next::Stop,
                         };
                         engine.index.end_reservations(&turn.key);
                         tracing::debug!(resource = %turn.key, ?next, "reconciled");

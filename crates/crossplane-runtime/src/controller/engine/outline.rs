@@ -37,8 +37,7 @@ impl Engine {
         let (outlines, names) = (self.outlines.0.lock(), record.claim_names(key.api, &record.canonical));
         let is_alone = |claims: &Lookup| names.iter().flat_map(|name| claims.find(name)).all(|it| it == claimant(key));
         let is_known = |api| self.index.has_listed(&[api]) || outlines.get(api).is_some_and(is_alone);
-        let is_all_it_touches = record.superseded.is_empty() && record.extras.is_empty();
-        record.owned_since.is_some() && is_all_it_touches && types.iter().copied().all(is_known)
+        record.owned_since.is_some() && !record.has_more_objects() && types.iter().copied().all(is_known)
     }
 
     pub(super) async fn outline_until_listed(self: Arc<Self>, api: &'static ApiType) {
