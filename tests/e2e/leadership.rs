@@ -155,19 +155,28 @@ async fn each_shard_has_its_own_lease_and_references_cross_shards() -> Result<()
 }
 
 #[tokio::test]
-async fn a_shard_writes_nothing_for_a_resource_that_has_left_it_during_the_reconcile() -> Result<()> {
+async fn a_shard_writes_nothing_for_a_resource_that_leaves_it_during_the_look() -> Result<()> {
+    leave_the_shard_during("ApplicationService/Get").await
+}
+
+#[tokio::test]
+async fn a_shard_writes_nothing_for_a_resource_that_leaves_it_during_the_validation() -> Result<()> {
+    leave_the_shard_during("ApplicationService/Create").await
+}
+
+async fn leave_the_shard_during(method: &str) -> Result<()> {
     let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
     let app = scene.application(json!({"syncPolicy": null, "readiness": "Exists"})).await?;
     app.ready().await?;
     let resources = || scene.provider.metric("crossplane_managed_resource_exists", &[]);
     becomes("the count of resources", 1.0, resources).await?;
 
-    let look = scene.proxy.on("ApplicationService/Get").hold();
-    scene.argocd.edit_application(&scene.name, |it| it.spec.as_mut().unwrap().revision_history_limit = Some(3)).await?;
-    look.hit().await?;
+    let call = scene.proxy.on(method).hold();
+    app.patch(json!({"spec": {"forProvider": {"revisionHistoryLimit": 3}}})).await?;
+    call.hit().await?;
     app.patch(json!({"metadata": {"labels": {"testbed/scene": scene.expand("$name-b")}}})).await?;
     becomes("the count of resources", 0.0, resources).await?;
-    look.lift();
+    call.lift();
     // A running reconcile gets to finish.
     scene.provider.terminate().await?;
     assert!(scene.proxy.calls_to("ApplicationService/Get").last().is_some_and(|call| call.succeeded()));

@@ -116,7 +116,7 @@ impl Session {
     pub async fn glance_for_application(&self, place: &Placed<'_>) -> Result<Presence<Application>, Error> {
         // On older servers, only Get tells of a namespace that is not enabled.
         if self.server.short_namespace(&place.name.namespace).is_empty()
-            && self.ask_cache(place.name, Some(place.project)).await == Some(Verdict::NotFound)
+            && self.ask_cache(place.name, Some(place.project)).await? == Some(Verdict::NotFound)
         {
             return Ok(Presence::Unlisted);
         }
@@ -125,16 +125,16 @@ impl Session {
 
     /// Whether Argo CD's cache lacks the Application in its project, and shows it in no other. The cache lags, so that
     /// tells something only of an Application that has just been deleted.
-    pub async fn has_left_cache(&self, place: &Placed<'_>) -> bool {
-        self.ask_cache(place.name, Some(place.project)).await == Some(Verdict::NotFound)
-            && self.ask_cache(place.name, None).await == Some(Verdict::GoneOrHidden)
+    pub async fn has_left_cache(&self, place: &Placed<'_>) -> Result<bool, Error> {
+        Ok(self.ask_cache(place.name, Some(place.project)).await? == Some(Verdict::NotFound)
+            && self.ask_cache(place.name, None).await? == Some(Verdict::GoneOrHidden))
     }
 
     /// How a Get would be refused if Argo CD answered it from its cache.
     ///
     /// No call does just that, and a List by name first copies every Application of the namespace. But this call looks up
     /// one name in the cache, and then fails without any work, since no history has the entry that it asks for.
-    async fn ask_cache(&self, name: &AppName, project: Option<&str>) -> Option<Verdict> {
+    async fn ask_cache(&self, name: &AppName, project: Option<&str>) -> Result<Option<Verdict>, Error> {
         let query = RevisionMetadataQuery {
             name: Some(name.name.clone()),
             app_namespace: Some(name.namespace.clone()),
@@ -142,7 +142,11 @@ impl Session {
             revision: Some(String::new()),
             version_id: Some(-1),
         };
-        self.client.call(service::REVISION_CHART_DETAILS, &query).await.err().map(|error| error.verdict())
+        match self.client.call(service::REVISION_CHART_DETAILS, &query).await {
+            // After any other failure a Get is worth trying, but here it would wait as long again.
+            Err(error @ (Error::Deadline(_) | Error::Busy(_))) => Err(error),
+            reply => Ok(reply.err().map(|error| error.verdict())),
+        }
     }
 
     async fn search(&self, name: &AppName, projects: &[Option<&str>]) -> Result<Presence<Application>, Error> {

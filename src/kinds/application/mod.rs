@@ -130,13 +130,15 @@ impl Kind<Connections> for Application {
         }
         let (session, parameters) = (&cx.connection.session, cx.parameters::<Parameters>()?);
         // Without a cascade, the delete that was just made has removed it, unless it has another's finalizer.
-        if let Some(project) = cx.state(LAST_PROJECT).filter(|_| cx.has_just_deleted() && !cx.is_planning())
+        let last = cx.state(LAST_PROJECT);
+        if let Some(project) = cx.deleted_in.as_deref().or(last.as_deref())
+            && cx.has_just_deleted()
+            && !cx.is_planning()
             && parameters.delete_cascade == Some(false)
-            && session.has_left_cache(&Placed { name, project: &project }).await
+            && session.has_left_cache(&Placed { name, project }).await?
         {
             return observation(Presence::Unlisted);
         }
-        let last = cx.state(LAST_PROJECT);
         let projects =
             likely_projects(cx, last.as_deref(), parameters.project.as_deref().map(project_or_default), "default");
         observation(match projects[..] {
@@ -215,6 +217,7 @@ impl Kind<Connections> for Application {
         let (app, session) = (&live.object.view, &cx.connection.session);
         let Some(note) = wanted.sync_request.due(app, &Self::assess(cx, wanted, &live)?) else { return Ok(live) };
         let place = Placed { name: &wanted.name, project: app.project() };
+        cx.stop_if_moved()?;
         let synced = session.sync_application_with(&place, note, &wanted.sync_request.choices).await;
         let refused =
             |error| Failure::from(error).reworded(|cause| format!("cannot start the requested sync: {cause}"));
@@ -277,6 +280,7 @@ async fn repair(cx: &Context<'_>, wanted: &Wanted, live: Live<wire::Application>
     };
     let edit = edit(cx, wanted, split_status(OBJECT, &app)?.0)?;
     let now = Placed { name: &wanted.name, project: app.view.project() };
+    cx.stop_if_moved()?;
     Ok(Live::written(session.update_application(&now, &edit.message(&edit.target)?).await?))
 }
 

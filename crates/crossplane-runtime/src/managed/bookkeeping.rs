@@ -39,7 +39,7 @@ impl Bookkeeping<'_, '_> {
 
     /// Readies the connection Secret first, since a detail that cannot be published may be lost for good.
     async fn before_write(&mut self) -> Result<(), Halt> {
-        self.pass.stop_if_moved().during(Stage::OBSERVE)?;
+        self.resource.stop_if_moved().during(Stage::OBSERVE)?;
         self.record.declared.extend(self.intent.declared.iter().cloned());
         self.record.links.extend(self.links.iter().cloned());
         connection_secret::publish(self.resource, &Default::default()).await.during(Stage::PUBLISH)?;

@@ -162,7 +162,7 @@ pub async fn delete<C: Connector, K: Kind<C>>(
 ) -> Result<Deletion, Halt> {
     let workloads = if pass.findings.is_some() { K::workloads(cx, &live).await } else { Ok(Vec::new()) };
     let workloads = workloads.during(Stage::OBSERVE)?;
-    pass.stop_if_moved().during(Stage::OBSERVE)?;
+    cx.stop_if_moved().during(Stage::OBSERVE)?;
     let deletion = K::delete(cx, live).await;
     if let Some(findings) = &mut pass.findings {
         findings.note_deletion(id, (deletion != Ok(Deletion::Kept)).then_some(workloads));

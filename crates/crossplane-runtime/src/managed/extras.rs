@@ -105,6 +105,7 @@ pub async fn clear<C: Connector, K: Kind<C>>(
     if record.extras.is_empty() {
         return Ok(None);
     }
+    resource.stop_if_moved().during(Stage::DELETE)?;
     let extras = K::clear_extras(connector, resource).await;
     pass.events.append(&mut resource.warnings.lock());
     match extras.during(Stage::DELETE)? {

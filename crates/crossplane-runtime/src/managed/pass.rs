@@ -246,16 +246,6 @@ impl<'a> Pass<'a> {
         next
     }
 
-    /// Fails once the resource has gone to another shard, which would make the same write.
-    pub fn stop_if_moved(&self) -> Result<(), Failure> {
-        let has_moved = self.engine.index.read(self.key, |entry| entry.in_shard) == Some(false);
-        if has_moved && !self.engine.is_planning() {
-            Err(Failure::Restart("it has gone to another shard"))
-        } else {
-            Ok(())
-        }
-    }
-
     pub fn succeed(&mut self, next: Next) -> Next {
         self.report.conditions.push(Condition::new(SYNCED, true, "ReconcileSuccess"));
         next

@@ -82,6 +82,13 @@ impl ResourceContext {
         self.has_sent_delete.load(Ordering::Relaxed)
     }
 
+    /// Fails once the resource has gone to another shard, which would make the same write. The runtime checks this before
+    /// each hook that writes, so a hook need only check before a write that follows another call.
+    pub fn stop_if_moved(&self) -> Result<()> {
+        let has_moved = self.engine.index.read(&self.key, |entry| entry.in_shard) == Some(false);
+        if has_moved && !self.is_planning() { Err(Failure::Restart("it has gone to another shard")) } else { Ok(()) }
+    }
+
     /// Waits for something other than the config's server, and meanwhile lets another resource have this one's turn.
     pub async fn aside<T>(&self, work: impl Future<Output = T>) -> T {
         self.engine.step_aside(&self.key, work).await

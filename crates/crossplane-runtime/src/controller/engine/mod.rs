@@ -264,7 +264,7 @@ impl Engine {
                         engine.dependencies.clear(&turn.key);
                         engine.echoes.begin(&turn.key);
                         let next = match (controller, engine.arrivals.wait_of(&turn.key)) {
-                            (_, Some(wait)) => Next::Wait(wait),
+                            (_, Some(wait)) => Next::Recheck(wait),
                             (Some(controller), None) => controller.reconcile(&engine, &turn.key).await,
                             (None, None) => Next::Stop,
                         };
