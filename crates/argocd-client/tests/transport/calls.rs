@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use argocd_client::{
-    Clients, Credentials, Endpoint, Error, MAX_REPLY_BYTES,
+    Clients, Credentials, Endpoint, Error, MAX_REPLY_BYTES, Session,
+    applications::{AppName, Placed},
     wire::version::{VersionQuery, version_service},
 };
 use bytes::Bytes;
@@ -168,4 +169,20 @@ async fn a_token_file_is_read_again_and_nothing_is_sent_while_it_is_missing_or_e
         rewrite(content).await;
         assert_eq!(get(&client).await.unwrap(), content.trim());
     }
+}
+
+#[tokio::test]
+async fn a_look_into_the_cache_that_gets_no_answer_is_not_followed_by_a_get() {
+    let server = Server::start(argocd(|seen| if seen.path == GET { echo()(seen) } else { Answer::Never })).await;
+    let client = connect(plain(&server.address));
+    get(&client).await.unwrap();
+    let known = argocd_client::Server { version: "v3.5.1".into(), namespace: "argocd".into() };
+    let session = Session { client, server: known, anonymous: true };
+    let name = AppName { name: "guestbook".into(), namespace: "argocd".into() };
+    let place = Placed { name: &name, project: "default" };
+
+    tokio::time::pause();
+    assert!(matches!(session.glance_for_application(&place).await, Err(Error::Deadline(_))));
+    assert!(session.has_left_cache(&place).await.is_err());
+    assert_eq!(server.stub.seen(GET).len(), 1);
 }
