@@ -5,6 +5,7 @@
 
 mod details;
 mod entry;
+mod member;
 mod roster;
 
 use std::{
@@ -49,15 +50,15 @@ impl Index {
     pub fn each(&self, api: &'static ApiType, mut visit: impl FnMut(&Key, &Entry)) {
         let mut whole = Vec::new();
         let state = self.state.lock();
-        whole.extend(state.roster.of_type(api).filter(|it| it.details.is_some()).map(|it| (it.key(), it)));
+        whole.extend(state.roster.whole_of_type(api).map(|it| (it.key(), it)));
         whole.sort_by(|(a, _), (b, _)| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
         whole.iter().for_each(|(key, member)| visit(key, &member.entry()));
     }
 
     /// Visits this shard's objects of one type, in any order. The entries lack their UIDs and their profiles.
     pub(crate) fn each_of_ours(&self, api: &'static ApiType, mut visit: impl FnMut(&Key, &Entry)) {
-        for member in self.state.lock().roster.of_type(api) {
-            if let Some(details) = member.details.as_ref().filter(|it| it.in_shard) {
+        for member in self.state.lock().roster.whole_of_type(api) {
+            if let Some(details) = member.details().filter(|it| it.in_shard) {
                 visit(&member.key(), &details.with_states(member.brief()));
             }
         }
@@ -65,7 +66,9 @@ impl Index {
 
     /// Visits all shards' objects of one type, in any order, each with its version and its config.
     pub(crate) fn each_key(&self, api: &'static ApiType, mut visit: impl FnMut(Key, u64, Option<&Key>)) {
-        self.state.lock().roster.of_type(api).for_each(|member| visit(member.key(), member.version, member.config()));
+        for member in self.state.lock().roster.of_type(api) {
+            visit(member.key(), member.version, member.common.config.as_ref());
+        }
     }
 
     pub(crate) fn set_unreferenced(&self, types: BTreeSet<&'static ApiType>) {
@@ -80,7 +83,7 @@ impl Index {
     }
 
     pub(crate) fn scratch<T: Any + Clone>(&self, key: &Key) -> Option<T> {
-        self.state.lock().roster.get(key)?.details.as_ref()?.scratch.as_ref()?.downcast_ref().cloned()
+        self.state.lock().roster.get(key)?.details()?.scratch.as_ref()?.downcast_ref().cloned()
     }
 
     pub(crate) fn set_scratch(&self, key: &Key, uid: &str, new: impl Any + Send) {

@@ -1,4 +1,4 @@
-//! Every object of every shard, with only what ownership, configs and dependencies need: about 170 bytes each.
+//! Every object of every shard, and the ways to find one. Another shard's Application takes about 130 bytes.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -7,7 +7,11 @@ use std::{
 
 use slab::Slab;
 
-use super::{Entry, Profile, details::Details};
+use super::{
+    Entry,
+    details::Details,
+    member::{Common, Member},
+};
 use crate::{
     api::{ApiType, Key, digest},
     controller::compact::{Lookup, Shared},
@@ -18,69 +22,13 @@ pub struct Roster {
     members: Slab<Member>,
     by_key: Lookup,
     by_claim: Lookup,
-    by_type: BTreeMap<&'static ApiType, BTreeSet<u32>>,
-    places: Shared<Place>,
+    whole_by_type: BTreeMap<&'static ApiType, BTreeSet<u32>>,
+    shared: Shared<Common>,
     users: BTreeMap<Key, usize>,
     /// How many members have each link, which spares a search for the many outputs that nobody follows.
     linked: BTreeMap<u64, usize>,
     /// By dependency: the resources that name it in `dependsOn`.
     dependents: BTreeMap<Key, BTreeSet<Key>>,
-}
-
-/// What many members have in common.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
-    api: &'static ApiType,
-    namespace: Arc<str>,
-    config: Option<Key>,
-}
-
-pub struct Member {
-    place: Arc<Place>,
-    name: Arc<str>,
-    pub version: u64,
-    /// Digests of the two names of the object that it holds, or zeros.
-    claims: [u64; 2],
-    /// Since when it holds that, in Unix nanoseconds.
-    since: i64,
-    ties: Option<Box<Ties>>,
-    pub details: Option<Box<Details>>,
-}
-
-#[derive(Clone, Default)]
-struct Ties {
-    links: Box<[u64]>,
-    depends_on: Box<[Key]>,
-}
-
-impl Member {
-    pub fn key(&self) -> Key {
-        Key { api: self.place.api, namespace: self.place.namespace.clone(), name: self.name.clone() }
-    }
-
-    pub fn config(&self) -> Option<&Key> {
-        self.place.config.as_ref()
-    }
-
-    /// As far as it is kept.
-    pub fn entry(&self) -> Entry {
-        self.details.iter().fold(self.brief(), |brief, details| details.complete(brief))
-    }
-
-    /// What is kept of every member.
-    pub fn brief(&self) -> Entry {
-        let Ties { links, depends_on } = self.ties.as_deref().cloned().unwrap_or_default();
-        let (config, profile) = (self.config().cloned(), Profile { depends_on, ..Profile::default() });
-        Entry { resource_version: self.version, config, profile, links, ..Entry::default() }
-    }
-
-    pub fn has_claim(&self) -> bool {
-        self.claims != [0; 2]
-    }
-
-    pub fn claims(&self, name: &str) -> bool {
-        self.claims.contains(&digest(name))
-    }
 }
 
 impl Roster {
@@ -90,30 +38,34 @@ impl Roster {
 
     pub fn details_mut(&mut self, key: &Key) -> Option<&mut Details> {
         let row = self.row(key)?;
-        self.members.get_mut(row)?.details.as_deref_mut()
+        self.members.get_mut(row)?.details_mut()
     }
 
     pub fn of_type(&self, api: &'static ApiType) -> impl Iterator<Item = &Member> {
-        self.by_type.get(api).into_iter().flatten().filter_map(|row| self.members.get(*row as usize))
+        self.members.iter().map(|(_, member)| member).filter(move |member| member.common.api == api)
+    }
+
+    /// The members that have details. Unlike `of_type`, this does not go through the whole fleet.
+    pub fn whole_of_type(&self, api: &'static ApiType) -> impl Iterator<Item = &Member> {
+        self.whole_by_type.get(api).into_iter().flatten().filter_map(|row| self.members.get(*row as usize))
     }
 
     /// Stores or removes a member, and returns the entry that it had.
     pub fn replace(&mut self, key: &Key, new: Option<Entry>, in_detail: bool) -> Option<Entry> {
-        let old = self.row(key).map(|row| {
+        let mut old = self.row(key).map(|row| {
             self.account(row, false);
             self.members.remove(row)
         });
-        // The queue and the trackers may share the name that is there.
-        let name = old.as_ref().map_or(&key.name, |old| &old.name).clone();
-        let (old, details) = old.map(|old| (old.entry(), old.details)).unzip();
         if let Some(entry) = new {
-            let scratch = details.flatten().filter(|old| old.has_uid(&entry.uid)).and_then(|old| old.scratch);
-            let details = in_detail.then(|| Box::new(Details::new(&entry, scratch)));
-            let member = self.member(Key { name, ..key.clone() }, entry, details);
-            let row = self.members.insert(member);
+            let old_details = old.as_mut().and_then(Member::details_mut).filter(|old| old.has_uid(&entry.uid));
+            let scratch = old_details.and_then(|old| old.scratch.take());
+            let details = in_detail.then(|| Details::new(&entry, scratch));
+            // Others may share the name that is there.
+            let key = old.as_ref().map_or_else(|| key.clone(), Member::key);
+            let row = self.members.insert(Member::new(key, entry, details, &mut self.shared));
             self.account(row, true);
         }
-        old
+        old.map(|old| old.entry())
     }
 
     /// Of those who hold an object of these names, the one that has done so the longest.
@@ -134,7 +86,7 @@ impl Roster {
 
     pub fn with_link(&self, link: u64) -> BTreeSet<Key> {
         let count = self.linked.get(&link).copied().unwrap_or_default();
-        let linked = self.members.iter().filter(|(_, it)| it.ties.as_ref().is_some_and(|it| it.links.contains(&link)));
+        let linked = self.members.iter().filter(|(_, it)| it.common.links.contains(&link));
         linked.take(count).map(|(_, member)| member.key()).collect()
     }
 
@@ -143,34 +95,19 @@ impl Roster {
         self.by_key.find((&key.namespace, &key.name)).find(is_it)
     }
 
-    fn member(&mut self, Key { api, namespace, name }: Key, entry: Entry, details: Option<Box<Details>>) -> Member {
-        let Entry { resource_version, config, links, profile: Profile { claims, depends_on, .. }, .. } = entry;
-        let since = claims.first().map_or(0, |claim| claim.since.as_nanosecond());
-        let has_ties = !links.is_empty() || !depends_on.is_empty();
-        Member {
-            place: self.places.of(Place { api, namespace, config }),
-            name,
-            version: resource_version,
-            claims: [0, 1].map(|at| claims.get(at).map_or(0, |claim| digest(&claim.object))),
-            since: since.clamp(i64::MIN.into(), i64::MAX.into()) as i64,
-            ties: has_ties.then(|| Box::new(Ties { links, depends_on })),
-            details,
-        }
-    }
-
     fn account(&mut self, row: usize, present: bool) {
         let Some(member) = self.members.get(row) else { return };
         let key = member.key();
         self.by_key.set((&key.namespace, &key.name), row, present);
-        let of_type = self.by_type.entry(key.api).or_default();
-        if present {
+        let of_type = self.whole_by_type.entry(key.api).or_default();
+        if present && member.details().is_some() {
             of_type.insert(row as u32)
         } else {
             of_type.remove(&(row as u32))
         };
         member.claims.iter().filter(|claim| **claim != 0).for_each(|claim| self.by_claim.set(claim, row, present));
-        member.config().into_iter().for_each(|config| tally(&mut self.users, config, present));
-        let Some(Ties { links, depends_on }) = member.ties.as_deref() else { return };
+        let Common { config, links, depends_on, .. } = &*member.common;
+        config.iter().for_each(|config| tally(&mut self.users, config, present));
         links.iter().for_each(|link| tally(&mut self.linked, link, present));
         for dependency in depends_on {
             let dependents = self.dependents.entry(dependency.clone()).or_default();
@@ -188,4 +125,35 @@ fn tally<T: Ord + Clone>(counts: &mut BTreeMap<T, usize>, counted: &T, present: 
         0 => counts.remove(counted),
         count => counts.insert(counted.clone(), count),
     };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        api::{CONFIG_MAP, Claim, SECRET},
+        controller::index::Profile,
+    };
+
+    #[test]
+    fn a_member_keeps_its_claim_and_its_ties_as_it_loses_and_regains_its_details() {
+        let (key, twin, other) =
+            (Key::new(SECRET, "a", "b"), Key::new(SECRET, "a", "c"), Key::new(CONFIG_MAP, "a", "b"));
+        let claims = vec![Claim { object: "object".into(), since: Default::default() }];
+        let profile = Profile { claims, depends_on: [other.clone()].into(), ..Profile::default() };
+        let entry = Entry { uid: "uid".into(), links: [7].into(), profile, ..Entry::default() };
+        let mut roster = Roster::default();
+        roster.replace(&other, Some(Entry::default()), true);
+        roster.replace(&twin, Some(Entry { links: [7].into(), ..Entry::default() }), false);
+        for in_detail in [true, false, true] {
+            roster.replace(&key, Some(entry.clone()), in_detail);
+            assert_eq!(roster.owner(&["object".into()]), Some(key.clone()));
+            assert_eq!(roster.with_link(7), [key.clone(), twin.clone()].into());
+            assert_eq!(roster.dependents(&other), [key.clone()].into());
+            assert_eq!((roster.of_type(SECRET).count(), roster.whole_of_type(SECRET).count()), (2, in_detail.into()));
+        }
+        assert_eq!(roster.replace(&key, None, true).map(|old| old.profile), Some(entry.profile));
+        assert_eq!((roster.owner(&["object".into()]), roster.with_link(7)), (None, [twin].into()));
+        assert!(roster.dependents(&other).is_empty() && roster.whole_of_type(SECRET).next().is_none());
+    }
 }
