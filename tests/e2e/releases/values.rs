@@ -1,5 +1,7 @@
 //! `valuesFrom`.
 
+use testbed::wire::v1alpha1::Application;
+
 use super::{commit_chart, values_of};
 use crate::support::*;
 
@@ -68,6 +70,47 @@ async fn values_merge_in_order_follow_their_sources_and_stay_secret(scope: Scope
     let all = String::from_iter(writes) + &scene.provider.log();
     assert!(all.contains("history") && [&host, &next_host, &password].iter().all(|secret| !all.contains(*secret)));
     Ok(())
+}
+
+#[tokio::test]
+async fn a_value_that_changes_again_and_again_is_not_blamed_on_another_writer() -> Result<()> {
+    let scene = Scene::unpolled(Scope::Namespaced, &[]).await?;
+    commit_chart(&scene).await?;
+    config_map(&scene, "replicas: 0").await?;
+    let values_from = json!([{"configMapKeyRef": scene.secret_ref("$name", "values.yaml")}]);
+    let app = json!({"source": {"path": "chart"}, "valuesFrom": values_from, "readiness": "Exists"});
+    let app = scene.application(app).await?;
+    app.ready().await?;
+    // More changes than the repairs that are made without a pause.
+    for replicas in 1..=7 {
+        config_map(&scene, &format!("replicas: {replicas}")).await?;
+        becomes("the values", json!({"replicas": replicas}), || values_of(&scene, &app, 0)).await?;
+    }
+    assert!(!scene.provider.log().contains("another writer"), "{}", scene.provider.log());
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_fight_is_slowed_down_though_the_rest_of_a_config_map_changes() -> Result<()> {
+    let scene = Scene::unpolled(Scope::Cluster, &[]).await?;
+    commit_chart(&scene).await?;
+    let values = config_map(&scene, "replicas: 1").await?;
+    let values_from = json!([{"configMapKeyRef": scene.secret_ref("$name", "values.yaml")}]);
+    let app = json!({"source": {"path": "chart"}, "valuesFrom": values_from, "readiness": "Exists"});
+    let app = scene.application(app).await?;
+    app.ready().await?;
+    eventually("the fight to be reported", || async {
+        if values_of(&scene, &app, 0).await? == json!({"replicas": 1}) {
+            values.annotate("example.com/touched", &*random_secret()).await?;
+            let without_values = |it: &mut Application| {
+                it.spec.get_or_insert_default().source.get_or_insert_default().helm = None;
+            };
+            scene.argocd.edit_application(app.name(), without_values).await?;
+        }
+        ensure!(scene.provider.log().contains("another writer keeps changing source.helm"), "it is not");
+        Ok(())
+    })
+    .await
 }
 
 #[tokio::test]

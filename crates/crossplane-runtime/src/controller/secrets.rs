@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Engine;
-use crate::api::{ApiType, CONFIG_MAP, Failure, Key, Metadata, Result, SECRET, SecretKeyRef};
+use crate::api::{ApiType, CONFIG_MAP, Failure, Key, Metadata, Result, SECRET, SecretKeyRef, digest};
 
 /// Above a full bundle of public certificate authorities.
 const VALUE_LIMIT: usize = 512 * 1024;
@@ -76,13 +76,15 @@ pub struct Secrets {
     engine: Arc<Engine>,
     reader: Key,
     read: Mutex<BTreeMap<Key, Option<Arc<Secret>>>>,
+    /// A digest of each value that was handed out, with the field that refers to it.
+    values: Mutex<BTreeSet<u64>>,
     /// Longest first, so that a value within another does not leave the rest of that one showing.
     concealed: Mutex<BTreeSet<(Reverse<usize>, String)>>,
 }
 
 impl Secrets {
     pub fn new(engine: Arc<Engine>, reader: Key) -> Self {
-        Self { engine, reader, read: Mutex::default(), concealed: Mutex::default() }
+        Self { engine, reader, read: Mutex::default(), values: Mutex::default(), concealed: Mutex::default() }
     }
 
     /// The value that the manifest's `field` refers to. It is never empty.
@@ -121,6 +123,7 @@ impl Secrets {
         if api == SECRET {
             self.conceal(&String::from_utf8_lossy(bytes));
         }
+        self.values.lock().insert(digest((field, bytes)));
         let Metadata { uid, resource_version, .. } = &secret.metadata;
         let version = format!("{uid}/{resource_version}/{name}");
         Ok(Ok(SecretValue { bytes: bytes.to_vec(), resource_version: resource_version.clone(), version, origin }))
@@ -132,6 +135,11 @@ impl Secrets {
             Some(reference) => self.value(field, reference).await.map(Some),
             None => Ok(None),
         }
+    }
+
+    /// Changes with the values that were read, and not with the rest of their objects. It must stay in memory.
+    pub(crate) fn digest_of_values(&self) -> u64 {
+        digest(&*self.values.lock())
     }
 
     pub(crate) async fn get(&self, key: &Key) -> Result<Option<Arc<Secret>>> {

@@ -9,6 +9,7 @@ use super::{
     Assessment, Hold, Intent, ResourceContext,
     changelog::{self, Operation},
     connection_secret,
+    memory::DesiredState,
     pass::{During, Halt, Pass, Stage},
     readiness::{self, CREATING, NOT_APPLIED},
 };
@@ -24,6 +25,7 @@ pub struct Bookkeeping<'a, 'p> {
     pub pass: &'a mut Pass<'p>,
     pub resource: &'a ResourceContext,
     pub intent: Intent,
+    pub desired: DesiredState,
     pub links: BTreeSet<String>,
     pub record: Record,
     /// Events about objects that the resource has left or taken, due once the record says so.
@@ -110,7 +112,7 @@ impl Bookkeeping<'_, '_> {
         let pass = &mut *self.pass;
         pass.wrote = true;
         if !before.drift.is_empty() {
-            pass.memory.note_repair(pass.resource.metadata.generation, &before.drift);
+            pass.memory.note_repair(self.desired, &before.drift);
         }
         if let Some(since) = pass.memory.in_sync {
             pass.engine.metrics.drift.observe(pass.key.api, since.elapsed().as_secs_f64());

@@ -4,7 +4,11 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::{api::Key, controller::index::Index};
+use super::ResourceContext;
+use crate::{
+    api::{Key, digest},
+    controller::index::Index,
+};
 
 /// Repairs of one field that are made at once before it counts as contested.
 const FREE_REPAIRS: u32 = 5;
@@ -51,10 +55,21 @@ pub enum DeletionProgress {
     Done,
 }
 
-/// Repairs of the same fields under one manifest: the sign of another writer.
+/// Stands for what a resource asks for. References, Secrets and ConfigMaps can change that without a new generation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DesiredState(u64);
+
+impl DesiredState {
+    /// The pass must have read the resource's Secrets and ConfigMaps by now.
+    pub(super) fn of(resource: &ResourceContext, generation: i64) -> Self {
+        Self(digest((generation, &resource.resolved, resource.secrets.digest_of_values())))
+    }
+}
+
+/// Repairs of the same fields to the same desired state: the sign of another writer.
 #[derive(Clone, Debug)]
 pub struct Contest {
-    generation: i64,
+    desired: DesiredState,
     fields: Vec<String>,
     repairs: u32,
     last: Instant,
@@ -68,23 +83,23 @@ impl Contest {
         })
     }
 
-    fn continues(&self, generation: i64, drift: &[String]) -> bool {
+    fn continues(&self, desired: DesiredState, drift: &[String]) -> bool {
         let recent = self.last.elapsed() < self.pause() + TRUCE;
-        recent && self.generation == generation && drift.iter().any(|field| self.fields.contains(field))
+        recent && self.desired == desired && drift.iter().any(|field| self.fields.contains(field))
     }
 }
 
 impl Memory {
     /// How long to leave this drift alone, if it has been repaired too often.
-    pub(super) fn repair_pause(&self, generation: i64, drift: &[String]) -> Option<Duration> {
-        let contest = self.contest.as_ref().filter(|contest| contest.continues(generation, drift))?;
+    pub(super) fn repair_pause(&self, desired: DesiredState, drift: &[String]) -> Option<Duration> {
+        let contest = self.contest.as_ref().filter(|contest| contest.continues(desired, drift))?;
         Some(contest.pause().saturating_sub(contest.last.elapsed())).filter(|left| !left.is_zero())
     }
 
-    pub(super) fn note_repair(&mut self, generation: i64, drift: &[String]) {
-        let earlier = self.contest.take().filter(|contest| contest.continues(generation, drift));
+    pub(super) fn note_repair(&mut self, desired: DesiredState, drift: &[String]) {
+        let earlier = self.contest.take().filter(|contest| contest.continues(desired, drift));
         let repairs = earlier.map_or(1, |contest| contest.repairs.saturating_add(1));
-        self.contest = Some(Box::new(Contest { generation, fields: drift.to_vec(), repairs, last: Instant::now() }));
+        self.contest = Some(Box::new(Contest { desired, fields: drift.to_vec(), repairs, last: Instant::now() }));
     }
 }
 
@@ -103,22 +118,23 @@ mod tests {
     use super::*;
 
     #[tokio::test(start_paused = true)]
-    async fn repairs_of_one_field_slow_down_until_the_manifest_changes_or_peace_returns() {
+    async fn repairs_of_one_field_slow_down_until_the_desired_state_changes_or_peace_returns() {
         let (path, revision) = (["source.path".to_owned()], ["source.targetRevision".to_owned()]);
+        let first = DesiredState(1);
         let mut memory = Memory::default();
         let mut pauses = Vec::new();
         for _ in 0..13 {
-            let pause = memory.repair_pause(1, &path).unwrap_or_default();
+            let pause = memory.repair_pause(first, &path).unwrap_or_default();
             pauses.push(pause.as_secs());
             tokio::time::advance(pause).await;
-            memory.note_repair(1, &path);
+            memory.note_repair(first, &path);
         }
         assert_eq!(pauses, [0, 0, 0, 0, 0, 10, 20, 40, 80, 160, 320, 600, 600]);
-        assert_eq!(memory.repair_pause(2, &path), None);
-        assert_eq!(memory.repair_pause(1, &revision), None);
+        assert_eq!(memory.repair_pause(DesiredState(2), &path), None);
+        assert_eq!(memory.repair_pause(first, &revision), None);
 
         tokio::time::advance(LONGEST_PAUSE + TRUCE).await;
-        memory.note_repair(1, &path);
-        assert_eq!(memory.repair_pause(1, &path), None);
+        memory.note_repair(first, &path);
+        assert_eq!(memory.repair_pause(first, &path), None);
     }
 }

@@ -11,7 +11,9 @@ use super::{
     decide::{self, Step},
     extras, from_snapshot, identity,
     links::Links,
-    listings, moves, order, ownership,
+    listings,
+    memory::DesiredState,
+    moves, order, ownership,
     pass::{During, Halt, Pass, Stage},
     readiness::NOT_APPLIED,
     references,
@@ -45,6 +47,7 @@ pub async fn run<C: Connector, K: Kind<C>>(
 
     let cx = Context::new(&resource, connection);
     let (wanted, intent) = K::want(&cx, &id).await.during(Stage::OBSERVE)?;
+    let desired = DesiredState::of(&resource, pass.resource.metadata.generation);
     pass.memory.news = resource.news.lock().take();
     let keeps_hidden = !intent.replaces_hidden;
     if keeps_hidden {
@@ -78,8 +81,7 @@ pub async fn run<C: Connector, K: Kind<C>>(
         Observation::Unconfirmed(doubt) => Observation::Unconfirmed(doubt),
     };
 
-    let generation = pass.resource.metadata.generation;
-    let step = decide::step(policies, observation, |drift| pass.memory.repair_pause(generation, drift));
+    let step = decide::step(policies, observation, |drift| pass.memory.repair_pause(desired, drift));
     if pass.snapshot.is_some() && !matches!(step, Step::Accept(_)) {
         return Err(Halt::for_fresh_look());
     }
@@ -100,7 +102,7 @@ pub async fn run<C: Connector, K: Kind<C>>(
     if K::makes_extras(&wanted) && matches!(step, Step::Create { .. } | Step::Update(..)) {
         resource.extras_id().clone_into(&mut record.extras);
     }
-    let mut books = Bookkeeping { record, pass, resource: &resource, intent, links: links.current, news };
+    let mut books = Bookkeeping { record, pass, resource: &resource, intent, desired, links: links.current, news };
     let found = match step {
         Step::Refuse(denial) => return Err(Stage::OBSERVE.failed(denial)),
         Step::Missing => return Err(books.missing(&id.to_string()).await),
