@@ -65,13 +65,7 @@ impl AllowedNamespaces {
         if self.0.is_none() {
             return engine.index.users(config);
         }
-        let mut users = 0;
-        for api in &engine.managed {
-            engine
-                .index
-                .each_key(api, |key, _, named| users += usize::from(named == Some(config) && self.admits(&key)));
-        }
-        users
+        engine.index.users_that(config, |user| self.admits(user))
     }
 }
 

@@ -63,7 +63,7 @@ impl Engine {
     pub(crate) async fn follow_objects(self: Arc<Self>, api: &'static ApiType) {
         let (mut unlisted, mut starts) = (BTreeMap::new(), Vec::new());
         let mut report = |update| match update {
-            Update::Listing => self.index.each_key(api, |key, version, _| unlisted.extend([(key, version)])),
+            Update::Listing => self.index.each_key(api, |key, version| unlisted.extend([(key, version)])),
             Update::Listed(object) => {
                 let key = object.metadata.key(api);
                 let before = unlisted.remove(&key);

@@ -64,10 +64,10 @@ impl Index {
         }
     }
 
-    /// Visits all shards' objects of one type, in any order, each with its version and its config.
-    pub(crate) fn each_key(&self, api: &'static ApiType, mut visit: impl FnMut(Key, u64, Option<&Key>)) {
+    /// Visits all shards' objects of one type, in any order, each with its version.
+    pub(crate) fn each_key(&self, api: &'static ApiType, mut visit: impl FnMut(Key, u64)) {
         for member in self.state.lock().roster.of_type(api) {
-            visit(member.key(), member.version, member.common.config.as_ref());
+            visit(member.key(), member.version);
         }
     }
 
@@ -95,6 +95,11 @@ impl Index {
     /// How many resources name `config`.
     pub fn users(&self, config: &Key) -> usize {
         self.state.lock().roster.users(config)
+    }
+
+    /// How many of those pass a test. This goes through the whole fleet.
+    pub(crate) fn users_that(&self, config: &Key, passes: impl Fn(&Key) -> bool) -> usize {
+        self.state.lock().roster.with_config(config).filter(|member| passes(&member.key())).count()
     }
 
     /// The resources whose spec still holds this value of an output of `target`.

@@ -45,6 +45,10 @@ impl Roster {
         self.members.iter().map(|(_, member)| member).filter(move |member| member.common.api == api)
     }
 
+    pub fn with_config(&self, config: &Key) -> impl Iterator<Item = &Member> {
+        self.members.iter().map(|(_, member)| member).filter(move |it| it.common.config.as_ref() == Some(config))
+    }
+
     /// The members that have details. Unlike `of_type`, this does not go through the whole fleet.
     pub fn whole_of_type(&self, api: &'static ApiType) -> impl Iterator<Item = &Member> {
         self.whole_by_type.get(api).into_iter().flatten().filter_map(|row| self.members.get(*row as usize))
