@@ -84,6 +84,9 @@ pub struct Traffic {
     pub argocd_bytes: u64,
     pub kubernetes_calls: u64,
     pub kubernetes_writes: u64,
+    /// The calls that were watches.
+    #[serde(default)]
+    pub kubernetes_watches: u64,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

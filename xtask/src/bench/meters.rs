@@ -31,6 +31,7 @@ impl Rig {
         let mut kubernetes = samples(&metrics, "apiserver_request_total")?;
         kubernetes.retain(concerns_a_provider);
         let is_write = |sample: &&Sample| !matches!(sample.label("verb"), Some("GET" | "LIST" | "WATCH"));
+        let is_watch = |sample: &&Sample| sample.label("verb") == Some("WATCH");
         Ok(Traffic {
             argocd_calls: argocd.values().sum(),
             argocd_writes: argocd_writes.map(|(_, count)| count).sum(),
@@ -38,6 +39,7 @@ impl Rig {
             argocd_bytes: self.received.load(Ordering::Relaxed) as u64,
             kubernetes_calls: kubernetes.iter().map(|sample| sample.value as u64).sum(),
             kubernetes_writes: kubernetes.iter().filter(is_write).map(|sample| sample.value as u64).sum(),
+            kubernetes_watches: kubernetes.iter().filter(is_watch).map(|sample| sample.value as u64).sum(),
         })
     }
 
@@ -86,6 +88,7 @@ impl Sub for Traffic {
             argocd_bytes: self.argocd_bytes - earlier.argocd_bytes,
             kubernetes_calls: self.kubernetes_calls - earlier.kubernetes_calls,
             kubernetes_writes: self.kubernetes_writes - earlier.kubernetes_writes,
+            kubernetes_watches: self.kubernetes_watches - earlier.kubernetes_watches,
         }
     }
 }

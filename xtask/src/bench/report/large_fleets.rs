@@ -88,17 +88,26 @@ pub fn shards(shards: &Shards) -> [Row; 4] {
     ]
 }
 
-pub fn credentials(Credentials { small, large }: &Credentials) -> [Row; 2] {
+pub fn credentials(Credentials { small, large }: &Credentials) -> [Row; 3] {
     let (size, length) = (count(large.of_each_kind), duration(large.rest.seconds));
-    let row = |what: String, window: fn(&Mixed) -> &Window| {
-        let calls = |fleet| (window(fleet).traffic.argocd_calls + window(fleet).traffic.kubernetes_calls) as f64;
-        Row::new(what, Count, calls(large)).against(calls(small), &format!("with {}", count(small.of_each_kind)))
+    let row = |what: String, figure: fn(&Mixed) -> u64| {
+        Row::new(what, Count, figure(large) as f64)
+            .against(figure(small) as f64, &format!("with {}", count(small.of_each_kind)))
     };
+    fn calls(window: &Window) -> u64 {
+        window.traffic.argocd_calls + window.traffic.kubernetes_calls
+    }
     let kinds = format!("{size} each of Clusters, Projects and Repositories with Secrets");
     [
         // A window may or may not catch one more round of calls.
-        row(format!("Calls to both servers over {length} at rest, {kinds}"), |it| &it.rest).target(Times(1.5)),
-        row(format!("Calls within {length} of a restart, pages of lists included"), |it| &it.after_restart)
+        row(format!("Calls to both servers over {length} at rest, renewed watches aside, {kinds}"), |it| {
+            calls(&it.rest) - it.rest.traffic.kubernetes_watches
+        })
+        .target(Times(1.5)),
+        // Each type's watch lasts 290 s, and all began together. So a window catches all of them or none.
+        row("Kubernetes watches renewed in that time".into(), |it| it.rest.traffic.kubernetes_watches)
+            .target(Under(50.0)),
+        row(format!("Calls within {length} of a restart, pages of lists included"), |it| calls(&it.after_restart))
             .target(Under(large.of_each_kind as f64)),
     ]
 }
